@@ -1,0 +1,53 @@
+"""What CI reported, as plain values: the output of every format and server, and the write path's input."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Status(StrEnum):
+    """How one attempt at a test ended."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    INTERRUPTED = "interrupted"
+
+
+class ReportedAttempt(NamedTuple):
+    """One attempt at one test. Attempts with the same suite and test make one result."""
+
+    suite: str
+    test: str
+    status: Status
+    duration: float | None = None  # seconds
+    message: str = ""  # the failure's text, or the reason for a skip
+    inherited: bool = False  # a Go parent that failed only because a subtest did, and has its message
+    log_url: str = ""
+
+
+class ReportedRunFailure(NamedTuple):
+    """A suite or build that failed with no failed test, such as a compile error."""
+
+    suite: str
+    message: str
+
+
+@dataclass(slots=True)
+class ReportedRun:
+    """One file's or one build's part of a run. Parts that share an id and a variant make one run."""
+
+    attempts: list[ReportedAttempt] = field(default_factory=list)  # each test's in the order they ran
+    failures: list[ReportedRunFailure] = field(default_factory=list)
+    id: str = ""  # empty unless the format or server names its runs
+    variant: str = ""  # empty unless the format or server names it
+    started_at: datetime | None = None  # with no offset, it is read in the project's time zone
+    queued_at: datetime | None = None
+    ci_attempt: int = 1  # 2 for the first re-run under the same id
+    label: str = ""  # what people call it, such as "TPU #412"
+    url: str = ""
+    commit: str = ""
+    # Names a build that can both be scraped and arrive in a file, such as "teamcity:1234".
+    build_key: str = ""
+    warnings: list[str] = field(default_factory=list)
