@@ -1,0 +1,13 @@
+"""Why a file is refused."""
+
+
+class UnreadableFile(Exception):
+    """A file that cannot be imported. The message has its name and the cause."""
+
+
+class NoResults(UnreadableFile):
+    """Content that is in no known format, or that holds no results."""
+
+
+class LimitExceeded(UnreadableFile):
+    """Input past one of the stated limits."""

@@ -1,0 +1,9 @@
+"""How much one delivery may hold. Each limit is well above real use."""
+
+MAX_UPLOAD_BYTES = 2 * 1024**3  # one file, as it arrives
+MAX_UNPACKED_BYTES = 4 * 1024**3  # everything unpacked from one file
+MAX_ARCHIVE_FILES = 50_000  # in one file, counting the archives inside it
+MAX_NESTING = 4  # layers of packing: a .tar.gz in a .zip has three
+MAX_TESTS_IN_RUN = 1_000_000  # each attempt counts
+MAX_MESSAGE_LENGTH = 64_000  # characters; a longer message is shortened, not refused
+MAX_LINE_LENGTH = 8_000_000  # characters; a log's longer line is shortened, not refused
