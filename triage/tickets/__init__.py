@@ -1,0 +1,1 @@
+"""Tickets: links to failures, sync with trackers, drafts, and whether a fix held."""

@@ -1,0 +1,1 @@
+"""The text of a ticket, from plain values. No Django, no network."""

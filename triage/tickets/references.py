@@ -1,0 +1,157 @@
+"""What people paste to name a ticket, read into one spelling."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from urllib.parse import SplitResult, parse_qs, quote, urlsplit
+
+MAX_LENGTH = 500
+EXAMPLES = "a URL, owner/repo#123, #123, PROJ-123 or b/261834151"
+
+_REPOSITORY = r"[\w.-]+/[\w.-]+"
+_JIRA_PROJECT = r"[A-Za-z][A-Za-z0-9_]+"
+_GITHUB_SHORT = re.compile(rf"({_REPOSITORY})?#0*(\d+)", re.ASCII)
+_GITHUB_PATH = re.compile(rf"/({_REPOSITORY})/(?:issues|pull)/0*(\d+)(?:/.*)?", re.ASCII)
+_JIRA_KEY = re.compile(rf"{_JIRA_PROJECT}-\d+", re.ASCII)
+_JIRA_PAGE = re.compile(r"(.*?)/(?:browse/|(?:jira/(?:software|core|servicedesk)/(?:c/)?)?projects/|secure/)")
+_OTHER = re.compile(r"(?=.*\d)\w[\w./#!-]*")
+_IN_PROSE = re.compile(
+    rf"https?://[^\s<>\"'`|()\[\]]+|(?<![\w/&#-])(?:(?:{_REPOSITORY})?#\d+|[A-Z][A-Z0-9_]+-\d+|b/\d{{5,}})\b"
+)
+
+
+class Kind(StrEnum):
+    GITHUB = "github"
+    JIRA = "jira"
+
+
+class BadReference(ValueError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    """Where a tracker keeps its tickets: a repository or a Jira project, on a site."""
+
+    kind: Kind
+    site: str
+    name: str
+
+    def holds(self, reference: "Reference") -> bool:
+        prefix = self.name + ("#" if self.kind == Kind.GITHUB else "-")
+        return reference.site in ("", self.site) and reference.text.lower().startswith(prefix.lower())
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """`site` and `url` are empty when neither the text nor a tracker says where the ticket lives."""
+
+    text: str
+    site: str = ""
+    url: str = ""
+
+
+def parse_reference(pasted: str, homes: Sequence[Home] = ()) -> Reference:
+    """`homes` are the project's trackers, which complete short forms such as `#123`."""
+    if len(pasted) > MAX_LENGTH:
+        raise BadReference(f"A ticket reference has at most {MAX_LENGTH} characters.")
+    text = pasted.strip()
+    if markdown_link := re.fullmatch(r"\[.*\]\((\S+)\)", text):
+        text = markdown_link[1]
+    text = text.lstrip("<").rstrip(">.,;")
+    if re.match(rf"(www\.)?github\.com/{_REPOSITORY}/|[\w-]+\.atlassian\.net/", text, re.IGNORECASE):
+        text = f"https://{text}"
+    if re.match(r"https?://", text, re.IGNORECASE):
+        return _from_url(text)
+    if short := _GITHUB_SHORT.fullmatch(f"#{text}" if text.isdigit() else text):
+        return _from_github_short(short[1], short[2], [home for home in homes if home.kind == Kind.GITHUB])
+    if _JIRA_KEY.fullmatch(text):
+        bare = Reference(text.upper())
+        return next((jira_reference(home.site, text) for home in homes if home.holds(bare)), bare)
+    if _OTHER.fullmatch(text):
+        return Reference(text)
+    raise BadReference(f"{pasted.strip()!r} is not a ticket reference. Give {EXAMPLES}.")
+
+
+def references_in(prose: str, homes: Sequence[Home] = ()) -> list[Reference]:
+    """The tickets that a sentence such as a skip reason names."""
+    found = []
+    for match in _IN_PROSE.finditer(prose):
+        try:
+            reference = parse_reference(match[0].rstrip(":!?"), homes)
+        except BadReference:
+            continue
+        # UTF-8 and SHA-256 look like Jira keys, and most URLs in prose are documentation.
+        if reference.site or not (_JIRA_KEY.fullmatch(reference.text) or reference.text.startswith("http")):
+            found.append(reference)
+    return list(dict.fromkeys(found))
+
+
+def parse_home(kind: Kind, url: str) -> Home:
+    """From any page of a repository or of a Jira project."""
+    parts = _split(url.strip())
+    if kind == Kind.GITHUB:
+        if repository := re.match(rf"/({_REPOSITORY})", parts.path, re.ASCII):
+            return Home(kind, _origin(parts), repository[1].removesuffix(".git"))
+        raise BadReference("Give the repository's page, such as https://github.com/owner/repo.")
+    page = _JIRA_PAGE.match(parts.path)
+    if page and (key := re.search(rf"/(?:browse|projects)/({_JIRA_PROJECT})", parts.path)):
+        return Home(kind, _origin(parts) + page[1], key[1].upper())
+    raise BadReference("Give the Jira project's page, such as https://jira.example.com/browse/PROJ.")
+
+
+def url_from_template(template: str, reference: str) -> str:
+    """Fills `{id}` (the last number in the reference) and `{ref}` (all of it)."""
+    numbers = re.findall(r"\d+", reference)
+    return template.replace("{id}", numbers[-1] if numbers else "").replace("{ref}", quote(reference))
+
+
+def github_reference(site: str, repository: str, number: int | str) -> Reference:
+    return Reference(f"{repository}#{number}", site, f"{site}/{repository}/issues/{number}")
+
+
+def jira_reference(site: str, key: str) -> Reference:
+    return Reference(key.upper(), site, f"{site}/browse/{key.upper()}")
+
+
+def _from_github_short(repository: str | None, number: str, homes: Sequence[Home]) -> Reference:
+    if repository:
+        named = [home for home in homes if home.name.lower() == repository.lower()]
+        if homes:
+            return github_reference((named or homes)[0].site, named[0].name if named else repository, number)
+        return Reference(f"{repository}#{number}", url=f"https://github.com/{repository}/issues/{number}")
+    if len(homes) > 1:
+        choices = " or ".join(f"{home.name}#{number}" for home in homes)
+        raise BadReference(f"#{number} could be in several repositories. Write {choices}.")
+    return github_reference(homes[0].site, homes[0].name, number) if homes else Reference(f"#{number}")
+
+
+def _from_url(url: str) -> Reference:
+    parts = _split(url)
+    if issue := _GITHUB_PATH.fullmatch(parts.path):
+        return github_reference(_origin(parts), issue[1], issue[2])
+    if page := _JIRA_PAGE.match(parts.path):
+        for key in [*parse_qs(parts.query).get("selectedIssue", []), parts.path.rstrip("/").split("/")[-1]]:
+            if _JIRA_KEY.fullmatch(key):
+                return jira_reference(_origin(parts) + page[1], key)
+    whole = parts._replace(netloc=parts.netloc.lower()).geturl()
+    return Reference(whole.rstrip("/"), url=whole)
+
+
+def _split(url: str) -> SplitResult:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or " " in url or not url.isprintable():
+        raise BadReference(f"{url!r} is not an http(s) URL.")
+    if "@" in parts.netloc:
+        raise BadReference("Leave the user name and password out of the URL.")
+    return parts
+
+
+def _origin(parts: SplitResult) -> str:
+    host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    return "https://github.com" if host in ("github.com", "www.github.com") else f"{parts.scheme}://{host}"

@@ -1,0 +1,80 @@
+"""What the rest of the program needs from a tracker."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import ClassVar, Protocol
+
+from triage.remote import FinalError
+from triage.tickets.drafts.markup import Markup
+from triage.tickets.references import Home, Reference
+
+PAGE_SIZE = 100
+# Seconds that a read may wait for a busy tracker. A longer wait is left to the scheduler.
+PATIENCE = 3
+
+
+class State(StrEnum):
+    OPEN = "open"
+    DONE = "done"
+    NOT_PLANNED = "not_planned"
+    DUPLICATE = "duplicate"
+
+    @property
+    def label(self) -> str:
+        return "Open" if self == State.OPEN else f"Closed as {self.replace('_', ' ')}"
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteTicket:
+    reference: Reference
+    title: str
+    body: str = ""
+    state: State = State.OPEN
+    assignee: str = ""
+    closed_at: datetime | None = None
+
+
+class Client(Protocol):
+    """Every method may raise TemporaryError or FinalError. A write is sent once."""
+
+    markup: ClassVar[Markup]
+    # Whether `created_since` may miss a new ticket. If so, not finding one never proves that it is absent.
+    search_lags: ClassVar[bool]
+
+    def __init__(self, home: Home, token: str, user: str = "") -> None: ...
+
+    def read(self, reference: Reference) -> RemoteTicket:
+        """A ticket that was moved comes back under its new reference."""
+
+    def open_tickets(self, query: str) -> Iterator[RemoteTicket]: ...
+
+    def created_since(self, moment: datetime) -> Iterator[RemoteTicket]: ...
+
+    def create(self, title: str, body: str, labels: Sequence[str], issue_type: str) -> Reference: ...
+
+    def comments(self, reference: Reference) -> Iterator[tuple[str, str]]:
+        """The id and text of each."""
+
+    def add_comment(self, reference: Reference, text: str) -> str:
+        """Returns the comment's id."""
+
+    def edit_comment(self, reference: Reference, comment_id: str, text: str) -> None: ...
+
+
+@contextmanager
+def expecting(product: str) -> Iterator[None]:
+    """Around code that picks an answer apart."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise FinalError(
+            f"The server's answer is not what {product} sends. Check the tracker's URL."
+        ) from error
+
+
+def stored_text(value: str | None) -> str:
+    """PostgreSQL cannot store NUL."""
+    return (value or "").replace("\0", "")

@@ -1,0 +1,110 @@
+"""GitHub Issues, on github.com and on Enterprise."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from triage.remote import FinalError, Params, Remote, bearer
+from triage.tickets.drafts.markup import MARKDOWN, Markup
+from triage.tickets.references import Home, Reference, github_reference
+from triage.tickets.trackers.contract import PAGE_SIZE, PATIENCE, RemoteTicket, State, expecting, stored_text
+
+HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+# Issues closed before GitHub asked for a reason have none, and count as done.
+CLOSED_AS = {"not_planned": State.NOT_PLANNED, "duplicate": State.DUPLICATE}
+
+
+def api_url(site: str) -> str:
+    if site == "https://github.com" or site.endswith(".ghe.com"):
+        return site.replace("://", "://api.")
+    return f"{site}/api/v3"
+
+
+def ticket_from(issue: dict[str, Any], site: str) -> RemoteTicket:
+    repository = "/".join(issue["repository_url"].split("/")[-2:])
+    closed = issue["state"] == "closed"
+    return RemoteTicket(
+        reference=github_reference(site, repository, int(issue["number"])),
+        title=stored_text(issue["title"]),
+        body=stored_text(issue.get("body")),
+        state=_closed_as(issue) if closed else State.OPEN,
+        assignee=", ".join(user["login"] for user in issue.get("assignees") or []),
+        closed_at=datetime.fromisoformat(issue["closed_at"]) if closed and issue["closed_at"] else None,
+    )
+
+
+def _closed_as(issue: dict[str, Any]) -> State:
+    never_merged = issue.get("pull_request", {}).get("merged_at", "") is None
+    if never_merged:
+        return State.NOT_PLANNED
+    if any(label["name"].lower() == "duplicate" for label in issue.get("labels") or []):
+        return State.DUPLICATE
+    return CLOSED_AS.get(issue.get("state_reason") or "", State.DONE)
+
+
+class GitHub:
+    markup: ClassVar[Markup] = MARKDOWN
+    search_lags: ClassVar[bool] = False
+
+    def __init__(self, home: Home, token: str, user: str = "") -> None:
+        self._site = home.site
+        self._issues = f"repos/{home.name}/issues"
+        self._remote = Remote(api_url(home.site), bearer(token), HEADERS, PATIENCE)
+
+    def read(self, reference: Reference) -> RemoteTicket:
+        with expecting("GitHub"):
+            return ticket_from(self._remote.get_json(_path(reference)), self._site)
+
+    def open_tickets(self, query: str) -> Iterator[RemoteTicket]:
+        """`query` lists labels, of which an issue needs any one. GitHub itself would demand all."""
+        labels = [label.strip() for label in query.split(",") if label.strip()]
+        seen = set()
+        for chosen in [{"labels": label} for label in labels] or [{}]:
+            for ticket in self._list({"state": "open", **chosen}):
+                if ticket.reference not in seen:
+                    seen.add(ticket.reference)
+                    yield ticket
+
+    def created_since(self, moment: datetime) -> Iterator[RemoteTicket]:
+        return self._list({"state": "all", "since": f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"})
+
+    def create(self, title: str, body: str, labels: Sequence[str], issue_type: str) -> Reference:
+        issue = self._remote.send_json("POST", self._issues, {"title": title, "body": body, "labels": labels})
+        with expecting("GitHub"):
+            return ticket_from(issue, self._site).reference
+
+    def comments(self, reference: Reference) -> Iterator[tuple[str, str]]:
+        with expecting("GitHub"):
+            for comment in self._pages(f"{_path(reference)}/comments", {}):
+                yield str(comment["id"]), comment["body"] or ""
+
+    def add_comment(self, reference: Reference, text: str) -> str:
+        with expecting("GitHub"):
+            return str(self._remote.send_json("POST", f"{_path(reference)}/comments", {"body": text})["id"])
+
+    def edit_comment(self, reference: Reference, comment_id: str, text: str) -> None:
+        issues = _path(reference).rpartition("/")[0]
+        self._remote.send_json("PATCH", f"{issues}/comments/{comment_id}", {"body": text})
+
+    def _list(self, params: Params) -> Iterator[RemoteTicket]:
+        with expecting("GitHub"):
+            # Oldest first, so that an issue opened meanwhile does not shift the pages.
+            for issue in self._pages(self._issues, {"sort": "created", "direction": "asc", **params}):
+                if "pull_request" not in issue:
+                    yield ticket_from(issue, self._site)
+
+    def _pages(self, path: str, params: Params) -> Iterator[dict[str, Any]]:
+        rows, response = self._remote.get_page(path, {"per_page": PAGE_SIZE, **params})
+        yield from rows
+        followed = set()
+        while link := self._remote.next_link(response):
+            if link in followed:
+                raise FinalError("The tracker's pages lead in a circle.")
+            followed.add(link)
+            rows, response = self._remote.get_page(link)
+            yield from rows
+
+
+def _path(reference: Reference) -> str:
+    repository, _, number = reference.text.partition("#")
+    return f"repos/{repository}/issues/{number}"

@@ -1,0 +1,145 @@
+"""Jira Cloud and Data Center, through version 2 of the API, which both have."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from math import ceil
+from typing import Any, ClassVar
+
+from triage.remote import FinalError, Params, Remote, basic, bearer
+from triage.tickets.drafts.markup import JIRA_MARKUP, Markup
+from triage.tickets.references import Home, Reference, jira_reference
+from triage.tickets.trackers.contract import PAGE_SIZE, PATIENCE, RemoteTicket, State, expecting, stored_text
+
+FIELDS = "summary,description,status,resolution,resolutiondate,statuscategorychangedate,assignee"
+# Each site names its own statuses and resolutions.
+NOT_A_FIX = re.compile(
+    r"won.?t|cannot|can.?t|\bnot\b|reject|declin|invalid|incomplete|obsolete|cancel|abandon|later|"
+    r"as designed|as intended|works for me|stale|auto.?closed|timed out|out of date|unresolved",
+    re.IGNORECASE,
+)
+
+
+def ticket_from(issue: dict[str, Any], site: str) -> RemoteTicket:
+    fields = issue["fields"]
+    state = _state(fields)
+    closed_at = fields.get("resolutiondate") or fields.get("statuscategorychangedate")
+    return RemoteTicket(
+        reference=jira_reference(site, issue["key"]),
+        title=stored_text(fields.get("summary")),
+        body=stored_text(fields.get("description")),
+        state=state,
+        assignee=(fields.get("assignee") or {}).get("displayName", ""),
+        closed_at=datetime.fromisoformat(closed_at) if closed_at and state != State.OPEN else None,
+    )
+
+
+def _state(fields: dict[str, Any]) -> State:
+    # A resolution can outlive a reopening, so only the status says whether the ticket is closed.
+    if fields["status"]["statusCategory"]["key"] != "done":
+        return State.OPEN
+    names = f"{fields['status']['name']} {(fields.get('resolution') or {}).get('name', '')}"
+    if "duplicate" in names.lower():
+        return State.DUPLICATE
+    return State.NOT_PLANNED if NOT_A_FIX.search(names) else State.DONE
+
+
+class Jira:
+    markup: ClassVar[Markup] = JIRA_MARKUP
+    search_lags: ClassVar[bool] = True
+
+    def __init__(self, home: Home, token: str, user: str = "") -> None:
+        self._home = home
+        authorization = basic(f"{user}:{token.strip()}") if user and token else bearer(token)
+        self._remote = Remote(f"{home.site}/rest/api/2", authorization, patience=PATIENCE)
+
+    def read(self, reference: Reference) -> RemoteTicket:
+        with expecting("Jira"):
+            return ticket_from(self._get(f"issue/{reference.text}", {"fields": FIELDS}), self._home.site)
+
+    def open_tickets(self, query: str) -> Iterator[RemoteTicket]:
+        """`query` is JQL, or labels of which an issue needs any one."""
+        condition = re.sub(r"(?is)\border\s+by\b[^\"']*$", "", query).strip()
+        if condition and not re.search(r"(?i)[=~<>(]|\s(is|was|changed)\s", condition):
+            labels = ", ".join(f'"{label}"' for label in re.findall(r'[^\s,"\\]+', condition))
+            condition = f"labels in ({labels})"
+        return self._search("statusCategory != Done" + (f" AND ({condition})" if condition else ""))
+
+    def created_since(self, moment: datetime) -> Iterator[RemoteTicket]:
+        # A date in JQL is read in the account's time zone, which is unknown here. An age is not.
+        minutes = ceil((datetime.now(UTC) - moment).total_seconds() / 60)
+        return self._search(f"created >= -{max(minutes, 1)}m")
+
+    def create(self, title: str, body: str, labels: Sequence[str], issue_type: str) -> Reference:
+        fields: dict[str, Any] = {
+            "project": {"key": self._home.name},
+            "issuetype": {"name": issue_type},
+            "summary": title,
+            "description": body,
+        }
+        if labels:
+            fields["labels"] = ["-".join(label.split()) for label in labels]
+        created = self._remote.send_json("POST", "issue", {"fields": fields})
+        with expecting("Jira"):
+            return jira_reference(self._home.site, created["key"])
+
+    def comments(self, reference: Reference) -> Iterator[tuple[str, str]]:
+        with expecting("Jira"):
+            for comment in self._by_offset(f"issue/{reference.text}/comment", {}, "comments"):
+                yield str(comment["id"]), comment["body"] or ""
+
+    def add_comment(self, reference: Reference, text: str) -> str:
+        with expecting("Jira"):
+            return str(
+                self._remote.send_json("POST", f"issue/{reference.text}/comment", {"body": text})["id"]
+            )
+
+    def edit_comment(self, reference: Reference, comment_id: str, text: str) -> None:
+        self._remote.send_json("PUT", f"issue/{reference.text}/comment/{comment_id}", {"body": text})
+
+    @cached_property
+    def _is_cloud(self) -> bool:
+        return self._get("serverInfo", {}).get("deploymentType") == "Cloud"
+
+    def _search(self, condition: str) -> Iterator[RemoteTicket]:
+        params = {
+            "jql": f'project = "{self._home.name}" AND {condition} ORDER BY created ASC',
+            "fields": FIELDS,
+        }
+        with expecting("Jira"):
+            for issue in (
+                self._by_token(params) if self._is_cloud else self._by_offset("search", params, "issues")
+            ):
+                yield ticket_from(issue, self._home.site)
+
+    def _by_token(self, params: Params) -> Iterator[dict[str, Any]]:
+        followed = set()
+        cursor: Params = {}
+        while True:
+            page = self._get("search/jql", {**params, "maxResults": PAGE_SIZE, **cursor})
+            yield from page["issues"]
+            if not (token := page.get("nextPageToken")):
+                return
+            if token in followed:
+                raise FinalError("The tracker's pages lead in a circle.")
+            followed.add(token)
+            cursor = {"nextPageToken": token}
+
+    def _by_offset(self, path: str, params: Params, key: str) -> Iterator[dict[str, Any]]:
+        start = 0
+        while True:
+            page = self._get(path, {**params, "maxResults": PAGE_SIZE, "startAt": start})
+            yield from page[key]
+            start += len(page[key])
+            if not page[key] or start >= page["total"]:
+                return
+
+    def _get(self, path: str, params: Params) -> Any:
+        answer, response = self._remote.get_page(path, params)
+        # Jira answers a bad token as it would an anonymous visitor: with 200 and less in it.
+        if "FAILED" in response.headers.get("X-Seraph-LoginReason", ""):
+            raise FinalError(
+                "Jira did not accept the token. On Jira Cloud it needs its owner's e-mail address.", 401
+            )
+        return answer

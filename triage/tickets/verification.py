@@ -1,0 +1,203 @@
+"""Whether a ticket's failures have stopped, in one variant."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import Enum, StrEnum, auto
+from math import floor, log
+
+from triage.stats.rates import Rate
+
+LUCK = 0.05
+# The old rate is read from this many runs: a month of nightlies.
+OLD_RUNS = 31
+# Fewer failures than this cannot show when a bad stretch began or ended.
+STRETCH_FAILURES = 3
+# With many tests, one nearly always fails for another reason. A run is clean if the tests that passed
+# had this share of the ticket's failures.
+CLEAN_SHARE = 0.9
+# A test with no result in this many runs was removed, and is not waited for.
+REMOVED_AFTER = 7
+# Nobody has claimed a fix for an open ticket, so one pass is too little to flag it.
+FEWEST_PASSES = 3
+
+
+class Seen(Enum):
+    """What one result means for a ticket."""
+
+    PASS = auto()
+    FAILURE = auto()
+    OTHER_FAILURE = auto()
+    SKIP = auto()
+    INTERRUPTION = auto()
+
+
+class FixState(StrEnum):
+    """From worst to best: a ticket stands where its worst variant does."""
+
+    FAILED_AGAIN = "failed_again"
+    FAILING = "failing"
+    SKIPPED = "skipped"
+    VERIFYING = "verifying"
+    PASSING = "passing"
+    FIXED = "fixed"
+
+    @property
+    def label(self) -> str:
+        return "Passing again" if self == FixState.PASSING else self.replace("_", " ").capitalize()
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    test: Hashable
+    at: datetime
+    night: date
+    seen: Seen
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`on` is the night on which the state was reached; while failing, the night of the last failure."""
+
+    state: FixState
+    sentence: str
+    reason: str
+    old_rate: Rate
+    clean: int = 0
+    needed: int = 0
+    on: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    """One turn of all the ticket's tests. They often fail together, so together they are one trial."""
+
+    night: date
+    tests: dict[Hashable, Seen]
+
+    def saw(self, seen: Seen) -> bool:
+        return seen in self.tests.values()
+
+
+def clean_runs_needed(rate: float) -> int:
+    """The fewest clean runs in a row that are under 5% likely at this failure rate."""
+    return 1 if rate >= 1 else floor(log(LUCK) / log(1 - rate)) + 1
+
+
+def verify_fix(observations: Sequence[Observation], fixed_at: datetime) -> Finding | None:
+    """For a ticket closed as done. None if its failures were never seen."""
+    before = _runs(each for each in observations if each.at < fixed_at)
+    after = _runs(each for each in observations if each.at >= fixed_at)
+    old = _old_rate(before)
+    if again := [run for run in after if run.saw(Seen.FAILURE)]:
+        reason = f"The ticket's failure came back in {len(again)} of {len(after)} runs since the fix."
+        return Finding(
+            FixState.FAILED_AGAIN, f"failed again on {again[0].night}", reason, old, on=again[0].night
+        )
+    if not old.value:
+        return None
+    needed = clean_runs_needed(old.value)
+    weights = _weights(before, after)
+    clean = [run for run in after if _is_clean(run, weights)]
+    if len(clean) >= needed:
+        reason = f"{_count(len(clean))} since the fix. {_odds(old, needed)}"
+        return Finding(FixState.FIXED, "fixed", reason, old, len(clean), needed, clean[needed - 1].night)
+    if skipped := _skipped_since(after, weights):
+        return _skipped(skipped, old, len(clean), needed)
+    reason = _odds(old, needed)
+    if spoilt := len(after) - len(clean):
+        reason += f" Not counted: {spoilt} with a skip, a missing result or a failure of another kind."
+    sentence = f"verifying: {len(clean)} of {_count(needed)}"
+    return Finding(FixState.VERIFYING, sentence, reason, old, len(clean), needed)
+
+
+def watch_open(observations: Sequence[Observation]) -> Finding | None:
+    """For an open ticket: do its tests still fail, pass again, or were they only switched off?"""
+    runs = _runs(observations)
+    failed = [index for index, run in enumerate(runs) if run.saw(Seen.FAILURE)]
+    if not failed:
+        skipped = _skipped_since(runs, Counter(each.test for each in observations))
+        return _skipped(skipped, Rate(), 0, 0) if skipped else None
+    before, after = runs[: failed[-1] + 1], runs[failed[-1] + 1 :]
+    old = _old_rate(before)
+    needed = max(clean_runs_needed(old.failures / old.runs), FEWEST_PASSES)
+    weights = _weights(before, after)
+    clean = [run for run in after if _is_clean(run, weights)]
+    if skipped := _skipped_since(after, weights):
+        return _skipped(skipped, old, len(clean), needed)
+    last = before[-1].night
+    if len(clean) >= needed:
+        sentence = f"passing again: {_count(len(clean))}"
+        reason = f"Last failed on {last}. {_odds(old, needed)}"
+        return Finding(FixState.PASSING, sentence, reason, old, len(clean), needed, clean[needed - 1].night)
+    reason = f"Last failed on {last}, with {_count(len(clean))} since."
+    return Finding(FixState.FAILING, f"failing: {old}", reason, old, len(clean), needed, last)
+
+
+def _runs(observations: Iterable[Observation]) -> list[_Run]:
+    turns: Counter[tuple[date, Hashable]] = Counter()
+    runs: dict[tuple[date, int], dict[Hashable, Seen]] = defaultdict(dict)
+    for each in sorted(observations, key=lambda each: each.at):
+        turns[each.night, each.test] += 1
+        runs[each.night, turns[each.night, each.test]][each.test] = each.seen
+    return [_Run(night, runs[night, turn]) for night, turn in sorted(runs)]
+
+
+def _old_rate(runs: Sequence[_Run]) -> Rate:
+    """The rate while the problem lasted, without green stretches around it that are too long to be luck."""
+    counted = (Seen.PASS, Seen.FAILURE, Seen.OTHER_FAILURE)
+    failed = [run.saw(Seen.FAILURE) for run in runs if any(map(run.saw, counted))]
+    if not any(failed):
+        return Rate(0, len(failed))
+    end = len(failed) - failed[::-1].index(True)
+    start = failed.index(True, max(0, end - OLD_RUNS))
+    failures = sum(failed[start:end])
+    # The first and last failure were picked for being failures, so this estimate leans low on purpose.
+    passing = 1 - (failures - 1) / (end - start) if failures >= STRETCH_FAILURES else 1
+    if passing ** (len(failed) - end) >= LUCK:
+        end = len(failed)
+    earliest = max(0, end - OLD_RUNS)
+    began_lately = earliest < start and passing ** (start - earliest) < LUCK
+    if began_lately or not any(failed[earliest:end]):
+        earliest = start
+    return Rate(sum(failed[earliest:end]), end - earliest)
+
+
+def _weights(before: Sequence[_Run], after: Sequence[_Run]) -> Counter[Hashable]:
+    """How many of the latest failures each test had."""
+    failing = [run for run in before if run.saw(Seen.FAILURE)][-OLD_RUNS:]
+    present = {test for run in [*before, *after][-REMOVED_AFTER:] for test in run.tests}
+    failures = [test for run in failing for test, seen in run.tests.items() if seen == Seen.FAILURE]
+    return Counter([test for test in failures if test in present] or failures)
+
+
+def _is_clean(run: _Run, weights: Counter[Hashable]) -> bool:
+    passed = sum(weight for test, weight in weights.items() if run.tests.get(test) == Seen.PASS)
+    return passed >= CLEAN_SHARE * weights.total() and not _has_skip(run, weights)
+
+
+def _has_skip(run: _Run, weights: Counter[Hashable]) -> bool:
+    return any(run.tests.get(test) == Seen.SKIP for test in weights)
+
+
+def _skipped_since(runs: Sequence[_Run], weights: Counter[Hashable]) -> date | None:
+    since = None
+    for run in reversed(runs):
+        if not _has_skip(run, weights):
+            break
+        since = run.night
+    return since
+
+
+def _skipped(since: date, old: Rate, clean: int, needed: int) -> Finding:
+    reason = "A test was switched off, which says nothing about a fix."
+    return Finding(FixState.SKIPPED, f"skipped since {since}", reason, old, clean, needed, since)
+
+
+def _odds(old: Rate, needed: int) -> str:
+    return f"At the old rate, {old}, luck gives {_count(needed)} less than one time in twenty."
+
+
+def _count(runs: int) -> str:
+    return f"{runs} clean run{'' if runs == 1 else 's'}"
