@@ -1,5 +1,7 @@
 """How much one delivery may hold. Each limit is well above real use."""
 
+from ingest.formats.errors import LimitExceeded
+
 MAX_UPLOAD_BYTES = 2 * 1024**3  # one file, as it arrives
 MAX_UNPACKED_BYTES = 4 * 1024**3  # everything unpacked from one file
 MAX_ARCHIVE_FILES = 50_000  # in one file, counting the archives inside it
@@ -7,3 +9,14 @@ MAX_NESTING = 4  # layers of packing: a .tar.gz in a .zip has three
 MAX_TESTS_IN_RUN = 1_000_000  # each attempt counts
 MAX_MESSAGE_LENGTH = 64_000  # characters; a longer message is shortened, not refused
 MAX_LINE_LENGTH = 8_000_000  # characters; a log's longer line is shortened, not refused
+MAX_VALUE_BYTES = 128 * 1024**2  # one CSV cell or XML tag, which has to be held whole
+MAX_XML_DEPTH = 200
+
+
+def check_tests_in_run(count: int) -> None:
+    if count > MAX_TESTS_IN_RUN:
+        raise LimitExceeded(f"a run has more than the limit of {MAX_TESTS_IN_RUN:,} tests")
+
+
+def in_megabytes(size: int) -> str:
+    return f"{size / 1024**2:,.0f} MB"

@@ -1,6 +1,7 @@
 """A failure's text as it is kept: without colour codes, and shortened around the error."""
 
 import re
+from itertools import pairwise
 
 from ingest.formats.limits import MAX_MESSAGE_LENGTH
 
@@ -9,7 +10,7 @@ CUT = "\n[... shortened ...]\n"
 # XML writers that may not emit the escape character leave one of these stand-ins for it.
 _TERMINAL_CODE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)?"
-    r"|(?:\ufffd|\u241b|#x1B|&#27;|&amp#27;)\[[0-9;]*[mK]"
+    r"|(?:\ufffd|\u241b|#x1B|&#27;|&amp#27;)\[[0-9;?]*[A-HJKhlm]"
 )
 # From the surest sign of the cause to the weakest.
 _ERROR_SIGNS = (
@@ -17,6 +18,12 @@ _ERROR_SIGNS = (
     ("Error: ", " error: ", "Exception: ", "Traceback (most", "[FAILED]"),
     ("ERROR", "FATAL", "FAIL", "Exception"),
     ("Error", "error", "failed", "timeout", "timed out"),
+)
+_EMPTY_PHRASES = re.compile(
+    r"(?:\s|[.:!]|=== [A-Z]+ +\S+|--- FAIL: .*|(?:the )?(?:test|step|case|suite)s?\b|fail(?:ed|ure)?|error"
+    r"|no test result found|ended in panic|exit (?:status|code) \d+|see (?:the )?(?:logs?|output).*"
+    r"|(?:exited|returned) with (?:error |exit )?code \d+|assertion|unknown|null|none)*+",
+    re.IGNORECASE,
 )
 _START = MAX_MESSAGE_LENGTH // 5
 _END = MAX_MESSAGE_LENGTH * 2 // 5
@@ -27,6 +34,17 @@ _BEFORE_ERROR = _AROUND_ERROR // 8
 def tidy_message(text: str) -> str:
     """The text without colour codes, and within the limit on a message's length."""
     return shorten(without_colours(text).replace("\r\n", "\n").lstrip("\n").rstrip())
+
+
+def join_messages(*parts: str) -> str:
+    """One tidy message from several parts, leaving out a part that the next one repeats."""
+    kept = [part for part, following in pairwise((*parts, "")) if part.strip() not in following]
+    return tidy_message("\n".join(kept))
+
+
+def says_nothing(message: str) -> bool:
+    """Whether a message tells only that the test failed, so that the cause must be in its output."""
+    return bool(_EMPTY_PHRASES.fullmatch(message))
 
 
 def without_colours(text: str) -> str:

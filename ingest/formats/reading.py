@@ -1,22 +1,132 @@
-"""Reads files, folders and streams."""
+"""One delivery of files, folders and archives, read whole or refused whole."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
-from ingest.formats.errors import NoResults
+from ingest.formats import limits
+from ingest.formats.errors import LimitExceeded, NoResults, UnreadableFile
+from ingest.formats.overlap import drop_overlap
+from ingest.formats.registry import PREFERENCE, read_file
+from ingest.formats.unpacking import Unpacker, is_clutter, naming
 from triage.reported import ReportedRun
+
+_FILES_TO_NAME = 5
 
 
 def read_paths(
     paths: Sequence[Path], *, progress: Callable[[int, int], None] | None = None
 ) -> list[ReportedRun]:
-    runs = []
+    """The runs in files, folders and archives. `progress` is called with the bytes done and in all."""
+    sizes = {}
     for path in paths:
-        with path.open("rb") as stream:
-            runs += read_stream(stream, str(path))
-    return runs
+        with naming(str(path)):
+            sizes[path] = {file: file.stat().st_size for file in _files_in(path)}
+    total = sum(size for files in sizes.values() for size in files.values())
+    report = progress or (lambda done, total: None)
+    delivery, done = _Delivery(), 0
+    for path, files in sizes.items():
+        for file, size in files.items():
+
+            def on_position(position: int, before: int = done) -> None:
+                report(before + position, total)
+
+            with naming(str(file)), file.open("rb") as stream:
+                delivery.add(stream, str(file), on_position)
+            done += size
+            report(done, total)
+        delivery.end_of_path(str(path))
+    return delivery.finish(", ".join(map(str, paths)))
 
 
 def read_stream(stream: BinaryIO, name: str) -> list[ReportedRun]:
-    raise NoResults(f"{name}: no format is registered")
+    """The runs in one seekable file or archive. `name` is what messages call it."""
+    delivery = _Delivery()
+    with naming(name):
+        delivery.add(stream, name, lambda position: None)
+    delivery.end_of_path(name)
+    return delivery.finish(name)
+
+
+def _files_in(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for file in sorted(path.rglob("*")):
+        if file.is_file() and not is_clutter(file.relative_to(path).as_posix()):
+            yield file
+
+
+class _Delivery:
+    def __init__(self) -> None:
+        self._runs: list[ReportedRun] = []
+        self._unnamed_by_format: dict[str, list[ReportedRun]] = defaultdict(list)
+        self._passed_over: list[tuple[str, str]] = []  # in the current path: a file's name, and why
+        self._runs_before_path = 0
+        self._warnings: list[str] = []
+
+    def add(self, stream: BinaryIO, name: str, on_position: Callable[[int], None]) -> None:
+        if not stream.seekable():
+            raise UnreadableFile("it is a pipe; save it to a file first")
+        if stream.seek(0, os.SEEK_END) > limits.MAX_UPLOAD_BYTES:
+            raise LimitExceeded(f"it is over the limit of {limits.in_megabytes(limits.MAX_UPLOAD_BYTES)}")
+        stream.seek(0)
+        furthest = 0
+
+        def on_read() -> None:
+            nonlocal furthest
+            furthest = max(furthest, stream.tell())
+            on_position(furthest)
+
+        Unpacker(self._read, on_read).unpack(stream, name)
+
+    def end_of_path(self, name: str) -> None:
+        """A path that was asked for must hold results. Other files beside them earn a warning."""
+        passed_over, self._passed_over = self._passed_over, []
+        if len(self._runs) == self._runs_before_path:
+            raise NoResults(_why_nothing(name, passed_over))
+        self._runs_before_path = len(self._runs)
+        if passed_over:
+            files = [file.removeprefix(name).lstrip(":/ ") for file, _ in passed_over]
+            self._warnings.append(f"{name}: passed over, as they hold no results: {_some(files, ', ')}")
+
+    def finish(self, name: str) -> list[ReportedRun]:
+        if not self._runs:
+            raise NoResults("no file was given")
+        if repeated := drop_overlap([self._unnamed_by_format[format_name] for format_name in PREFERENCE]):
+            self._warnings.append(f"{repeated:,} results were given in two formats, and count once")
+        with naming(name):
+            limits.check_tests_in_run(sum(len(run.attempts) for run in self._runs if not run.id))
+        runs = [run for run in self._runs if run.attempts or run.failures]
+        runs[0].warnings.extend(self._warnings)
+        return runs
+
+    def _read(self, name: str, stream: BufferedReader) -> None:
+        try:
+            format_name, runs = read_file(stream)
+        except NoResults as error:
+            self._passed_over.append((name, str(error)))
+            return
+        for run in runs:
+            run.warnings = [f"{name}: {warning}" for warning in run.warnings]
+        self._runs.extend(runs)
+        self._unnamed_by_format[format_name].extend(run for run in runs if not run.id)
+
+
+def _why_nothing(name: str, passed_over: list[tuple[str, str]]) -> str:
+    if any(file.endswith(("xl/workbook.xml", ": content.xml")) for file, _ in passed_over):
+        return f"{name}: it is a spreadsheet; save it as “CSV UTF-8”"
+    reasons = [f"{file}: {why}" for file, why in passed_over]
+    if len(reasons) == 1:
+        return reasons[0]
+    return (
+        f"{name}: no file in it holds results. {_some(reasons, '; ')}" if reasons else f"{name}: it is empty"
+    )
+
+
+def _some(items: list[str], separator: str) -> str:
+    more = len(items) - _FILES_TO_NAME
+    return separator.join(items[:_FILES_TO_NAME]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,135 @@
+"""The events of `go test -json`, one a line."""
+
+import json
+import re
+from typing import Any
+
+from ingest.formats.dates import date_or_none
+from ingest.formats.durations import read_seconds
+from ingest.formats.go_compiler import CompilerOutput, package_of
+from ingest.formats.go_package import RESULT_LINE, STATUSES, GoPackage
+from ingest.formats.messages import join_messages
+from ingest.formats.suites import short_suite
+from triage.reported import ReportedRun, ReportedRunFailure
+
+_EVENT_START = re.compile(r'\{\s*"(?:Time|Action|ImportPath|Package|Test|Elapsed|Output)"\s*:')
+_ACTIONS = (
+    "output",
+    "run",
+    "pause",
+    "cont",
+    *STATUSES,
+    "start",
+    "build-output",
+    "build-fail",
+    "bench",
+    "attr",
+)
+_MARKERS = ("=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "=== ATTR")
+_NOT_BUILT = re.compile(r"FAIL\s+\S+ \[(?:build|setup) failed\]")
+_VERDICT = re.compile(r"(?:PASS|FAIL)\s*$|(?:ok|FAIL)\s+\S+\s+[\d.]+s")
+_decode = json.JSONDecoder(strict=False).raw_decode
+
+
+class GoJson:
+    def __init__(self, compiler: CompilerOutput) -> None:
+        self._compiler = compiler
+        self._run = ReportedRun()
+        self._packages: dict[str, GoPackage] = {}
+        self._not_built: dict[str, str] = {}  # package to the import path that the compiler refused
+        self._unreported_builds: dict[str, None] = {}
+        self._broken_line = 0
+
+    def take(self, line: str, number: int) -> bool:
+        """Whether the line was an event. Anything may stand before one, unless a test is quoting it."""
+        start = _EVENT_START.search(line)
+        if not start or line.find(".go:", 0, start.start()) >= 0:
+            return False
+        try:
+            event, _ = _decode(line[start.start() :])
+        except (ValueError, RecursionError):
+            self._broken_line = self._broken_line or number
+            return False
+        if event.get("Action") not in _ACTIONS:
+            return False
+        if self._run.started_at is None:
+            self._run.started_at = date_or_none(event.get("Time"))
+        if "\\ud" in line or "\\uD" in line:  # half a surrogate pair could not be stored
+            event = json.loads(json.dumps(event, ensure_ascii=False).encode(errors="replace"))
+        self._take_event(event)
+        return True
+
+    def finish(self) -> ReportedRun:
+        for name, package in self._packages.items():
+            if name in self._not_built:
+                self._fail_build(name, self._not_built[name])
+            else:
+                package.close(name, None, self._run)
+        for import_path in list(self._unreported_builds):
+            self._fail_build(package_of(import_path), import_path)
+        if self._broken_line and self._run.attempts:
+            warning = f"line {self._broken_line}: an event is broken or cut off, and was passed over"
+            self._run.warnings.append(warning)
+        return self._run
+
+    def _take_event(self, event: dict[str, Any]) -> None:
+        action, name, test = event["Action"], _text(event, "Package"), _text(event, "Test")
+        if action == "build-output":
+            self._compiler.add(_text(event, "ImportPath"), _text(event, "Output"))
+        elif action == "build-fail":
+            self._unreported_builds[_text(event, "ImportPath")] = None
+        elif action == "output":
+            self._take_output(name, test, _text(event, "Output"))
+        elif test:
+            self._take_test_event(self._package(name), action, test, event)
+        elif action == "start" and name in self._packages:
+            self._packages.pop(name).close(name, None, self._run)
+        elif action in STATUSES:
+            package = self._packages.pop(name, None) or GoPackage()
+            refused = self._not_built.pop(name, "")
+            if refused := _text(event, "FailedBuild") or refused:
+                self._fail_build(name, refused)
+            else:
+                package.close(name, action == "fail", self._run)
+
+    def _take_test_event(self, package: GoPackage, action: str, test: str, event: dict[str, Any]) -> None:
+        if action == "run" and not test.startswith("Benchmark"):
+            package.start(test)
+        elif action == "pause":
+            package.pause(test)
+        elif action == "cont":
+            package.resume(test)
+        elif action in STATUSES:
+            package.finish(test, STATUSES[action], read_seconds(event.get("Elapsed")))
+
+    def _take_output(self, name: str, test: str, text: str) -> None:
+        package = self._package(name)
+        if not text or text.startswith(_MARKERS):
+            return
+        result = RESULT_LINE.search(text) if "--- " in text else None
+        if result and (result[2] == test or result[2] in package.open):
+            if before := text[: result.start()].strip():
+                package.output(test or None, before + "\n")
+            package.note_result(result[2], STATUSES[result[1].lower()], read_seconds(result[3]))
+        elif not test and _NOT_BUILT.match(text):
+            self._not_built[name] = name
+        elif test or not _VERDICT.match(text):
+            # A benchmark has output but never a result.
+            package.output(test if test and not test.startswith("Benchmark") else None, text)
+
+    def _package(self, name: str) -> GoPackage:
+        if name not in self._packages:
+            self._packages[name] = GoPackage()
+        return self._packages[name]
+
+    def _fail_build(self, package: str, import_path: str) -> None:
+        for unreported in list(self._unreported_builds):
+            if package_of(unreported) == package_of(import_path):
+                del self._unreported_builds[unreported]
+        message = join_messages(self._compiler.about(import_path), f"FAIL\t{package} [build failed]")
+        self._run.failures.append(ReportedRunFailure(short_suite(package), message))
+
+
+def _text(event: dict[str, Any], key: str) -> str:
+    value = event.get(key)
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,146 @@
+"""The history CSV: past results, a row for each attempt."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from io import BufferedReader
+from operator import itemgetter
+
+from ingest.formats import limits
+from ingest.formats.dates import earliest, is_day_first, read_date
+from ingest.formats.durations import read_seconds
+from ingest.formats.errors import UnreadableFile
+from ingest.formats.messages import tidy_message
+from ingest.formats.statuses import read_status
+from ingest.formats.subtests import inherit_subtest_failures
+from ingest.formats.suites import short_suite
+from ingest.formats.tables import Header, column_name, find_header, holds_no_data, rows_below
+from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+
+_COLUMNS = ("run", "started_at", "suite", "test", "status", "duration", "message", "variant", "url", "commit")
+_REQUIRED = ("run", "started_at", "test", "status")
+_NAMES = [column_name(column) for column in _COLUMNS]
+# Exports put an apostrophe before text that a spreadsheet would run as a formula.
+_FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+
+
+def recognises(head: bytes) -> bool:
+    return find_header(head, _is_header) is not None
+
+
+def read(stream: BufferedReader) -> list[ReportedRun]:
+    header = find_header(stream.peek(), _is_header)
+    assert header
+    _check_columns(header)
+    history = _History(header)
+    with rows_below(header, stream) as rows:
+        history.add_rows(rows)
+    return history.finish()
+
+
+def _is_header(columns: set[str]) -> bool:
+    known = columns.intersection(_NAMES)
+    return len(known & {"run", "startedat", "test", "status"}) >= 3 or ("status" in known and len(known) >= 4)
+
+
+def _check_columns(header: Header) -> None:
+    for column, name in zip(_COLUMNS, _NAMES, strict=True):
+        if header.columns.count(name) > 1:
+            raise UnreadableFile(f"line {header.line}: the column {column} appears twice")
+        if column in _REQUIRED and name not in header.columns:
+            wanted = ",".join(_COLUMNS[:7])
+            raise UnreadableFile(f"line {header.line}: the column {column} is missing from {wanted}")
+
+
+def _text(cell: str) -> str:
+    return _FORMULA_GUARD.sub("", cell.strip())
+
+
+class _History:
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self._runs: dict[tuple[str, str], ReportedRun] = {}
+        # Dates are read last, as a later row may show whether the day or the month comes first.
+        self._dates: dict[tuple[str, str], set[str]] = {}
+        self._unread_duration = ""
+
+    def add_rows(self, rows: Iterator[list[str]]) -> None:
+        """Runs once a row for millions of rows, so each distinct cell is converted only once."""
+        columns = self._header.columns
+        width = len(columns)
+        # An absent column reads the empty cell that is added to each row.
+        places = [columns.index(name) if name in columns else width for name in _NAMES]
+        run_cells = itemgetter(*places[:2], *places[7:])
+        result_cells = itemgetter(*places[2:7])
+        run_of, status_of, test_of = lru_cache(4096)(self._run), cache(self._status), cache(_text)
+        suite_of = cache(lambda cell: short_suite(_text(cell)))
+        seconds_of = lru_cache(100_000)(self._seconds)
+        message_of = lru_cache(1024)(lambda cell: tidy_message(_FORMULA_GUARD.sub("", cell)))
+        most = limits.MAX_TESTS_IN_RUN
+
+        for row in rows:
+            if len(row) != width:
+                self._fit(row)
+            row.append("")
+            suite, test, word, duration, message = result_cells(row)
+            status = status_of(word)
+            if status is None:
+                if holds_no_data(row[:width], self._header):
+                    continue
+                status = read_status(word)
+            run = run_of(run_cells(row))
+            suite, test, message = suite_of(suite), test_of(test), message and message_of(message)
+            if test:
+                run.attempts.append(ReportedAttempt(suite, test, status, seconds_of(duration), message))
+                if len(run.attempts) > most:
+                    limits.check_tests_in_run(len(run.attempts))
+            elif status is Status.FAILED:
+                run.failures.append(ReportedRunFailure(suite, message))
+            else:
+                raise ValueError("the test is empty, which only a failure of the whole run may be")
+
+    def finish(self) -> list[ReportedRun]:
+        day_first = is_day_first(text for texts in self._dates.values() for text in texts)
+        for key, run in self._runs.items():
+            try:
+                run.started_at = earliest(*(read_date(text, day_first) for text in sorted(self._dates[key])))
+            except ValueError as error:
+                raise UnreadableFile(f"started_at of run {run.id[:60]}: {error}") from error
+            run.attempts = inherit_subtest_failures(run.attempts)
+        runs = list(self._runs.values())
+        if self._unread_duration and runs:
+            runs[0].warnings.append(f"unreadable durations, such as {self._unread_duration!r}, were left out")
+        return runs
+
+    def _fit(self, row: list[str]) -> None:
+        """Pad a short row. In a long one, the rest is a message that was typed without quotes."""
+        width = len(self._header.columns)
+        while len(row) > width and not row[-1].strip():
+            row.pop()
+        if len(row) > width:
+            if self._header.columns[-1] != "message":
+                raise ValueError(f"the row has {len(row)} cells and the header has {width}")
+            row[width - 1 :] = [f"{self._header.separator} ".join(row[width - 1 :])]
+        row.extend([""] * (width - len(row)))
+
+    def _run(self, cells: tuple[str, ...]) -> ReportedRun:
+        run_id, started_at, variant, url, commit = map(_text, cells)
+        if not run_id:
+            raise ValueError("the run is empty")
+        run = self._runs.setdefault((run_id, variant), ReportedRun(id=run_id, variant=variant))
+        run.url, run.commit = run.url or url, run.commit or commit
+        self._dates.setdefault((run_id, variant), set()).update([started_at] if started_at else [])
+        return run
+
+    @staticmethod
+    def _status(word: str) -> Status | None:
+        try:
+            return read_status(word)
+        except ValueError:
+            return None
+
+    def _seconds(self, cell: str) -> float | None:
+        seconds = read_seconds(cell)
+        if seconds is None and not self._unread_duration:
+            self._unread_duration = cell.strip()[:60]
+        return seconds

@@ -1,0 +1,47 @@
+"""One execution is often reported in two formats at once. It must count once, and not as a retry."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from triage.reported import ReportedAttempt, ReportedRun, Status
+
+
+def drop_overlap(formats: Sequence[Sequence[ReportedRun]]) -> int:
+    """Take out of each format's parts what an earlier format reports. Returns the attempts dropped."""
+    reported: dict[str, set[tuple[str, Status]]] = defaultdict(set)
+    red_suites: set[str] = set()
+    dropped = 0
+    formats = [parts for parts in formats if any(part.attempts or part.failures for part in parts)]
+    if len(formats) < 2:
+        return 0
+    for parts in formats:
+        for part in parts:
+            kept = [attempt for attempt in part.attempts if not _repeats(attempt, reported)]
+            dropped += len(part.attempts) - len(kept)
+            part.attempts = kept
+            part.failures = [
+                failure
+                for failure in part.failures
+                if not any(_same_suite(failure.suite, suite) for suite in red_suites)
+            ]
+        for part in parts:
+            red_suites.update(failure.suite for failure in part.failures)
+            red_suites.update(attempt.suite for attempt in part.attempts if attempt.status is Status.FAILED)
+            for attempt in part.attempts:
+                reported[attempt.test].add((attempt.suite, attempt.status))
+    return dropped
+
+
+def _repeats(attempt: ReportedAttempt, reported: dict[str, set[tuple[str, Status]]]) -> bool:
+    # Formats disagree about tests that were cut off. Any other difference is a separate attempt.
+    return any(
+        _same_suite(attempt.suite, suite)
+        and (status is attempt.status or Status.INTERRUPTED in (status, attempt.status))
+        for suite, status in reported.get(attempt.test, ())
+    )
+
+
+def _same_suite(one: str, other: str) -> bool:
+    """Converters write a Go package in full, relative to its module, or not at all."""
+    shorter, longer = sorted((one, other), key=len)
+    return not shorter or f"/{longer}".endswith(f"/{shorter}")

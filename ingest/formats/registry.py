@@ -1,0 +1,35 @@
+"""The formats. A document has a module with `recognises(head)` and `read(stream)`. The rest are logs."""
+
+from io import BufferedReader
+
+from ingest.formats import collector_json, history_csv, junit, logs, teamcity_csv
+from ingest.formats.errors import NoResults
+from triage.reported import ReportedRun
+
+DOCUMENT_FORMATS = {
+    "JUnit XML": junit,
+    "collector JSON": collector_json,
+    "history CSV": history_csv,
+    "TeamCity CSV": teamcity_csv,
+}
+# Where two formats report the same tests, the earlier one tells more about them.
+PREFERENCE = (logs.GO_JSON, logs.SERVICE_MESSAGES, "JUnit XML", logs.GO_TEXT, logs.GOTESTSUM, "TeamCity CSV")
+
+
+def read_file(stream: BufferedReader) -> tuple[str, list[ReportedRun]]:
+    """A plain file's format and its runs, none of them empty."""
+    head = stream.peek()
+    if not head:
+        raise NoResults("it is empty")
+    for name, module in DOCUMENT_FORMATS.items():
+        if module.recognises(head):
+            if runs := [run for run in module.read(stream) if run.attempts or run.failures]:
+                return name, runs
+            raise NoResults(f"it is {name} with no results")
+    name, run = logs.read_log(stream)
+    if not (run.attempts or run.failures):
+        raise NoResults(
+            "it holds no test results in a known format (JUnit XML, go test, TeamCity service messages"
+            " or CSV, collector JSON, or a history CSV with the columns run, started_at, test and status)"
+        )
+    return name, [run]
