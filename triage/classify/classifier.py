@@ -1,54 +1,112 @@
-"""Decides why a test failed."""
+"""Puts the steps together: mask, find the error, name its cause, read its facts, sign it."""
 
-import hashlib
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from triage.classify.categories import Category
+from triage.classify.decision import decide
+from triage.classify.drift import read_drift
+from triage.classify.error_codes import find_error_code
+from triage.classify.facts import capacity_facts, may_leak, resource_type, subject_of_wait, timeout_facts
+from triage.classify.passages import Passage, read_passages
+from triage.classify.quoting import LONGEST_EXCERPT, evidence, excerpt
+from triage.classify.rulebook import Hit
 from triage.classify.secrets import mask_secrets
+from triage.classify.signatures import (
+    Signature,
+    complaint_start,
+    drift_title,
+    error_title,
+    panicking_function,
+    sign,
+    unknown_title,
+)
 
-SIGNATURE_VERSION = 1
-RULES_VERSION = "0"
-_RULES = [
-    ("plan was not empty", Category.PLAN_DRIFT, "non_empty_plan"),
-    ("quota", Category.CAPACITY, "quota"),
-    ("capacity|SkuNotAvailable|enough resources", Category.CAPACITY, "stockout"),
-    ("unable to place|not accepted any resources", Category.CAPACITY, "placement"),
-    ("timeout while waiting", Category.TIMEOUT, "wait_state"),
-    ("timed out|timeout", Category.TIMEOUT, "test_timeout"),
-    ("panic:", Category.CRASH, "panic"),
-    ("build failed", Category.BUILD, "compile"),
-    ("try again|internal error", Category.SERVICE_ERROR, "internal"),
-    ("expected|assert", Category.ASSERTION, "check"),
-]
+# Facts and signatures are read from this many characters on either side of the deciding words.
+_REACH = 2000
+_MOST_ATTRIBUTES = 50
+
+Facts = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
 class Classification:
     category: Category
     cause: str
-    rule: str
-    evidence: str
-    excerpt: str
-    facts: dict[str, Any]
+    rule: str  # the deciding rule's id; empty for `unknown`
+    evidence: str  # the deciding line, a substring of the masked text less its colour codes
+    excerpt: str  # the error without the noise around it
+    facts: Facts
     signature: str
     title: str
 
 
 def classify(text: str) -> Classification:
-    text = mask_secrets(text).strip()
-    category, cause, line = Category.UNKNOWN, "none", text.partition("\n")[0]
-    for pattern, rule_category, rule_cause in _RULES:
-        if match := re.search(pattern, text, re.IGNORECASE):
-            category, cause = rule_category, rule_cause
-            line = text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
-            break
-    title = re.sub(r"\S*\d\S*", "…", line[:500]).strip()[:140] or "No message"
-    key = f"v{SIGNATURE_VERSION}-{hashlib.sha256(title.encode()).hexdigest()[:12]}"
-    rule = "" if cause == "none" else cause
-    return Classification(category, cause, rule, line[:500], text[:1200], {}, key, title)
+    """Says why a test failed. The answer depends on nothing but the text, and shows none of its secrets."""
+    log = mask_secrets(text)
+    leak = {"leak": True} if may_leak(log) else {}
+    finding = decide(read_passages(log))
+    if finding is None:
+        shown = log.strip()[:LONGEST_EXCERPT]
+        signature = sign("No error in the output" if shown else "No message")
+        return Classification(Category.UNKNOWN, "none", "", "", shown, leak, *signature)
+
+    passage, hit = finding
+    if hit is None:
+        start = complaint_start(passage.text)
+        error = passage.text[start : start + _REACH]
+        code = find_error_code(error, 0, 0)
+        facts = {"error_code": code.value} if code else {}
+        signature = sign(unknown_title(error, code))
+        shown = excerpt(passage, start, start)
+        return Classification(Category.UNKNOWN, "none", "", "", shown, facts | leak, *signature)
+
+    facts, signature = _describe(log, passage, hit)
+    return Classification(
+        hit.rule.category,
+        hit.rule.cause,
+        hit.rule.id,
+        evidence(passage, hit.start, hit.end),
+        excerpt(passage, hit.start, hit.end),
+        facts | leak,
+        *signature,
+    )
 
 
-def describe_rule(rule_id: str) -> str:
-    return rule_id.replace("_", " ")
+def _describe(log: str, passage: Passage, hit: Hit) -> tuple[Facts, Signature]:
+    offset = max(0, hit.start - _REACH)
+    error = passage.text[offset : hit.start + _REACH]
+    hit = hit._replace(start=hit.start - offset, end=min(hit.end - offset, len(error)))
+    category = hit.rule.category
+    if category is Category.PLAN_DRIFT:
+        return _describe_drift(passage, error, hit.rule.cause)
+
+    code = find_error_code(error, hit.start, hit.end)
+    facts: Facts = {"error_code": code.value} if code else {}
+    title = error_title(error, hit, code)
+    running_text = error.replace("\n", " ")
+    subject = ""
+    if category is Category.CAPACITY:
+        facts |= capacity_facts(running_text)
+        subject = facts.get("quota", "")
+    elif category is Category.TIMEOUT:
+        facts |= timeout_facts(running_text, passage.address)
+        if hit.rule.cause != "test_timeout":
+            subject = subject_of_wait(running_text) or facts.get("resource", "")
+    elif category is Category.ASSERTION:
+        subject = resource_type(running_text)
+    elif category is Category.CRASH:
+        subject = panicking_function(log)
+    if subject not in title:
+        title = f"{subject}: {title}"
+    return facts, sign(title, category, facts.get("target_state", ""))
+
+
+def _describe_drift(passage: Passage, error: str, cause: str) -> tuple[Facts, Signature]:
+    drifts = read_drift(passage.lines, error)
+    changes = [change._asdict() for drift in drifts for change in drift.changes]
+    facts = {
+        "resource": next((drift.resource for drift in drifts if drift.resource), ""),
+        "attributes": changes[:_MOST_ATTRIBUTES],
+    }
+    return {key: value for key, value in facts.items() if value}, sign(drift_title(cause, drifts))

@@ -1,9 +1,106 @@
-"""Hides keys, tokens and passwords in a log."""
+"""Hides keys, tokens and passwords in a log, and leaves its error codes and ids alone."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
-_ASSIGNED = re.compile(r"(?i)((?:password|secret|token)\"?\s?[=:]\s?\"?|Bearer )[^\s\"]{6,}")
+import re2
+
+from triage.classify.linear import OPTIONS, as_bytes, linear
+
+MASK = "[masked]"
+
+_PASSWORD = r"pass(?:word|wd|phrase)|[_.-]pass|[_;]pwd"
+_KEY_KINDS = "api|access|private|account|secret|client|master|primary|secondary|shared|signing|license|auth"
+_NAME = rf"(?i:{_PASSWORD}|secret(?:_?(?:string|data|value))?|token|(?:{_KEY_KINDS})[_-]?key(?:[_-]data)?)"
+_COLOUR = r"(?:\x1b\[[0-9;]*m)*"
+_IS = rf"""\\*["']?{_COLOUR}[ \t]*(?:=>|:=|[:=])[ \t]*{_COLOUR}(?:\(string\) \(len=\d+\) )?"""
+_QUOTED = r'"((?:[^"\\\n]|\\.)*)"?'
+_BARE = r"""([^\s"'\\,;&(<{\[=\x1b][^\s"'\\,;&\x1b]*)"""
+_BASE64 = r"[A-Za-z0-9+/=]"
+_KEY_HEADER = r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----"
+
+# Every group of a pattern is a secret.
+_CERTAIN = (
+    rf"{_KEY_HEADER}((?:[^-]|-{{1,4}}[^-])+)-----END",
+    rf"{_KEY_HEADER}((?:(?:[\s?]|\\n)+{_BASE64}{{20,}})+)",  # a key that the log cuts off
+    r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b",
+    r"\b(AIza[\w-]{30,}|ya29\.[\w.-]{10,}|GOCSPX-[\w-]{20,})",
+    r"\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|gl(?:pat|rt|cbt|ptt|dt)-[\w-]{16,})",
+    r"\b(xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{16,}|sk-(?:proj-|ant-)[\w-]{20,}|sk-[A-Za-z0-9]{32,})",
+    r"\b(npm_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,}|do[opr]_v1_[0-9a-f]{40,}|hv[sb]\.[\w-]{20,}|pul-[0-9a-f]{40})",
+    r"\b(ATATT[\w=-]{20,}|dapi[0-9a-f]{32}|SG\.[\w-]{20,}\.[\w-]{20,}|\w{14}\.atlasv1\.[\w-]{20,})",
+    r"\b(\w{3}\dQ~[\w~.-]{31,34})",  # a Microsoft Entra client secret
+    r"\b(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)",
+    r"hooks\.slack\.com/services/([\w/]+)",
+    r"""://[^\s/:@"']*:([^\s/"']+)@""",
+    r"(?i:[?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-(?:signature|credential)))=([\w%+/=.-]+)",
+    rf"""(?i:authorization{_IS}["'\[\\]*(?:basic|bearer|token|negotiate|sharedkey) +)([\w.~+/=:-]+)""",
+    r"\bSignature=([0-9a-f]{64})",
+    r"(?i:\b(?:set-)?cookie: )([\w.-]+=[^\r\n]+)",
+    r"(?i:<\w*(?:password|secretaccesskey|sessiontoken|secret)>)([^<\n]+)</",
+    r"""\bcurl [^\n]*?(?:-u|--user) ["']?[^\s:]+:([^\s"']+)""",
+)
+# Named like a secret. The value may yet be a placeholder or a reference.
+_NAMED = (
+    rf"{_NAME}{_IS}{_QUOTED}(?: [-=]> {_QUOTED})?",
+    rf'{_NAME}{_IS}\\+"([^"\\\n]+)',
+    rf"{_NAME}{_IS}[bu]?'([^'\n]+)",
+    rf"{_NAME}{_COLOUR}(?:=| += +){_COLOUR}{_BARE}",
+    rf"{_NAME}' expected {_QUOTED}(?:, got {_QUOTED})?",
+    rf"{_NAME}:? was cty\.StringVal\({_QUOTED}(?:\), but now cty\.StringVal\({_QUOTED})?",
+    rf"""\s--[a-z-]*(?:password|secret|token|api-key) ["']?([^\s"'-][^\s"']*)""",
+    rf"(?m)^[ \t?>-]*[\w.-]*(?i:{_PASSWORD}): +(\S+)\r?$",
+)
+# Also how errors are worded ("reading secret: AccessDenied"), so the value has to look random.
+_DOUBTFUL = (rf"{_NAME}{_COLOUR}: *{_COLOUR}{_BARE}", r"(?i:\bbearer) +([\w.~+/=-]+)")
+_PATTERNS = _CERTAIN + _NAMED + _DOUBTFUL
+
+_NO_SECRET = re.compile(
+    r"(?:null|nil|none|true|false|\*+|<\w+>)$|projects/|arn:|/subscriptions/|var\.|\$\{", re.IGNORECASE
+)
+_RANDOM = re.compile(r"(?=.*[\d!@#$%^*+]|[a-z]+[A-Z].{8}|.{24})(?!\w+(?:Exception|Error)\b).{5,}[^:]$")
+# Tokens that only name a request or a page.
+_HARMLESS_NAME = re.compile(r"(?:request|client|next|page|idempotency|continuation)[_-]?token$", re.IGNORECASE)
 
 
 def mask_secrets(text: str) -> str:
-    return _ASSIGNED.sub(r"\1[masked]", text)
+    """Replaces each secret by `[masked]`. Masking twice changes nothing more."""
+    pieces = []
+    done = 0
+    for start, end in sorted(_secret_spans(text)):
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
+    data = as_bytes(text)
+    any_of, patterns = _compiled()
+    for index in any_of.Match(data) or ():
+        for match in patterns[index].finditer(data):
+            name = text[max(0, match.start() - 16) : match.start() + len("token")]
+            for group in range(1, patterns[index].groups + 1):
+                start, end = match.span(group)
+                if start < end and _is_secret(_PATTERNS[index], name, text[start : min(end, start + 200)]):
+                    yield start, end
+
+
+def _is_secret(pattern: str, name: str, value: str) -> bool:
+    if pattern in _CERTAIN:
+        return True
+    if _NO_SECRET.match(value) or _HARMLESS_NAME.search(name):
+        return False
+    return pattern in _NAMED or bool(_RANDOM.match(value))
+
+
+@cache
+def _compiled() -> tuple[Any, list[Any]]:
+    """One pass tells which patterns occur at all, and in most logs none does."""
+    any_of = re2.Set.SearchSet(OPTIONS)
+    for pattern in _PATTERNS:
+        any_of.Add(pattern.encode())
+    any_of.Compile()
+    return any_of, [linear(pattern) for pattern in _PATTERNS]

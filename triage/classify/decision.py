@@ -1,0 +1,103 @@
+"""Chooses, among everything that a log reports, the error that made the test fail."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from triage.classify.categories import Category
+from triage.classify.passages import Passage, Role
+from triage.classify.rulebook import Hit, Stage, first_hit
+
+_LAST_ERROR = re.compile(r"last (?:err(?:or)?|exception)\b", re.IGNORECASE)
+# Lines that only announce the error which follows them.
+_ANNOUNCEMENT = re.compile(
+    r"(?:exit status \d+;?|errors? during apply:|error\(?s?\)? occurred:|applying plan:|unexpected error:)$"
+)
+# A wait that such a log line precedes was a wait for room. A retried quota or rate limit has usually passed.
+_LASTING_SHORTAGES = ("placement", "stockout")
+
+
+class Finding(NamedTuple):
+    passage: Passage
+    hit: Hit | None  # None when no rule knows the error
+
+
+def decide(passages: Iterable[Passage]) -> Finding | None:
+    """The first clear error, or the shortage behind it if it only tells of waiting.
+
+    Failing that, the most specific thing said in unmarked output, then in the clean-up, then in the logs.
+    None if the text holds nothing but noise.
+    """
+    heard: list[Finding] = []
+    for passage in passages:
+        if passage.cleanup and any(_is_own_failure(finding) for finding in heard):
+            break
+        finding = Finding(passage, _deepest_hit(passage.text))
+        if _is_clear(finding) and not _is_wrapper(finding) and not any(map(_is_clear, heard)):
+            return finding
+        heard.append(finding)
+        heard = _best_of_each_kind(heard)
+    best = min(heard, key=_precedence, default=None)
+    if best and _is_wrapper(best):
+        return next(filter(_is_shortage, heard), best)
+    return best
+
+
+def _deepest_hit(text: str) -> Hit | None:
+    hit = first_hit(text)
+    if hit and hit.rule.stage is Stage.WAIT and (last_error := _LAST_ERROR.search(text, hit.end)):
+        deeper = first_hit(text, last_error.end())
+        if deeper and deeper.rule.stage is Stage.STATUS and deeper.rule.category is not Category.ASSERTION:
+            return deeper
+    return hit
+
+
+def _is_clear(finding: Finding) -> bool:
+    passage, hit = finding
+    if hit is None or passage.role is Role.CHATTER:
+        return False
+    if passage.role is Role.ERROR:
+        return hit.rule.stage is not Stage.HINT
+    return hit.rule.stage is Stage.VERDICT or hit.rule.cause == "test_timeout"
+
+
+def _is_wrapper(finding: Finding) -> bool:
+    hit = finding.hit
+    return hit is None or hit.rule.category is Category.TIMEOUT or hit.rule.stage is Stage.HINT
+
+
+def _is_shortage(finding: Finding) -> bool:
+    passage, hit = finding
+    if hit is None or hit.rule.stage is not Stage.SHORTAGE:
+        return False
+    return passage.role is not Role.CHATTER or hit.rule.cause in _LASTING_SHORTAGES
+
+
+def _is_own_failure(finding: Finding) -> bool:
+    """Whether the test had failed already, before its clean-up began."""
+    passage, _ = finding
+    return not passage.cleanup and (passage.role is Role.ERROR or _is_clear(finding))
+
+
+def _precedence(finding: Finding) -> tuple[int, int]:
+    """Lower is better, and of equals the first wins."""
+    passage, hit = finding
+    if _is_clear(finding):
+        return 0, 0
+    if hit and passage.role is not Role.CHATTER:
+        return 1, hit.rank
+    if passage.role is Role.ERROR:
+        return 2, bool(_ANNOUNCEMENT.search(passage.text[-40:]))
+    if hit:
+        return 3, hit.rank
+    return 4, passage.role is Role.CHATTER
+
+
+def _best_of_each_kind(heard: list[Finding]) -> list[Finding]:
+    """Forgets what can no longer win, so that a log of a million errors takes no more room than one."""
+    keep = (
+        min(heard, key=_precedence),
+        next(filter(_is_shortage, heard), None),
+        next(filter(_is_own_failure, heard), None),
+    )
+    return [finding for finding in heard if any(finding is kept for kept in keep)]

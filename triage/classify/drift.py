@@ -1,0 +1,149 @@
+"""Reads which resources and attributes drifted, from a plan, an import check or Terraform's complaint."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_LONGEST_LINE = 1000
+_LONGEST_VALUE = 200
+_DEEPEST_PATH = 12
+
+
+class Change(NamedTuple):
+    name: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(slots=True)
+class Drift:
+    resource: str = ""  # its type
+    action: str = ""  # as a plan says it: updated, replaced, created or destroyed
+    changes: list[Change] = field(default_factory=list)
+
+
+_TYPE = r"(?:module\.[^\s.]+\.)*(?:data\.)?([a-z][a-z0-9]*_\w+)\."
+_HEADER = re.compile(rf"# {_TYPE}.*?(?:(?:will|must) be (\w+)|has (?:been )?(changed|deleted))")
+_OLD_HEADER = re.compile(rf"(UPDATE|CREATE|DESTROY/CREATE|DESTROY): {_TYPE}")
+_OLD_ACTIONS = {"UPDATE": "updated", "CREATE": "created", "DESTROY/CREATE": "replaced", "DESTROY": "destroyed"}
+_BLOCK = re.compile(r"(?:[-+~]|-/\+|\+/-) resource \"(\w+)\"")
+_ENTRY = re.compile(r"(?:([-+~]) +)?(?:\"?([^\s\"=]+)\"?(?: +=(?: |$)| (?=\{)))?(.*)")
+_OLD_ENTRY = re.compile(r"([\w.%#/-]+): +(\".*\") => (\".*\"|<computed>)( \(forces new resource\))?")
+_FORCES = " # forces replacement"
+_UNKNOWN = ("(known after apply)", "<computed>")
+_IMPORT_ENTRY = re.compile(r"([-+])\s+\"([^\"]+)\":\s+(.*?),?$")
+_OLD_IMPORT_ENTRY = re.compile(r"\(string\) \(len=\d+\) \"([^\"]+)\": \(string\) (?:\(len=\d+\) )?(.*?),?$")
+_COMPLAINT_TYPE = re.compile(rf"(?:changes to|plan for|value for|but|resource|\*) {_TYPE}")
+_COMPLAINT = re.compile(
+    r"(?:new value(?::| for)|invalid value for \S+?\.[\w-]+(?:\[\w+\])?) ?\.([\w.\[\]\"-]+?)(?::| (?=was))"
+    r"(?: ?was (.{1,300}?), but now (.{1,300}?)(?:\.(?:\s|$)|$))?|attribute mismatch: ([\w.#%]+)"
+)
+_PULUMI_DIFF = re.compile(r"\[diff: ([-+~][\w,+~-]+)\]")
+
+
+def read_drift(lines: list[str], text: str) -> list[Drift]:
+    """What drifted, given an error's lines and the same as running text. Resources with changes come first."""
+    lines = [line[:_LONGEST_LINE] for line in lines]
+    if "attributes not equivalent" in text:
+        return [Drift(changes=_import_changes(lines))]
+    drifts = _plan(lines) or _complaint(text)
+    return sorted(drifts, key=lambda drift: not drift.changes)
+
+
+def _plan(lines: list[str]) -> list[Drift]:
+    sections: list[tuple[Drift, list[str]]] = [(Drift(), [])]  # the first takes a plan whose head was cut off
+    for line in lines:
+        if header := _HEADER.match(line):
+            sections.append((Drift(header[1], header[2] or "refreshed"), []))
+        elif header := _OLD_HEADER.match(line):
+            sections.append((Drift(header[2], _OLD_ACTIONS[header[1]]), []))
+        elif block := _BLOCK.match(line):
+            if sections[-1][0].resource != block[1]:
+                sections.append((Drift(block[1], "created" if line[:2] == "+ " else "updated"), []))
+        elif line.startswith(("Plan: ", "STATE:")):
+            break
+        elif line.startswith("Terraform will perform"):
+            sections = [(Drift(), [])]
+        else:
+            sections[-1][1].append(line)
+    for drift, body in sections:
+        if drift.action in ("", "updated", "replaced"):
+            drift.changes = _telling_changes(_old_changes(body) or _changes(body))
+    return [drift for drift, _ in sections if drift.changes or drift.action not in ("", "read", "refreshed")]
+
+
+def _telling_changes(changes: list[tuple[Change, bool]]) -> list[Change]:
+    """What forces a replacement, else what has a known new value. The rest only follows from those."""
+    forcing = [change for change, forces in changes if forces]
+    known = [change for change, _ in changes if change.after not in _UNKNOWN]
+    merged: dict[str, Change] = {}
+    for change in forcing or known or [change for change, _ in changes]:
+        first = merged.get(change.name, change)  # a list shows the old and the new element on two lines
+        merged[change.name] = Change(
+            change.name,
+            change.before if first.before is None else first.before,
+            change.after if first.after is None else first.after,
+        )
+    return list(merged.values())
+
+
+def _changes(lines: list[str]) -> list[tuple[Change, bool]]:
+    changes = []
+    blocks: list[tuple[str, bool]] = []  # each open block's name, and whether it forces a replacement
+    for line in lines:
+        if line.startswith(("}", "]", ")")):
+            del blocks[-1:]
+            continue
+        entry = _ENTRY.match(line.removesuffix(_FORCES))
+        assert entry  # every part of it is optional
+        sign, name, value = entry.groups("")
+        forces = line.endswith(_FORCES)
+        if value.endswith(("{", "[", "(")):
+            blocks.append((name, forces))
+        elif sign and (name or any(block for block, _ in blocks[:_DEEPEST_PATH])):
+            outer = blocks[:_DEEPEST_PATH]
+            path = ".".join(filter(None, [*(block for block, _ in outer), name]))
+            changes.append((_change(path, sign, value), forces or any(forced for _, forced in outer)))
+    return changes
+
+
+def _change(name: str, sign: str, value: str) -> Change:
+    before, _, after = value.removesuffix(",").removesuffix(" ->").partition(" -> ")
+    return Change(name, None, _value(before)) if sign == "+" else Change(name, _value(before), _value(after))
+
+
+def _old_changes(lines: list[str]) -> list[tuple[Change, bool]]:
+    entries = filter(None, (_OLD_ENTRY.match(line) for line in lines if " => " in line))
+    return [(Change(e[1], _value(e[2]), _value(e[3])), bool(e[4])) for e in entries if e[2] != e[3]]
+
+
+def _import_changes(lines: list[str]) -> list[Change]:
+    """`before` is the applied state and `after` the imported one."""
+    before: dict[str, str | None] = {}
+    after: dict[str, str | None] = {}
+    maps_seen = 0
+    for line in lines:
+        maps_seen += line.startswith("(map[string]string)")
+        if entry := _IMPORT_ENTRY.match(line):
+            (before if entry[1] == "-" else after)[entry[2]] = _value(entry[3])
+        elif entry := _OLD_IMPORT_ENTRY.match(line):
+            (after if maps_seen == 1 else before)[entry[1]] = _value(entry[2])
+    return [Change(name, before.get(name), after.get(name)) for name in sorted(before | after)]
+
+
+def _complaint(text: str) -> list[Drift]:
+    text = text.replace("\n", " ")
+    resource = _COMPLAINT_TYPE.search(text)
+    drift = Drift(resource[1] if resource else "")
+    if found := _COMPLAINT.search(text):
+        drift.changes = [Change(found[1] or found[4], _value(found[2] or ""), _value(found[3] or ""))]
+    elif found := _PULUMI_DIFF.search(text):
+        drift.changes = [Change(name, None, None) for name in re.findall(r"\w+", found[1])]
+    return [drift] if drift.resource or drift.changes else []
+
+
+def _value(shown: str) -> str | None:
+    if wrapped := re.fullmatch(r"cty\.(?:String|NumberInt|NumberFloat)Val\((.*)\)", shown):
+        shown = wrapped[1]
+    shown = {"cty.True": "true", "cty.False": "false"}.get(shown, shown)
+    return None if shown in ("", "null") else shown.removeprefix('"').removesuffix('"')[:_LONGEST_VALUE]

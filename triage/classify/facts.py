@@ -1,0 +1,117 @@
+"""Reads what an error says as fields: where capacity ran out, and what a wait was for."""
+
+import re
+
+from triage.classify.linear import as_bytes, linear
+
+_GOOGLE_REGION = r"(?:us|europe|asia|australia|northamerica|southamerica|me|africa)-[a-z]+\d{1,2}"
+_AWS_REGION = r"(?:us|eu|ap|sa|ca|me|af|il|cn|mx)-(?:gov-)?[a-z]+-\d"
+_COMPASS = r"(?:north|south|east|west|central)"
+_COUNTRY = (
+    "us|europe|asia|uk|japan|australia|canada|france|germany|india|korea|brazil|norway|sweden|switzerland|uae"
+    "|poland|italy|spain|qatar|israel|mexico|southafrica"
+)
+AZURE_REGION = rf"(?:(?:{_COMPASS} ?){{1,2}}(?:{_COUNTRY})|(?:{_COUNTRY}) ?{_COMPASS}{{1,2}})(?: ?\d)?"
+
+_CAPACITY = {
+    "zone": linear(rf"\b({_GOOGLE_REGION}-[a-z]|{_AWS_REGION}[a-z]|AD-\d)\b|\b[Zz]ones?:? '(\d)'"),
+    "region": linear(rf"\b({_GOOGLE_REGION}|{_AWS_REGION})|\b((?i:{AZURE_REGION}))\b"),
+    "machine_type": linear(
+        r"\b([a-z]{1,2}\d[a-z]{0,2}-(?:(?:standard|(?:high|mega|ultra)(?:mem|cpu|gpu)|custom)(?:-\d+[gt]?)+"
+        r"|micro|small|medium)"
+        r"|(?:(?:db|cache|ml)\.)?[a-z]+\d[a-z\d-]*\.(?:nano|micro|small|medium|\d*x?large|metal)"
+        r"|(?:Standard|Basic)_[A-Z]+\d\w*|(?:VM|BM)\.[A-Z][\w.]*\w|v[2-6](?:e|p|litepod)?-\d+)\b"
+    ),
+}
+# Best first: a message often names its quota in more than one way.
+_QUOTA_NAMES = [
+    re.compile(pattern)
+    for pattern in (
+        r"[Qq]uota (?:metric |limit |group )?\\?['\"]([^'\"\\]{1,100})\\?['\"]",
+        r"exceeding (?:approved |quota limits of )([\w -]{1,60}?)(?: quota|\.)",
+        r"Current Limit \(([^)]{1,60})\)",
+        r"service limit '([^']{1,100})'",
+        r"nsufficient (?:regional |project )?(?:quota to satisfy the request: resource )?['\"](\w{1,60})['\"]",
+        r"exceeded quota: [\w.-]{1,80}, requested: ([\w./-]{1,60})=",
+        r"quota for ([A-Z]\w{1,60}):",
+        r"maximum number of ([\w -]{1,60}?) (?:has|have) been",
+        r"nsufficient ([\w ]{1,40}?) quota",
+        r"Quota exceeded for (?:resources: \[')?(?!quota)([a-z_]{1,40})[:']",
+        r"current (vCPU) limit",
+    )
+]
+
+_ADDRESS = re.compile(
+    r"(?:\bwith |\* |error: |^)(?:module\.[^\s.]+\.)*(?:data\.)?([a-z][a-z0-9]*_[a-z0-9_]+)\.(?!go\b|py\b)[\w-]+"
+    r"|in (?:resource|data) \"(\w+)\""
+)
+_SUBJECT = re.compile(
+    r"\b(?i:waiting (?:for|on|to \w+)|creating(?:/updating)?|deleting|updating|modifying)"
+    r"(?: (?i:creation of|deletion of|update of|creating|deleting|updating|create|delete|the))*"
+    r" ((?:[A-Z][A-Za-z0-9]{1,30} ){0,6}[A-Z][A-Za-z0-9]{1,30})(?![\w-])"
+)
+_TARGET_STATE = re.compile(
+    r"(?:to become|to be|to reach|wanted target|waiting for|expected state) (?:state |status )?\\?['\"]\[?"
+    r"([A-Za-z_, ]{1,80})\]?\\?['\"]"
+)
+_LAST_STATE = re.compile(
+    r"(?i:last state|last status|current state|has state|unexpected status|still in state):? \\?['\"]?(\w[\w-]{0,60})"
+)
+_SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hou": 3600}
+_AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?) ?((?:milli)?sec(?:ond)?s?|min(?:ute)?s?|hours?|ms|[hms])(?![a-z])"
+_LIMIT = re.compile(
+    r"(?:time-?out(?: of| after)?[:=]?|timed? ?out (?:after|in)|\(after|waiting up to|within|longer than"
+    r"|execution time of|limit of|timeout >|timed out.{0,120}? after|exceeded after)"
+    rf" ?[\[(>]*((?:{_AMOUNT} ?)+)",
+    re.IGNORECASE,
+)
+_LEAK = linear(
+    r"(?i)dangling resources|resources? (?:may|might|could) (?:still exist|(?:be|have been) (?:left|leaked|orphaned))"
+    r"|(?:leaked|orphaned) resources|check(?:ing)? ?destroy failed|\[destroy [^\]\n]*\]' unsuccessful"
+    r"|\bDELETE_FAILED\b|still exists after (?:destroy|delet)"
+)
+
+
+def capacity_facts(text: str) -> dict[str, str]:
+    data = as_bytes(text)
+    matches = {key: pattern.search(data) for key, pattern in _CAPACITY.items()}
+    facts = {key: match.group(match.lastindex).decode() for key, match in matches.items() if match}
+    if quota := next(filter(None, (pattern.search(text) for pattern in _QUOTA_NAMES)), None):
+        facts["quota"] = quota.group(1)
+    return facts
+
+
+def timeout_facts(text: str, address: str) -> dict[str, str | float]:
+    target, last = _TARGET_STATE.search(text), _LAST_STATE.search(text)
+    facts = {
+        "resource": resource_type(address) or resource_type(text) or subject_of_wait(text),
+        "target_state": target and target.group(1),
+        "last_state": last and last.group(1),
+        "limit_seconds": _limit_seconds(text),
+    }
+    return {key: value for key, value in facts.items() if value}
+
+
+def resource_type(text: str) -> str:
+    """The type in the first Terraform address, such as `aws_emr_cluster`."""
+    match = _ADDRESS.search(text)
+    return (match.group(1) or match.group(2)) if match else ""
+
+
+def subject_of_wait(text: str) -> str:
+    """The kind of thing that was awaited, in the provider's words, such as "EMR Instance Group"."""
+    match = _SUBJECT.search(text)
+    return match.group(1) if match else ""
+
+
+def may_leak(log: str) -> bool:
+    return bool(_LEAK.search(as_bytes(log)))
+
+
+def _limit_seconds(text: str) -> float | None:
+    match = _LIMIT.search(text)
+    if not match:
+        return None
+    amounts = re.findall(_AMOUNT, match.group(1).lower())
+    seconds = round(sum(float(number) * _SECONDS[unit[:3]] for number, unit in amounts), 3)
+    return int(seconds) if seconds == int(seconds) else seconds

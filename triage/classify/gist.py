@@ -1,0 +1,109 @@
+"""Reduces an error to the one sentence that says what went wrong, without its ids, names and numbers."""
+
+import re
+
+from triage.classify.facts import AZURE_REGION
+
+BLANK = "…"
+_MOST_WORDS = 24
+_REACH = 400
+
+_CLAUSE_START = re.compile(r"(?s).*(?:[.!?:;] (?=\S)|\n|[=:] ?\\*\"(?=[A-Z][a-z]* )|\\n|<Message>)")
+_SENTENCE_END = re.compile(
+    r"\n|\.(?:[ ,\"'\\]|$)|\\[rn]|\\*\"(?:,|\}| Details=| Target=)|</|,? status code: \d| Details:|,? [Rr]equest ?I[Dd]"
+    r"| \(Service:| ?[{╵]|, [a-z]+[A-Z]\w+$|, (?:invalid|forbidden|conflict)$| \(last state"
+)
+# What vendors put between an error's code and its message.
+_ENVELOPE = re.compile(
+    r"(?s).{0,200}?\b[Mm]essage_?\\*[\"']?(?:[:=>]|=>) ?\\*[\"']?"
+    r"|\) when calling the \w+ operation(?: \([^)]*\))?: | desc = | \([\w ]*\) with \w+:\s|[\s\"'\])\\:,.-]*"
+)
+_PREAMBLE = re.compile(
+    r"(?:[\w.-]+\.go:\d+: |Step \d+(?:/\d+)?,? (?:error: )?|Check failed: |Check \d+/\d+ error: |[Ee]rror:\s|\* "
+    r"|Received unexpected error:\s|FatalError\{Underlying: |\[?(?:ERROR|FATAL|WARN)\]?:? |Caused by: )*"
+)
+_QUOTED = re.compile(r"""(?<!\w)(?:\\*"[^"]*(?:"|$)|'[^']*(?:'|$)|`[^`]*`|‘[^’]*’)|\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>""")
+_LABELS_A_FIELD = re.compile(
+    r"(?i)(?:attribute|argument(?: named)?|field|variable|permissions?|parameter|keyerror:|module named|action"
+    r"|use namespace|type|property|block|quota|metric|limit|data source) $"
+)
+_FIELD = re.compile(r"[A-Za-z][\w.%#:/ \[\]-]{0,80}")
+_CONSTANT = re.compile(r"[A-Z]+(?:_[A-Z]+)*")
+_TERRAFORM_ADDRESS = re.compile(r"(?:module\.[^.]+\.)*(?:data\.)?([a-z][a-z0-9]*_[a-z0-9_]+)\.\S+")
+_QUALIFIED_CLASS = re.compile(r"(?:[a-z]\w*\.)+([A-Z][A-Za-z]+)")
+_WORD = re.compile(
+    r"[A-Za-z]+(?:'[a-z]+|\(s\))?|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+|(?:[A-Z][a-z]+|[A-Z]{2,3})(?:-[A-Za-z][a-z]+)+"
+    r"|(?:non|pre|post|re|in|soft|read|sub|multi|auto|on|cross|built|time)-[a-z]+|[a-z]+ing/[a-z]+ing"
+    r"|(?i:i/o|ec2|s3|ipv[46]|k8s|route53|oauth2|x509|http2|net/http)|[a-z0-9]+:[A-Z][A-Za-z]+|[a-z]+(?:\.[a-z][A-Za-z]+){2}"
+    r"|[-=<>!&]+"
+)
+_GENERATED = re.compile(
+    rf"(?i:tf_?(?:test|acc)|acctest)|[Tt]est[A-Z_]|[a-z]{{17}}|[a-z]*[b-df-hj-np-tv-xz]{{6}}|{AZURE_REGION}$"
+)
+_BEFORE_A_NAME = {"named", "name", "name:", "called", "id", "ID", "user", "project", "namespace"}
+_ORDINARY = re.compile(r"(?:is|was|has|must|may|can|cannot|should|does|not|of|in|for|to|or|and|the|already|\w+ed)$")
+_BEFORE_A_CODE = {"code", "status", "exitcode", "errno", "signal", "error"}
+_BLANKS = re.compile(rf"{BLANK}(?:[\s,:;=/-]*{BLANK})+")
+_SPACED_REGION = re.compile(rf"\b{AZURE_REGION}\b(?= region|$)", re.IGNORECASE)
+
+
+def sentence_around(text: str, start: int, end: int) -> str:
+    """From the start of the clause that holds `text[start:end]` to the end of its sentence."""
+    lead = text[max(0, start - _REACH) : start]
+    clause = _CLAUSE_START.match(_QUOTED.sub(lambda quote: "_" * len(quote[0]), lead) if "'" in lead else lead)
+    begin = start - len(lead) + (clause.end() if clause else 0)
+    stop = _SENTENCE_END.search(text, end, end + _REACH)
+    sentence = text[begin : stop.start() if stop else end + _REACH]
+    return sentence[_skip(_PREAMBLE, sentence, 0) :]
+
+
+def sentence_after(text: str, position: int) -> str:
+    """The message that follows an error code or a heading."""
+    begin = _skip(_PREAMBLE, text, _skip(_ENVELOPE, text, position))
+    stop = _SENTENCE_END.search(text, begin, begin + _REACH)
+    return text[begin : stop.start() if stop else begin + _REACH]
+
+
+def first_sentence(text: str) -> str:
+    begin = _skip(_PREAMBLE, text, 0)
+    return sentence_around(text[begin:], 0, 0)
+
+
+def generalise(sentence: str) -> str:
+    """Replaces whatever differs from one occurrence to the next by an ellipsis."""
+    kept: list[str] = []
+
+    def set_aside(quote: re.Match[str]) -> str:
+        inner = quote[0].strip("\\\"'`")
+        labelled = _LABELS_A_FIELD.search(sentence, max(0, quote.start() - 16), quote.start())
+        if _CONSTANT.fullmatch(inner) or (labelled and _FIELD.fullmatch(inner)):
+            kept.append("'" + re.sub(r"(?<=[.\[])\d+", "N", inner) + "'")
+            return "\0"
+        return "" if quote[0][0] == "(" else BLANK
+
+    words = _QUOTED.sub(set_aside, sentence.replace("\0", "")).split()[:_MOST_WORDS]
+    general = " ".join(map(_general_word, words, ["", *words]))
+    general = _SPACED_REGION.sub(BLANK, general).replace(" :", ":").replace(" ,", ",")
+    for quote in kept:
+        general = general.replace("\0", quote, 1)
+    return _BLANKS.sub(BLANK, general).strip(" :,;.-")
+
+
+def _general_word(token: str, previous: str) -> str:
+    word = token.rstrip(".,:;!?)}\"'")
+    punctuation = token[len(word) :].strip(")}\"'")
+    if word in ("\0", ""):
+        return word + punctuation
+    if previous in _BEFORE_A_NAME and not _ORDINARY.match(word):
+        return BLANK + punctuation
+    if _WORD.fullmatch(word):
+        return (BLANK if _GENERATED.match(word) else word) + punctuation
+    if word.lstrip("-").isdigit() and len(word) <= 4 and previous.lower().rstrip(":") in _BEFORE_A_CODE:
+        return word + punctuation
+    known = _TERRAFORM_ADDRESS.fullmatch(word) or _QUALIFIED_CLASS.fullmatch(word)
+    return (known[1] if known else BLANK) + punctuation
+
+
+def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position, position + _REACH)
+    return match.end() if match else position
