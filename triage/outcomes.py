@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from triage.reported import Status
-
 
 class Outcome(IntEnum):
     """How a test ended in one run, over all its attempts. The numbers are stored."""
@@ -25,11 +23,11 @@ FAILING = (Outcome.FAILED, Outcome.PASSED_ON_RETRY)
 COUNTED = (Outcome.PASSED, *FAILING)
 
 
-def outcome_of(statuses: Sequence[Status]) -> Outcome:
+def outcome_of(attempts: Sequence[Outcome]) -> Outcome:
     """The outcome of a test's attempts, given in the order they ran."""
-    finished = [status for status in statuses if status in (Status.PASSED, Status.FAILED)]
+    finished = [attempt for attempt in attempts if attempt in (Outcome.PASSED, Outcome.FAILED)]
     if not finished:
-        return Outcome.INTERRUPTED if Status.INTERRUPTED in statuses else Outcome.SKIPPED
-    if finished[-1] == Status.FAILED:
+        return Outcome.INTERRUPTED if Outcome.INTERRUPTED in attempts else Outcome.SKIPPED
+    if finished[-1] == Outcome.FAILED:
         return Outcome.FAILED
-    return Outcome.PASSED_ON_RETRY if Status.FAILED in finished else Outcome.PASSED
+    return Outcome.PASSED_ON_RETRY if Outcome.FAILED in finished else Outcome.PASSED

@@ -47,6 +47,7 @@ class ReportedRun:
     ci_attempt: int = 1  # 2 for the first re-run under the same id
     label: str = ""  # what people call it, such as "TPU #412"
     url: str = ""
+    log_url: str = ""  # for results with none of their own; "{test}" stands for the test's name
     commit: str = ""
     # Names a build that can both be scraped and arrive in a file, such as "teamcity:1234".
     build_key: str = ""

@@ -1,0 +1,42 @@
+"""Works out everything that follows from stored results. All of it can be rebuilt."""
+
+from django.db import transaction
+from django.db.models import Max
+from django.dispatch import Signal
+from django.utils import timezone
+
+from triage.derive.changes import Changes
+from triage.derive.failures import refresh_failures
+from triage.derive.figures import refresh_failure_figures, refresh_result_figures
+from triage.derive.signatures import refresh_signatures
+from triage.models import Project, Staleness
+from triage.progress import Progress, no_progress
+
+# Sent with `project` and `changes` once the figures are current, inside the same transaction.
+derived = Signal()
+
+
+def derive(project: Project, progress: Progress = no_progress) -> None:
+    """Brings the project's stale nights up to date. Readers see all of the change or none of it."""
+    if not project.nights.stale().exists():
+        return
+    with transaction.atomic():
+        project.lock()
+        changes = Changes.pending(project)
+        if not changes.nights:  # another worker got there first
+            return
+        # A step may add nights to `changes` for the steps after it.
+        steps = [
+            refresh_failures,
+            refresh_result_figures,
+            refresh_failure_figures,
+            refresh_signatures,
+        ]
+        for done, step in enumerate(steps):
+            progress("Preparing figures", done, len(steps))
+            step(project, changes)
+        project.nights.stale().update(staleness=Staleness.FRESH)
+        project.latest_night = project.nights.aggregate(latest=Max("date"))["latest"]
+        project.derived_at = timezone.now()
+        project.save(update_fields=["latest_night", "derived_at"])
+        derived.send(sender=Project, project=project, changes=changes)

@@ -1,0 +1,122 @@
+"""Recounts the figures of changed nights and of their months. Recounting, unlike adding, cannot drift."""
+
+from datetime import date
+from typing import Any
+
+from django.db.models import Count, Exists, F, Model, OuterRef, Q, QuerySet, Sum, Value
+from django.db.models.functions import Coalesce
+
+from triage.derive.changes import Changes, by_month
+from triage.models import (
+    Project,
+    Result,
+    SeriesMonth,
+    SeriesMonthCategory,
+    SignatureNight,
+    SuiteMonth,
+    SuiteMonthCategory,
+    SuiteNight,
+)
+from triage.models.bulk import insert_selected
+from triage.nights import days_of
+from triage.outcomes import COUNTED, FAILING, Outcome
+
+COUNTS = ("runs", "failures", "skips", "interrupted")
+SUMS = {name: Sum(name) for name in COUNTS}
+IN_OUTAGE = Q(outage__isnull=False)
+
+
+def refresh_result_figures(project: Project, changes: Changes) -> None:
+    for month, nights in by_month(changes.nights_with_new_results):
+        _replace(
+            SuiteNight,
+            {"project": project, "night__in": nights},
+            _results(project, nights),
+            by={"variant_id": F("series__variant"), "suite": F("series__test__suite"), "night": F("night")},
+            totals=_result_counts(Q(inherited=False)),
+        )
+        _replace(
+            SuiteMonth,
+            {"project": project, "month": month},
+            SuiteNight.objects.filter(project=project, night__in=days_of(month)),
+            by=_columns("variant_id", "suite"),
+            totals=SUMS,
+        )
+        _replace(
+            SeriesMonth,
+            {"project": project, "month": month},
+            _results(project, days_of(month)),
+            by=_columns("series_id"),
+            totals=_result_counts(Q()),
+        )
+        _total_nights(project, nights)
+
+
+def refresh_failure_figures(project: Project, changes: Changes) -> None:
+    for month, nights in by_month(changes.nights):
+        _replace(
+            SignatureNight,
+            {"project": project, "night__in": nights},
+            project.failures.listed().filter(night__in=nights),
+            by=_columns("variant_id", "suite", "night", "signature_id", "category")
+            | {"in_outage": IN_OUTAGE},
+            totals={
+                "failures": Count("result"),
+                "run_failures": Count("run_failure"),
+                "seconds": Coalesce(Sum("duration"), 0.0),
+            },
+        )
+        _replace(
+            SuiteMonthCategory,
+            {"project": project, "month": month},
+            SignatureNight.objects.filter(project=project, night__in=days_of(month), failures__gt=0),
+            by=_columns("variant_id", "suite", "category", "in_outage"),
+            totals={"failures": Sum("failures")},
+        )
+        _replace(
+            SeriesMonthCategory,
+            {"project": project, "month": month},
+            project.failures.filter(night__in=days_of(month), run_failure=None),
+            by=_columns("series_id", "category") | {"in_outage": IN_OUTAGE},
+            totals={"failures": Count("*")},
+        )
+
+
+def _total_nights(project: Project, nights: list[date]) -> None:
+    changed = project.nights.filter(date__in=nights)
+    changed.exclude(Exists(project.runs.filter(variant=OuterRef("variant"), night=OuterRef("date")))).delete()
+    suites = SuiteNight.objects.filter(project=project, variant=OuterRef("variant"), night=OuterRef("date"))
+    totals = {name: suites.values("variant").annotate(total=Sum(name)).values("total") for name in COUNTS}
+    changed.update(**{name: Coalesce(total, 0) for name, total in totals.items()})
+
+
+def _replace(
+    model: type[Model],
+    scope: dict[str, Any],
+    source: QuerySet[Any],
+    by: dict[str, Any],
+    totals: dict[str, Any],
+) -> None:
+    """Replaces a figure's rows in `scope` with the `totals` of `source`, grouped `by` some columns."""
+    model._default_manager.filter(**scope).delete()
+    constants = {"project_id": Value(scope["project"].pk)}
+    if "month" in scope:
+        constants["month"] = Value(scope["month"])
+    insert_selected(model, source, by | constants, totals)
+
+
+def _results(project: Project, nights: list[date]) -> QuerySet[Result]:
+    return Result.objects.filter(run__in=project.runs.filter(night__in=nights))
+
+
+def _result_counts(failure_counts_if: Q) -> dict[str, Count]:
+    return {
+        "runs": Count("pk", filter=Q(outcome__in=COUNTED)),
+        "failures": Count("pk", filter=Q(outcome__in=FAILING) & failure_counts_if),
+        "skips": Count("pk", filter=Q(outcome=Outcome.SKIPPED)),
+        "interrupted": Count("pk", filter=Q(outcome=Outcome.INTERRUPTED)),
+    }
+
+
+def _columns(*names: str) -> dict[str, Any]:
+    return {name: F(name) for name in names}

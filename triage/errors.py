@@ -1,0 +1,2 @@
+class BadInput(Exception):
+    """A request that cannot be met. The message is for the person who made it, and names the cause."""

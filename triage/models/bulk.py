@@ -1,0 +1,70 @@
+"""Reading and writing many rows without building a model instance for each."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+from django.db import connection, models
+
+Item = TypeVar("Item")
+
+# SQLite limits the parameters of one statement.
+IN_LIST_SIZE = 900
+
+
+def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Lists that are short enough for an `__in` filter."""
+    every = list(items)
+    return (every[start : start + IN_LIST_SIZE] for start in range(0, len(every), IN_LIST_SIZE))
+
+
+def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Several times faster than `bulk_create`. It applies no defaults, and takes only plain values."""
+    target = f"{_quoted(model._meta.db_table)} ({', '.join(map(_quoted, columns))})"
+    rows = list(rows)  # they may come from a query, and the connection does one thing at a time
+    if not rows:
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+
+
+def insert_with_defaults(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Like `insert_rows`, and fills the model's other columns with their defaults."""
+    others = [field for field in model._meta.concrete_fields if field.column not in ("id", *columns)]
+    defaults = [field.get_db_prep_save(field.get_default(), connection) for field in others]
+    names = [*columns, *(str(field.column) for field in others)]
+    insert_rows(model, names, ((*row, *defaults) for row in rows))
+
+
+def insert_selected(
+    model: type[models.Model], source: models.QuerySet[Any], by: Mapping[str, Any], totals: Mapping[str, Any]
+) -> None:
+    """Inserts a row for each group of `source` without leaving the database. Keys are column names."""
+    # The prefix keeps the new columns' names apart from the source's own fields.
+    grouped = source.order_by().values(**{f"new_{column}": value for column, value in by.items()})
+    totalled = grouped.annotate(**{f"new_{column}": total for column, total in totals.items()})
+    select, parameters = totalled.query.sql_with_params()
+    columns = [*by, *totals]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {_quoted(model._meta.db_table)} ({', '.join(map(_quoted, columns))}) "
+            f"SELECT {', '.join(f'new_{column}' for column in columns)} FROM ({select}) AS grouped",
+            parameters,
+        )
+
+
+def update_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Each row is the columns' values and then its id."""
+    changes = ", ".join(f"{_quoted(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {_quoted(model._meta.db_table)} SET {changes} WHERE id = %s", list(rows))
+
+
+def _quoted(name: str) -> str:
+    return connection.ops.quote_name(name)

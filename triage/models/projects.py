@@ -1,0 +1,156 @@
+"""Projects, their variants, and who may see them."""
+
+from datetime import date, datetime
+from itertools import count
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
+from django.db import IntegrityError, models, transaction
+from django.urls import reverse
+from django.utils.text import slugify
+
+from triage.errors import BadInput
+from triage.nights import night_of
+
+DEFAULT_VARIANT = "default"
+MAX_NAME_LENGTH = 200
+
+Visitor = AbstractBaseUser | AnonymousUser
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the ones before it may."""
+
+    VIEWER = 1
+    MAINTAINER = 2
+    ADMIN = 3
+
+
+def validate_time_zone(name: str) -> None:
+    if name not in available_timezones():
+        raise ValidationError(f"“{name}” is not a time zone. Use a name such as America/Los_Angeles.")
+
+
+def checked_name(name: str, kind: str) -> str:
+    name = name.strip()
+    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise BadInput(f"A {kind}'s name needs 1 to {MAX_NAME_LENGTH} printable characters.")
+    return name
+
+
+def _is_site_admin(user: Visitor) -> bool:
+    return user.is_active and getattr(user, "is_superuser", False)
+
+
+class ProjectQuerySet(models.QuerySet["Project"]):
+    def find(self, name: str) -> "Project | None":
+        name = checked_name(name, "project")
+        return self.filter(name__iexact=name).first() or self.filter(slug=name).first()
+
+    def named(self, name: str) -> "Project":
+        if project := self.find(name):
+            return project
+        known = ", ".join(self.values_list("name", flat=True)) or "none yet"
+        raise BadInput(f"There is no project named “{name}”. Projects: {known}.")
+
+    def named_or_all(self, name: str | None) -> list["Project"]:
+        return list(self.all()) if name is None else [self.named(name)]
+
+    def named_or_new(self, name: str) -> "Project":
+        try:
+            with transaction.atomic():
+                return self.find(name) or self.create(name=name.strip())
+        except IntegrityError:  # another process has just created it
+            return self.named(name)
+
+    def visible_to(self, user: Visitor) -> "ProjectQuerySet":
+        if _is_site_admin(user):
+            return self.all()
+        if not user.is_active:
+            return self.filter(public=True)
+        joined = Membership.objects.filter(user=user.pk).values("project_id")
+        return self.filter(models.Q(public=True) | models.Q(pk__in=joined))
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
+    slug = models.SlugField(unique=True, blank=True, help_text="Its part of every address.")
+    time_zone = models.CharField(max_length=64, default="UTC", validators=[validate_time_zone])
+    cutover_hour = models.PositiveSmallIntegerField(
+        "cut-over hour",
+        default=0,
+        validators=[MaxValueValidator(23)],
+        help_text="A night is the runs queued from this hour until the same hour of the next day.",
+    )
+    public = models.BooleanField(default=False, help_text="Anyone can read it without signing in.")
+    made_up = models.BooleanField(default=False, editable=False)
+    latest_night = models.DateField(null=True, editable=False)
+    derived_at = models.DateTimeField(null=True, editable=False)
+
+    objects = ProjectQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self.slug:
+            stem = slugify(self.name)[:40] or "project"
+            slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+            self.slug = next(slug for slug in slugs if not Project.objects.filter(slug=slug).exists())
+        super().save(*args, **kwargs)
+
+    def get_absolute_url(self) -> str:
+        return reverse("inbox", args=[self.slug])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def night_of(self, moment: datetime) -> date:
+        return night_of(moment, self.zone, self.cutover_hour)
+
+    def lock(self) -> None:
+        """Makes the project's other writers wait until this transaction ends, and reloads it."""
+        self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+
+    def variant_or_new(self, name: str) -> "Variant":
+        name = checked_name(name or DEFAULT_VARIANT, "variant")
+        return self.variants.filter(name__iexact=name).first() or self.variants.get_or_create(name=name)[0]
+
+    def role_of(self, user: Visitor) -> Role | None:
+        if _is_site_admin(user):
+            return Role.ADMIN
+        if user.is_active and (membership := self.memberships.filter(user_id=user.pk).first()):
+            return Role(membership.role)
+        return Role.VIEWER if self.public else None
+
+
+class Variant(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="variants")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_variant_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.VIEWER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_a_project")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.project}"

@@ -1,0 +1,56 @@
+"""Tests, and where each stands in each variant."""
+
+from django.db import models
+
+from triage.models.projects import Project, Variant
+
+VERDICTS = ("broken", "new", "flaky", "recovered", "healthy", "inactive")
+
+
+class Test(models.Model):
+    __test__ = False  # not one for pytest to collect
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tests")
+    suite = models.TextField()
+    name = models.TextField()
+    # A digest of both, because PostgreSQL cannot index the longest names.
+    key = models.CharField(max_length=32, editable=False)
+    # After a rename, this test's results count as the other's. It never points at a merged test.
+    merged_into = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="former_names"
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_test_a_key")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SeriesQuerySet(models.QuerySet["Series"]):
+    def without_results(self) -> "SeriesQuerySet":
+        return self.exclude(results__isnull=False)
+
+
+class Series(models.Model):
+    """One test in one variant. All but those two is derived."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="series", db_index=False)
+    test = models.ForeignKey(Test, models.CASCADE, related_name="series", db_index=False)
+    variant = models.ForeignKey(Variant, models.CASCADE, related_name="series")
+    verdict = models.CharField(max_length=12, choices=[(name, name) for name in VERDICTS], default="inactive")
+    since = models.DateField(null=True)
+    reason = models.TextField(default="")
+    # The runs on either side of the change that began the present trouble.
+    last_good_run = models.ForeignKey("triage.Run", models.SET_NULL, null=True, related_name="+")
+    first_bad_run = models.ForeignKey("triage.Run", models.SET_NULL, null=True, related_name="+")
+
+    objects = SeriesQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "series"
+        constraints = [models.UniqueConstraint(fields=["test", "variant"], name="one_series_a_variant")]
+        indexes = [models.Index(fields=["project", "verdict"])]
+
+    def __str__(self) -> str:
+        return f"{self.test} ({self.variant})"

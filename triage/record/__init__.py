@@ -1,0 +1,81 @@
+"""The one write path: every scraped build, upload and imported file is stored by `record`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db import transaction
+
+from triage.models import Project, Run
+from triage.progress import Progress, no_progress
+from triage.record import twins
+from triage.record.catalogue import Catalogue
+from triage.record.identity import IncomingRun, identify_runs
+from triage.record.messages import MessageBatch
+from triage.record.results import store_results
+from triage.record.runs import store_run
+from triage.reported import ReportedRun
+
+__all__ = ["Receipt", "record"]
+
+
+@dataclass
+class Receipt:
+    runs: list[Run] = field(default_factory=list)  # all that the delivery named, changed or not
+    changed_runs: int = 0
+    results: int = 0  # new, or given new attempts
+    run_failures: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+
+def record(
+    project: Project,
+    parts: Sequence[ReportedRun],
+    *,
+    variant: str = "",
+    origin: str = "",
+    run_id: str = "",
+    started_at: datetime | None = None,
+    progress: Progress = no_progress,
+) -> Receipt:
+    """Stores the parts whole or not at all, and marks their nights for `derive`. Raises BadInput.
+
+    `variant`, `run_id` and `started_at` are for parts that do not name their own run. `origin` is the CI
+    server under which the ids are unique, and is empty for imports.
+    """
+    incoming, warnings = identify_runs(parts, project.zone, variant, run_id, started_at)
+    messages = MessageBatch(project, parts, progress)  # classifies, so it stays outside the transaction
+    receipt = Receipt(warnings=warnings)
+    with transaction.atomic():
+        project.lock()
+        messages.store()
+        catalogue = Catalogue(project)
+        for done, arrival in enumerate(incoming, start=1):
+            _store(project, origin, arrival, catalogue, messages, receipt)
+            progress("Storing runs", done, len(incoming))
+    return receipt
+
+
+def _store(
+    project: Project,
+    origin: str,
+    arrival: IncomingRun,
+    catalogue: Catalogue,
+    messages: MessageBatch,
+    receipt: Receipt,
+) -> None:
+    if not origin and (scraped := twins.leave_out_scraped(project, arrival)):
+        receipt.runs.append(scraped)
+        return
+    run, deliveries = store_run(project, catalogue.variant(arrival.variant), origin, arrival)
+    receipt.runs.append(run)
+    if not deliveries:
+        return
+    results, run_failures = store_results(run, deliveries, catalogue, messages)
+    if origin:
+        twins.replace_imported(run)
+    if run.start_assumed:
+        receipt.warnings.append(f"No date was given, so the run is dated {run.started_at:%Y-%m-%d} (now).")
+    receipt.changed_runs += bool(results or run_failures)
+    receipt.results += results
+    receipt.run_failures += run_failures

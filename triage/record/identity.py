@@ -1,0 +1,72 @@
+"""Which run each reported part belongs to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, tzinfo
+
+from triage.errors import BadInput
+from triage.models.projects import DEFAULT_VARIANT
+from triage.record.text import digest_of, storable
+from triage.reported import ReportedRun
+
+MAX_ID_LENGTH = 500
+YEARS = range(1970, 2200)
+
+
+@dataclass
+class IncomingRun:
+    variant: str
+    ci_id: str
+    given_start: datetime | None = None  # it overrides the parts' own
+    parts: dict[str, ReportedRun] = field(default_factory=dict)  # by the digest of their contents
+
+    def first(self, name: str) -> str:
+        """The first value that any part has for a field, in an order that does not depend on arrival."""
+        values = (getattr(self.parts[digest], name) for digest in sorted(self.parts))
+        return storable(next(filter(None, values), ""))
+
+
+def identify_runs(
+    parts: Sequence[ReportedRun], zone: tzinfo, variant: str, run_id: str, started_at: datetime | None
+) -> tuple[list[IncomingRun], list[str]]:
+    """The runs that the parts make, and warnings for whoever sent them."""
+    started_at = _in_utc(started_at, zone)
+    runs: dict[tuple[str, str], IncomingRun] = {}
+    for part in parts:
+        name = part.variant or variant or DEFAULT_VARIANT
+        ci_id = storable(part.id or run_id).strip()
+        if len(ci_id) > MAX_ID_LENGTH:
+            raise BadInput(f"The run id “{ci_id[:40]}…” is longer than {MAX_ID_LENGTH} characters.")
+        run = runs.setdefault((name.lower(), ci_id), IncomingRun(name, ci_id))
+        if not part.id:
+            run.given_start = started_at
+        run.parts[_contents_digest(part)] = replace(
+            part,
+            started_at=_in_utc(part.started_at, zone) or started_at,
+            queued_at=_in_utc(part.queued_at, zone),
+        )
+    for run in runs.values():
+        run.ci_id = run.ci_id or digest_of(*sorted(run.parts), str(started_at or ""))[:16]
+
+    warnings = list(dict.fromkeys(warning for part in parts for warning in part.warnings))
+    if (run_id or started_at) and any(part.id and part.started_at for part in parts):
+        warnings.append("The files name and date their own runs, so those keep their ids and dates.")
+    return list(runs.values()), warnings
+
+
+def _contents_digest(part: ReportedRun) -> str:
+    # Of what was read rather than of the bytes, so that a zipped or re-saved file is still the same.
+    attempts = [
+        f"{suite}\x1f{test}\x1f{status}\x1f{duration}\x1f{message}"
+        for suite, test, status, duration, message, *_ in part.attempts
+    ]
+    failures = [f"{suite}\x1f{message}" for suite, message in part.failures]
+    return digest_of(str(part.started_at or ""), *attempts, *failures)
+
+
+def _in_utc(moment: datetime | None, zone: tzinfo) -> datetime | None:
+    if moment is None:
+        return None
+    if moment.year not in YEARS:
+        raise BadInput(f"A run is dated {moment.isoformat()}, outside the years {YEARS[0]} to {YEARS[-1]}.")
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)

@@ -1,0 +1,100 @@
+"""Adds deliveries' attempts and failures to a run."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from math import isfinite
+
+from triage.models import Attempt, Delivery, Result, Run, RunFailure
+from triage.models.bulk import in_batches, insert_rows, update_rows
+from triage.outcomes import Outcome
+from triage.record.attempts import AttemptRow, as_result, contents, in_order
+from triage.record.catalogue import Catalogue, suite_name
+from triage.record.messages import MessageBatch, has_message
+from triage.record.text import web_link
+from triage.reported import ReportedRun, Status
+
+OUTCOME_NUMBERS = {status: Outcome[status.name].value for status in Status}
+
+AttemptsByTest = dict[int, list[AttemptRow]]
+
+
+def store_results(
+    run: Run, parts: Mapping[Delivery, ReportedRun], catalogue: Catalogue, messages: MessageBatch
+) -> tuple[int, int]:
+    """How many results are new or have new attempts, and how many failures of the run are new."""
+    attempts = _arriving_attempts(parts, catalogue, messages)
+    result_ids, stored = _stored_attempts(run)
+    deliveries = {delivery.pk: delivery for delivery in run.deliveries.all()}
+    for test_id in [test_id for test_id, rows in attempts.items() if len(rows) > 1 or test_id in stored]:
+        attempts[test_id] = in_order([*stored.get(test_id, []), *attempts[test_id]], deliveries)
+        if list(map(contents, attempts[test_id])) == list(map(contents, stored.get(test_id, []))):
+            del attempts[test_id]
+
+    results = {test_id: rows[0] if len(rows) == 1 else as_result(rows) for test_id, rows in attempts.items()}
+    series_ids = catalogue.series_ids(run.variant_id, results)
+    run_id, night = run.pk, run.night.isoformat()
+    insert_rows(
+        Result,
+        ["run_id", "night", "test_id", "series_id", *AttemptRow._fields],
+        [
+            (run_id, night, test, series_ids[test], *row)
+            for test, row in results.items()
+            if test not in stored
+        ],
+    )
+    extended = results.keys() & stored.keys()
+    update_rows(Result, AttemptRow._fields, [(*results[test], result_ids[test]) for test in extended])
+    for tests in in_batches(extended):
+        run.attempts.filter(test__in=tests).delete()
+    insert_rows(
+        Attempt,
+        ["run_id", "test_id", *AttemptRow._fields],
+        [(run_id, test, *row) for test, rows in attempts.items() if len(rows) > 1 for row in rows],
+    )
+    return len(results), _store_run_failures(run, parts, messages)
+
+
+def _arriving_attempts(
+    parts: Mapping[Delivery, ReportedRun], catalogue: Catalogue, messages: MessageBatch
+) -> AttemptsByTest:
+    attempts: AttemptsByTest = defaultdict(list)
+    for delivery, part in parts.items():
+        delivery_id = delivery.pk
+        test_ids = catalogue.test_ids(attempt[:2] for attempt in part.attempts)
+        for attempt in part.attempts:
+            suite, test, status, duration, message, inherited, log_url = attempt
+            row = AttemptRow(
+                delivery_id,
+                OUTCOME_NUMBERS[status],
+                duration if duration is None or isfinite(duration) else None,
+                messages.ids[message] if has_message(attempt) else None,
+                inherited,
+                log_url and web_link(log_url),
+            )
+            attempts[test_ids[suite, test]].append(row)
+    return attempts
+
+
+def _stored_attempts(run: Run) -> tuple[dict[int, int], AttemptsByTest]:
+    attempts: AttemptsByTest = {}
+    for test_id, *columns in run.attempts.values_list("test_id", *AttemptRow._fields):
+        attempts.setdefault(test_id, []).append(AttemptRow(*columns))
+    result_ids = {}
+    for pk, test_id, *columns in run.results.values_list("pk", "test_id", *AttemptRow._fields):
+        result_ids[test_id] = pk
+        attempts.setdefault(test_id, [AttemptRow(*columns)])
+    return result_ids, attempts
+
+
+def _store_run_failures(run: Run, parts: Mapping[Delivery, ReportedRun], messages: MessageBatch) -> int:
+    failures = {
+        (suite_name(suite), messages.ids[message])
+        for part in parts.values()
+        for suite, message in part.failures
+    }
+    if failures:
+        failures -= set(run.run_failures.values_list("suite", "message_id"))
+        insert_rows(
+            RunFailure, ["run_id", "suite", "message_id"], [(run.pk, *row) for row in sorted(failures)]
+        )
+    return len(failures)

@@ -1,0 +1,56 @@
+"""A build that is both imported and scraped counts once, whichever comes first.
+
+The server's record is the fuller one, so a test that both have counts under the scraped run, which takes
+the file's log link. Tests are matched by name alone, as the two may spell a suite differently.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from triage.models import Project, Result, Run, Series
+from triage.models.bulk import in_batches, update_rows
+from triage.record.identity import IncomingRun
+from triage.record.runs import mark_changed
+from triage.record.text import web_link
+
+
+def leave_out_scraped(project: Project, arrival: IncomingRun) -> Run | None:
+    """Takes from an import what is already scraped. Returns the scraped run if that leaves nothing."""
+    build_key = arrival.first("build_key")
+    scraped = project.runs.filter(build_key=build_key).exclude(origin="").first() if build_key else None
+    if scraped is None:
+        return None
+    links = {each.test: web_link(each.log_url) for part in arrival.parts.values() for each in part.attempts}
+    names = _take_log_links(scraped, links)
+    arrival.parts = {
+        digest: replace(part, attempts=rest)
+        for digest, part in arrival.parts.items()
+        if (rest := [attempt for attempt in part.attempts if attempt.test not in names])
+    }
+    return None if arrival.parts else scraped
+
+
+def replace_imported(scraped: Run) -> None:
+    if not scraped.build_key:
+        return
+    for imported in Run.objects.filter(project=scraped.project_id, build_key=scraped.build_key, origin=""):
+        results = list(imported.results.select_related("test"))
+        names = _take_log_links(scraped, {result.test.name: result.log_url for result in results})
+        for doubled in in_batches(result for result in results if result.test.name in names):
+            tests = [result.test_id for result in doubled]
+            imported.failures.filter(result__in=doubled).delete()
+            imported.attempts.filter(test__in=tests).delete()
+            imported.results.filter(test__in=tests).delete()
+            Series.objects.filter(pk__in=[result.series_id for result in doubled]).without_results().delete()
+        mark_changed(imported, imported.night)
+        if not imported.results.exists():
+            imported.delete()
+
+
+def _take_log_links(scraped: Run, links: Mapping[str, str]) -> set[str]:
+    """Gives the scraped results the links that they lack, and returns their tests' names."""
+    results = list(scraped.results.values_list("pk", "test__name", "log_url"))
+    update_rows(
+        Result, ["log_url"], [(links[name], pk) for pk, name, url in results if name in links and not url]
+    )
+    return {name for _, name, _ in results}
