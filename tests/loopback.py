@@ -33,7 +33,7 @@ class Reply:
 
 
 class StandIn:
-    """Subclasses implement `answer`. Set `fault` to a function that returns a Reply to send instead, or None."""
+    """Subclasses implement `answer`. `fault` may be a function that returns another Reply, or None."""
 
     def __init__(self):
         self.requests = []

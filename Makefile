@@ -1,0 +1,33 @@
+PYTHON ?= python3
+INSTALL = .venv/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: install run test lint bench
+
+install: .venv/installed
+
+run: .venv/installed
+	.venv/bin/python manage.py serve $(ARGS)
+
+test: .venv/installed-dev
+	.venv/bin/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/installed-dev
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+	.venv/bin/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+bench: .venv/installed-dev
+	.venv/bin/python -m tests.benchmarks $(ARGS)
+
+.venv/bin/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | .venv/bin/pip
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | .venv/bin/pip
+	$(INSTALL) --editable '.[dev]'
+	touch $@ .venv/installed

@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from django.contrib.auth.models import User
+
+from tests.browsing import browser, page  # noqa: F401
+from tests.installation import Installation
+from triage.models import Project
+
+PASSWORD = "a long enough password"
+
+
+@pytest.fixture
+def project(db):
+    return Project.objects.create(name="provider")
+
+
+@pytest.fixture
+def member(project):
+    """Makes a user with a role in `project`."""
+
+    def make(role, name=None):
+        name = name or role.name.lower()
+        user = User.objects.create_user(name, f"{name}@example.com", PASSWORD)
+        project.memberships.create(user=user, role=role)
+        return user
+
+    return make
+
+
+@pytest.fixture
+def site(tmp_path):
+    """An empty installation, used through its command line."""
+    with Installation(tmp_path) as installation:
+        yield installation
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI installs every program, so there a skip is a failure. Only the reference data may be absent."""
+    report = yield
+    if report.skipped and os.environ.get("TEST_NO_SKIPS") and "../shared" not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip here: {report.longrepr}"
+    return report

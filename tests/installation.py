@@ -1,0 +1,105 @@
+"""A whole installation in a scratch folder, run as its users run it: by commands, in other processes."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import uuid
+from contextlib import ExitStack, contextmanager, suppress
+from urllib.parse import urlsplit
+
+import psycopg
+
+from tests.programs import Redis, free_port, wait_for
+from tests.shared_data import CHECKOUT
+
+
+@contextmanager
+def scratch_database(server_url):
+    """The URL of a new, empty database on a PostgreSQL server."""
+    name = f"site_{uuid.uuid4().hex}"
+    with psycopg.connect(server_url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        try:
+            yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
+        finally:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+class Installation:
+    """It is on PostgreSQL and Redis whenever the suite is. Add to `env` before running anything."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.log = folder / "processes.log"
+        self.command = [sys.executable, str(CHECKOUT / "manage.py")]
+        self.env = os.environ | {
+            "TRIAGE_HOME": str(self.home),
+            "DJANGO_SETTINGS_MODULE": "triage.site.settings",
+        }
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
+        self._cleanup = ExitStack()
+
+    def __enter__(self):
+        self.env |= {"DATABASE_URL": "", "REDIS_URL": ""}
+        if server_url := os.environ.get("TEST_DATABASE_URL"):
+            self.env["DATABASE_URL"] = self._cleanup.enter_context(scratch_database(server_url))
+        return self
+
+    def __exit__(self, *_):
+        self._cleanup.close()
+        if self.log.exists():
+            print(self.log.read_text()[-6000:])  # pytest shows it if the test failed
+
+    def run(self, *arguments, check=True, input=None):
+        command = [*self.command, *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.env, input=input, capture_output=True, text=True, cwd=self.folder
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def rows(self, listing, project):
+        return json.loads(self.run(listing, "--project", project, "--format", "json").stdout)
+
+    def start(self, *arguments):
+        """Starts a long-running command, such as `worker`, in a process group of its own."""
+        if os.environ.get("TEST_REDIS_URL") and not self.env["REDIS_URL"]:
+            self.env["REDIS_URL"] = self._cleanup.enter_context(Redis()).url
+        with self.log.open("a") as log:
+            process = subprocess.Popen(
+                [*self.command, *map(str, arguments)],
+                env=self.env,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self._cleanup.callback(_stop, process)
+        return process
+
+    def serve(self):
+        """Starts `serve` and sets `url`."""
+        self.url = f"http://127.0.0.1:{free_port()}"
+        process = self.start("serve", "--port", urlsplit(self.url).port)
+        wait_for(lambda: f"is at {self.url}" in self.log.read_text() or process.poll() is not None, "serve")
+        assert process.poll() is None
+        return process
+
+    @property
+    def setup_link(self):
+        return wait_for(lambda: re.search(rf"{self.url}/accounts/setup/\S+", self.log.read_text()), "a link")[
+            0
+        ]
+
+
+def _stop(process):
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(15)
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

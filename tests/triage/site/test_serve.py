@@ -1,0 +1,44 @@
+import re
+import signal
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import requests
+from playwright.sync_api import expect
+
+from tests.browsing import set_up_first_admin
+from tests.programs import is_listening
+
+
+def test_a_new_site_sets_up_its_admin_once_and_offers_three_ways_in(site, page):
+    site.serve()
+    assert "/accounts/login/" in requests.get(site.url, timeout=30).url
+
+    set_up_first_admin(page, site)
+    expect(page.get_by_role("link", name="Connect a CI server")).to_be_visible()
+    expect(page.get_by_role("link", name="Upload results")).to_be_visible()
+    expect(page.get_by_role("button", name="Load the demo")).to_be_visible()
+    assert requests.get(site.setup_link, timeout=30).status_code == 404
+
+
+def test_ctrl_c_stops_the_web_server_the_worker_and_the_scheduler(site):
+    serve = site.serve()
+    children = re.findall(r"started \(pid=(\d+)\)", site.log.read_text())
+    serve.send_signal(signal.SIGINT)
+    assert serve.wait(60) == 0
+    assert len(children) == 3
+    assert not any(Path(f"/proc/{pid}").exists() for pid in children)
+    assert not is_listening(urlsplit(site.url).port)
+
+
+def test_a_port_that_is_in_use_is_named(site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert site.start("serve", "--port", taken.getsockname()[1]).wait(120) != 0
+    assert "Try another --port" in site.log.read_text()
+
+
+def test_an_unknown_project_is_an_error_that_names_it(site):
+    done = site.run("rates", "--project", "nope", check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "no project named “nope”" in done.stderr

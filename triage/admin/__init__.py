@@ -1,0 +1,3 @@
+from triage.admin import projects
+
+__all__ = ["projects"]

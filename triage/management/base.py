@@ -1,0 +1,58 @@
+"""What the commands share: a database that is ready, and the project that a flag names."""
+
+import fcntl
+from argparse import ArgumentParser
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from triage.errors import BadInput
+from triage.models import Project
+from triage.tables import FORMATS, write_rows
+
+
+class DatabaseCommand(BaseCommand):
+    """Migrates first, so that any command can be the first one run. BadInput becomes its error message."""
+
+    requires_system_checks: list[str] = []  # they import every page, which doubles the time to start
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.stderr.style_func = None  # progress goes there too, and is not an error
+        try:
+            migrate_if_needed()
+            return super().execute(*args, **options)
+        except BadInput as error:
+            raise CommandError(str(error)) from error
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
+
+
+class ListingCommand(DatabaseCommand):
+    """Prints one project's rows as a table, CSV or JSON."""
+
+    columns: Sequence[str]
+
+    def rows(self, project: Project) -> Iterable[Mapping[str, Any]]:
+        raise NotImplementedError
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--project", required=True, help="the project's name")
+        parser.add_argument("--format", choices=FORMATS, default="table", help="(%(default)s)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        rows = self.rows(Project.objects.named(options["project"]))
+        self.stdout.ending = ""
+        write_rows(self.stdout, self.columns, rows, options["format"])
+
+
+def migrate_if_needed() -> None:
+    with (settings.TRIAGE_HOME / "migrate.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # commands may start together
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

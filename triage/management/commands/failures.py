@@ -1,0 +1,14 @@
+from collections.abc import Iterable
+
+from triage.listings import FAILURE_COLUMNS, failure_rows, failures_of
+from triage.management.base import ListingCommand
+from triage.models import Project
+from triage.tables import Row
+
+
+class Command(ListingCommand):
+    help = "Prints every failure, classified. Example: failures --project google --format json"
+    columns = FAILURE_COLUMNS
+
+    def rows(self, project: Project) -> Iterable[Row]:
+        return failure_rows(project, failures_of(project))

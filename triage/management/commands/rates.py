@@ -1,0 +1,14 @@
+from collections.abc import Iterable
+
+from triage.listings import RATE_COLUMNS, months_of, rate_rows
+from triage.management.base import ListingCommand
+from triage.models import Project
+from triage.tables import Row
+
+
+class Command(ListingCommand):
+    help = "Prints a row per test, variant and month. Example: rates --project google --format csv"
+    columns = RATE_COLUMNS
+
+    def rows(self, project: Project) -> Iterable[Row]:
+        return rate_rows(months_of(project))

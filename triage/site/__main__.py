@@ -1,0 +1,3 @@
+from triage.site.cli import main
+
+main()

@@ -1,0 +1,20 @@
+"""The Celery app and its schedule. Beat only looks for rows that are due, so a lost message costs nothing."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.site.settings")
+
+SECONDS_BETWEEN = {
+    "triage.derive_stale_projects": 10,
+    "site.clear_delivered_messages": 3600,
+}
+
+app = Celery("flake_triage")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.beat_schedule = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 300)}}
+    for task, seconds in SECONDS_BETWEEN.items()
+}
+app.autodiscover_tasks()

@@ -1,0 +1,34 @@
+import os
+import shlex
+import signal
+import sys
+from typing import Any
+
+from django.core.management.base import CommandError
+from honcho.manager import Manager
+from honcho.printer import Printer
+
+from triage.site.management.commands import web
+
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(web.Command):
+    help = "Migrates, then runs the web server, a worker and the scheduler. Example: serve --port 8080"
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+        environment = {**os.environ, "PYTHONUNBUFFERED": "1"}
+        shown_host = "127.0.0.1" if host in EVERY_ADDRESS else web.bracketed(host)
+        environment.setdefault("TRIAGE_URL", f"http://{shown_host}:{port}")
+
+        manager = Manager(Printer(sys.stdout, width=6, colour=sys.stdout.isatty()))
+        for name, *arguments in (["web", "--host", host, "--port", str(port)], ["worker"], ["beat"]):
+            command = shlex.join(["exec", sys.executable, "-m", "triage.site", name, *arguments])
+            manager.add_process(name, command, env=environment)
+        # Closing the terminal must stop the children too.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+
+        manager.loop()
+        if manager.returncode not in (128 + signal.SIGINT, 128 + signal.SIGTERM):
+            raise CommandError("The web server, the worker or the scheduler stopped; its reason is above.")

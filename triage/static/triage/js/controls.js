@@ -1,0 +1,49 @@
+// Conveniences on top of ordinary links and forms, which all work without them.
+(() => {
+  const openMenus = () => document.querySelectorAll("details.menu[open]");
+
+  document.addEventListener("click", async ({ target }) => {
+    for (const menu of openMenus()) if (!menu.contains(target)) menu.open = false;
+
+    // <button data-copy="id of the element that has the text">
+    const button = target.closest("[data-copy]");
+    if (!button) return;
+    const source = document.getElementById(button.dataset.copy);
+    if (!navigator.clipboard) return getSelection().selectAllChildren(source); // plain HTTP has none
+    await navigator.clipboard.writeText(source.value ?? source.textContent);
+    button.textContent = "Copied";
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") {
+      for (const menu of openMenus()) {
+        menu.open = false;
+        menu.querySelector("summary").focus();
+      }
+    }
+    const search = document.querySelector("input[type=search]");
+    if (event.key === "/" && search && !event.target.matches("input, textarea, select")) {
+      event.preventDefault();
+      search.focus();
+    }
+  });
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches(".filters :is(select, [type=checkbox])")) target.form.requestSubmit();
+    // <input type="checkbox" data-select-all="name of the rows' boxes">
+    if (target.dataset.selectAll) {
+      for (const box of document.getElementsByName(target.dataset.selectAll)) box.checked = target.checked;
+    }
+  });
+
+  // <button data-busy="Loading…">
+  document.addEventListener("submit", ({ submitter }) => {
+    if (!submitter?.dataset.busy) return;
+    const label = submitter.textContent;
+    const show = (textContent, disabled) => Object.assign(submitter, { textContent, disabled });
+    setTimeout(() => show(submitter.dataset.busy, true)); // later, or its value would not be sent
+    addEventListener("pageshow", () => show(label, false), { once: true });
+  });
+
+  document.querySelector(".side-bar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+})();

@@ -1,0 +1,11 @@
+from django.urls import include, path
+
+from triage.web import home
+
+# Each area's routes, below a project's address.
+AREAS: list[str] = []
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    *(path("p/<slug:slug>/", include(f"triage.web.{area}.urls")) for area in AREAS),
+]
