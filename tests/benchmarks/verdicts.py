@@ -1,0 +1,80 @@
+"""How often verdicts are right on simulated histories, and how their cost grows with history."""
+
+from collections import Counter
+from dataclasses import replace
+from time import perf_counter
+
+import numpy as np
+
+from tests.benchmarks.simulated_histories import WORLDS, simulate
+from tests.triage.stats.projects import FIRST_NIGHT, night, standings_of
+from triage.outcomes import Outcome
+from triage.stats.history import History
+from triage.stats.nights import NightFailure, NightResults
+from triage.stats.verdicts import standings
+
+# The model's settings were chosen on seeds below 1,000.
+SEEDS = range(1000, 1020)
+# `new` and `inactive` count as wrong.
+STATES = {"healthy": "fine", "recovered": "fine", "flaky": "flaky", "broken": "broken"}
+
+
+def usual_rule(letters):
+    """Broken if the last three runs failed, and flaky if any of the last seven did."""
+    failed = [letter != "." for letter in letters if letter not in " s"]
+    return "broken" if all(failed[-3:]) else "flaky" if any(failed[-7:]) else "fine"
+
+
+def runs_off(test, since):
+    """How many of the test's runs, outages aside, lie between the true change and the date given."""
+    first, last = sorted((test.changed, (since - FIRST_NIGHT).days))
+    return sum(letter not in " sO" for letter in test.letters[first:last])
+
+
+def score(world, seeds):
+    tally = Counter()
+    for seed in seeds:
+        project = simulate(world, seed)
+        found = standings_of([test.letters for test in project])
+        for row, test in enumerate(project):
+            right = STATES.get(found[row].verdict) == test.story[-1]
+            tally.update(tests=1, right=right, usual=usual_rule(test.letters) == test.story[-1])
+            if test.is_clean_break:
+                tally.update(breaks=1, dated=right and runs_off(test, found[row].since) <= 1)
+    return tally
+
+
+def print_accuracy():
+    tallies = {name: score(world, SEEDS) for name, world in WORLDS.items()}
+    tallies["all"] = sum(tallies.values(), Counter())
+    print(f"{'':42}{'tests':>7}{'right':>8}{'usual rule':>12}{'breaks dated':>14}")
+    for name, tally in tallies.items():
+        right, usual = (tally[rule] / tally["tests"] for rule in ("right", "usual"))
+        dated = tally["dated"] / tally["breaks"]
+        print(f"{name:42}{tally['tests']:7,}{right:8.1%}{usual:12.1%}{dated:14.1%}")
+
+
+def print_cost(tests=10_000):
+    random, history, seconds = np.random.default_rng(0), History(), []
+    ids = np.arange(tests)
+    passing = NightResults(FIRST_NIGHT, ids, ids, ids * 0, ids * 0, np.full(tests, Outcome.PASSED), [])
+    for number in range(1000):
+        failed = random.random(tests) < 0.03
+        results = replace(
+            passing,
+            night=night(number),
+            outcomes=np.where(failed, Outcome.FAILED, passing.outcomes),
+            failures=[NightFailure(place, str(place % 20)) for place in np.flatnonzero(failed).tolist()],
+        )
+        started = perf_counter()
+        history.add_night(results)
+        seconds.append(perf_counter() - started)
+    started = perf_counter()
+    standings(history)
+    print(f"{tests:,} tests, 100 nights: {sum(seconds[:100]) + perf_counter() - started:.2f} s")
+    print(f"Night 1,000 against night 100: {np.median(seconds[-20:]) / np.median(seconds[80:100]):.2f} times")
+
+
+if __name__ == "__main__":
+    print_accuracy()
+    print_cost()

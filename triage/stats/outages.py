@@ -1,0 +1,145 @@
+"""Finds outages night by night: one signature striking many tests that had been passing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import sqrt
+from typing import NamedTuple
+
+# "Many" is a tenth of the tests that had been passing, but no fewer than 10, and 20 is always enough.
+MANY_SHARE, MANY_AT_LEAST, MANY_AT_MOST = 0.1, 10, 20
+# When nearly all of them fail, five are enough.
+BLACKOUT_SHARE, BLACKOUT_AT_LEAST = 0.8, 5
+# How much of a signature's worst ordinary night is still remembered a night later.
+MEMORY = 0.95
+# After this many nights it is no outage but the way things are, and its tests are broken.
+LONGEST_NIGHTS, LONGEST_BLACKOUT_NIGHTS = 14, 30
+# An outage whose tests no longer run is closed after this many nights.
+LONGEST_WAIT = 14
+
+
+class Strike(NamedTuple):
+    """A failure, with what its test had been doing before that night."""
+
+    signature: str
+    silent: bool
+    series: int
+    test: int
+    was_passing: bool
+    first_seen: bool
+
+
+@dataclass(slots=True)
+class Outage:
+    """An outage that has not been seen to end. It is known by its signature and first night."""
+
+    signature: str
+    first_night: int
+    nights: int = 0  # on which it struck
+    waited: int = 0  # nights since it last did
+    # The series that had been passing, each with the signature that it failed with.
+    victims: dict[int, str] = field(default_factory=dict)
+    cleared: set[int] = field(default_factory=set)  # victims whose latest night was free of it
+
+
+class Findings(NamedTuple):
+    owners: list[Outage | None]  # for each strike
+    lapsed: list[Outage]  # went on for too long to be an outage
+
+
+class _Tonight:
+    """One night's failures, counted in tests so that a test with many variants is still one test."""
+
+    def __init__(self, strikes: Sequence[Strike], passing: int) -> None:
+        self.strikes = strikes
+        self.passing = passing
+        self.struck: dict[str, set[int]] = defaultdict(set)
+        self.silent = {strike.signature for strike in strikes if strike.silent}
+        for strike in strikes:
+            if strike.was_passing:
+                self.struck[strike.signature].add(strike.test)
+        self.fallen = len(set().union(*self.struck.values()))
+        self.blackout = self.fallen > 0 and self.fallen >= BLACKOUT_SHARE * passing
+
+    def count(self, signature: str) -> int:
+        return len(self.struck.get(signature, ()))
+
+    def is_outage(self, signature: str, usual: float) -> bool:
+        struck = self.count(signature)
+        if self.blackout and 2 * struck >= self.fallen and struck >= max(BLACKOUT_AT_LEAST, 1.5 * usual):
+            return True
+        many = min(max(MANY_SHARE * self.passing, MANY_AT_LEAST), MANY_AT_MOST)
+        if signature in self.silent:
+            # Having no message is weak evidence of one cause.
+            many = max(many, self.passing / 2)
+        return struck >= max(many, 2 * usual + 4 * sqrt(usual))
+
+
+@dataclass(slots=True)
+class OutageWatch:
+    """What must be remembered between nights."""
+
+    usual: dict[str, float] = field(default_factory=dict)  # tests that each signature ordinarily strikes
+    ongoing: list[Outage] = field(default_factory=list)
+
+    def add_night(self, night: int, strikes: Sequence[Strike], ran: Iterable[int], passing: int) -> Findings:
+        """`ran` is the series that passed or failed; `passing` counts their tests that had been passing."""
+        tonight = _Tonight(strikes, passing)
+        ran = set(ran) if self.ongoing else set()
+        self.ongoing = [outage for outage in self.ongoing if self._goes_on(outage, tonight, ran)]
+        known = {outage.signature for outage in self.ongoing}
+        self.ongoing += [
+            Outage(signature, night)
+            for signature in sorted(tonight.struck.keys() - known)
+            if tonight.is_outage(signature, self.usual.get(signature, 0))
+        ]
+
+        longest = LONGEST_BLACKOUT_NIGHTS if tonight.blackout else LONGEST_NIGHTS
+        lapsed = [outage for outage in self.ongoing if not outage.waited and outage.nights >= longest]
+        self.ongoing = [outage for outage in self.ongoing if outage not in lapsed]
+
+        owners = self._assign(tonight)
+        self._learn_usual([strike for strike, owner in zip(strikes, owners, strict=True) if not owner])
+        return Findings(owners, lapsed)
+
+    def _goes_on(self, outage: Outage, tonight: _Tonight, ran: set[int]) -> bool:
+        """It ends once most of its victims have run free of it, so a small partial run settles nothing."""
+        hit = {
+            strike.series
+            for strike in tonight.strikes
+            if strike.signature in (outage.signature, outage.victims.get(strike.series))
+        }
+        outage.cleared = (outage.cleared | (outage.victims.keys() & ran)) - hit
+        outage.waited = 0 if hit else outage.waited + 1
+        if tonight.is_outage(outage.signature, self.usual.get(outage.signature, 0)):
+            return True
+        return 2 * len(outage.cleared) <= len(outage.victims) and outage.waited <= LONGEST_WAIT
+
+    def _assign(self, tonight: _Tonight) -> list[Outage | None]:
+        striking = [outage for outage in self.ongoing if not outage.waited]
+        by_signature = {outage.signature: outage for outage in striking}
+        widest = max(striking, key=lambda outage: tonight.count(outage.signature), default=None)
+        if widest and tonight.blackout and tonight.count(widest.signature):
+            # One cause has several wordings when it stops everything: each tool words it differently.
+            by_signature = dict.fromkeys(tonight.struck, widest) | by_signature
+        by_victim = {victim: outage for outage in striking for victim in outage.victims.items()}
+
+        owners = []
+        for strike in tonight.strikes:
+            owner = by_signature.get(strike.signature) or by_victim.get((strike.series, strike.signature))
+            if owner and strike.was_passing:
+                owner.victims[strike.series] = strike.signature
+            owners.append(owner)
+        for outage in striking:
+            outage.nights += 1
+        return owners
+
+    def _learn_usual(self, ordinary: Sequence[Strike]) -> None:
+        # Tests seen for the first time count, or a project's second night would have nothing to go by.
+        tests = defaultdict(set)
+        for strike in ordinary:
+            if strike.was_passing or strike.first_seen:
+                tests[strike.signature].add(strike.test)
+        self.usual = {signature: MEMORY * usual for signature, usual in self.usual.items() if usual > 1}
+        for signature, struck in tests.items():
+            self.usual[signature] = max(self.usual.get(signature, 0), len(struck))

@@ -1,0 +1,35 @@
+"""A history as bytes, so that the next night can start from it."""
+
+import io
+import json
+import zlib
+
+import numpy as np
+
+from triage.stats.history import History
+from triage.stats.outages import Outage, OutageWatch
+
+# Raise it whenever the same nights would give another history. Snapshots of other versions are not used.
+VERSION = 1
+FASTEST = 1
+
+
+def to_bytes(history: History) -> bytes:
+    ongoing = [
+        (each.signature, each.first_night, each.nights, each.waited, [*each.victims.items()], [*each.cleared])
+        for each in history.watch.ongoing
+    ]
+    watch = np.frombuffer(json.dumps([history.watch.usual, ongoing]).encode(), np.uint8)
+    archive = io.BytesIO()
+    np.savez(archive, series=history.series, stretches=history.stretches, ways=history.ways, watch=watch)
+    return zlib.compress(archive.getbuffer(), FASTEST)
+
+
+def from_bytes(snapshot: bytes) -> History:
+    with np.load(io.BytesIO(zlib.decompress(snapshot))) as arrays:
+        usual, ongoing = json.loads(arrays["watch"].tobytes())
+        outages = [
+            Outage(signature, first_night, nights, waited, dict(victims), set(cleared))
+            for signature, first_night, nights, waited, victims, cleared in ongoing
+        ]
+        return History(arrays["series"], arrays["stretches"], arrays["ways"], OutageWatch(usual, outages))
