@@ -1,10 +1,9 @@
 """The daily JSON arrays that the Google provider's collector keeps of its TeamCity nightlies."""
 
-import codecs
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from io import BufferedReader
+from io import BufferedReader, TextIOWrapper
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -24,6 +23,7 @@ from triage.reported import ReportedAttempt, ReportedRun
 _ARRAY_OF_OBJECTS = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
 _OWN_KEY = re.compile(rb'"(?:provider_?version|log_?link|start_?date)"\s*:', re.IGNORECASE)
 _STATUS_KEY = re.compile(rb'"status"\s*:', re.IGNORECASE)
+_CHUNK = 1024**2
 _GO_ZERO_TIME = "0001-01-01"
 
 
@@ -75,9 +75,11 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
 def _rows(stream: BufferedReader) -> Iterator[_Row]:
     number = 1
     try:
-        for item in ijson.items(codecs.EncodedFile(stream, "utf-8", "utf-8-sig"), "item", use_float=True):
-            yield _row(item)
-            number += 1
+        with TextIOWrapper(stream, encoding="utf-8-sig") as text:
+            chunks = iter(lambda: text.read(_CHUNK).encode(), b"")
+            for item in ijson.items(ijson.from_iter(chunks), "item", use_float=True):
+                yield _row(item)
+                number += 1
     except UnicodeError as error:
         raise UnreadableFile("the text is not UTF-8; save it as UTF-8") from error
     except ijson.JSONError as error:

@@ -64,7 +64,7 @@ def _test_that_panicked(crash: str, scene: Scene) -> str | None:
             return function if after_name == "(" else _likeliest(family, scene)
         if not recovered:
             return None if function in scene.known else function
-    if scene.just_failed and (recovered or not stack or not scene.running):
+    if scene.just_failed and (recovered or not stack):
         return innermost(scene.just_failed)[-1]
     if len(running := innermost(scene.running)) == 1:
         return running[0]

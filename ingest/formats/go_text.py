@@ -24,7 +24,10 @@ class GoText:
         self._compiler = compiler
         self._run = ReportedRun()
         self._verbose = False
-        self._next_package()
+        self._package = GoPackage()
+        self._speaker: str | None = None  # the test that the next line belongs to
+        self._below_result = False
+        self._failed: bool | None = None  # what a bare PASS or FAIL said
 
     def take(self, line: str) -> None:
         if "=== " in line and self._take_marker(line):
@@ -41,21 +44,11 @@ class GoText:
         self._package.output(self._speaker, line)
 
     def finish(self) -> ReportedRun:
-        self._close_unnamed()
+        if self._package.tests:  # a test binary that is run by hand, or cut off, never names its package
+            self._package.close("", self._failed, self._run)
         if self._run.attempts and not self._verbose:
             self._run.warnings.append(WITHOUT_PASSES)
         return self._run
-
-    def _next_package(self) -> None:
-        self._package = GoPackage()
-        self._speaker: str | None = None
-        self._below_result = False
-        self._failed: bool | None = None
-
-    def _close_unnamed(self) -> None:
-        """A test binary that is run by hand, or cut off, never names its package."""
-        if self._package.tests:
-            self._package.close("", self._failed, self._run)
 
     def _take_marker(self, line: str) -> bool:
         marker = _MARKER.search(line)
@@ -114,5 +107,5 @@ class GoText:
             self._run.failures.append(ReportedRunFailure(short_suite(package), message))
         else:
             self._package.close(package, word == "FAIL", self._run)
-            self._next_package()
+            self._package, self._speaker, self._failed = GoPackage(), None, None
         return True

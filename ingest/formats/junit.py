@@ -172,4 +172,5 @@ def _attempts(case: _Element, suite: str, test: str) -> list[ReportedAttempt]:
 
 def _failure_text(failures: list[_Element], owner: _Element) -> str:
     text = join_messages(*(failure.message() for failure in failures))
-    return join_messages(text, owner.output()) if says_nothing(text) else text
+    unexplained = all(says_nothing(failure.body()) for failure in failures)
+    return join_messages(text, owner.output()) if unexplained else text

@@ -18,7 +18,7 @@ _PREFIX = re.compile(
         rf"(?:[^\t]{{1,200}}\t[^\t]{{1,200}}\t)?[^\x00-\x7f]{{0,8}}({_MOMENT})(?: \d\d[OE][ +]| |$)",
         # TeamCity, with its severity and step, and Jenkins pipelines.
         rf"\[(?:({_MOMENT})|{_CLOCK})\](?:[ iWEF]?:\s*(?:\[[^\]]*\] )?|\s*\[Step [^\]]*\] | ?)",
-        rf"{_CLOCK}  ?",  # Jenkins
+        rf"{_CLOCK} ",  # Jenkins
     ))
 )  # fmt: skip
 # GitHub marks the lines of a test or a compiler that point into a source file.
@@ -65,10 +65,8 @@ class LogLines:
         label = line[prefix.end() if prefix else 0 : marker.start()]
         if not self._saw_test:
             self.started_at = self.started_at if prefix else None
-            if label.strip() and len(label) < 200:  # such as a container's name
+            if 0 < len(label) < 200:  # such as a container's name, or a second space
                 self._label = re.compile(re.sub(r"\d+", r"\\d++", re.escape(label)))
-            elif label == " " and prefix:
-                self._label = re.compile(" ")
         self._saw_test = True
 
 

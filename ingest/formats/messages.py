@@ -21,7 +21,7 @@ _ERROR_SIGNS = (
 )
 _EMPTY_PHRASES = re.compile(
     r"(?:\s|[.:!]|=== [A-Z]+ +\S+|--- FAIL: .*|(?:the )?(?:test|step|case|suite)s?\b|fail(?:ed|ure)?|error"
-    r"|no test result found|ended in panic|exit (?:status|code) \d+|see (?:the )?(?:logs?|output).*"
+    r"|no test result found|exit (?:status|code) \d+|see (?:the )?(?:logs?|output).*"
     r"|(?:exited|returned) with (?:error |exit )?code \d+|assertion|unknown|null|none)*+",
     re.IGNORECASE,
 )

@@ -19,7 +19,7 @@ _ATTRIBUTE = re.compile(r"\s*([\w:.-]++)\s*=\s*'((?:[^'|]++|\|.)*+)'")
 _WELL_FORMED = re.compile(rf"(?:{_ATTRIBUTE.pattern})*+\s*\]")
 # With quotes left unescaped, a value runs up to the next attribute that TeamCity knows.
 _KNOWN_ATTRIBUTE = re.compile(
-    r"(?:^|')\s+(name|message|details|flowId|timestamp|duration|type|expected|actual|out|locationHint)\s*=\s*'"
+    r"(?:'\s+|\s)(name|message|details|flowId|timestamp|duration|type|expected|actual|out|locationHint)\s*=\s*'"
 )
 _ESCAPE = re.compile(r"\|(0x(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "x": "\x85", "l": "\u2028", "p": "\u2029"}
@@ -33,6 +33,7 @@ class _Test:
     status: Status = Status.INTERRUPTED
     duration: float | None = None
     message: str = ""
+    has_details: bool = False
     output: MessageBuffer | None = field(default_factory=MessageBuffer)
 
 
@@ -126,6 +127,7 @@ class ServiceMessages:
             test = self._finished[flow, name] = self._add(flow, name)
         earlier = test.message if test.status is Status.FAILED else ""
         test.status, test.message = Status.FAILED, join_messages(earlier, message)
+        test.has_details = test.has_details or not says_nothing(values["details"])
 
     def _running(self, flow: str, name: str) -> _Test | None:
         """The open test of this name in this flow. A message may leave its flow out."""
@@ -170,6 +172,7 @@ def _unescape(value: str) -> str:
 
 def _attempt(test: _Test) -> ReportedAttempt:
     message = test.message
-    if test.status in (Status.FAILED, Status.SKIPPED) and test.output and says_nothing(message):
+    unexplained = {Status.FAILED: not test.has_details, Status.SKIPPED: not message}.get(test.status)
+    if unexplained and test.output:
         message = join_messages(message, test.output.text())
     return ReportedAttempt(test.suite, test.name, test.status, test.duration, message)

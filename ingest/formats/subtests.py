@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from triage.reported import ReportedAttempt, Status
 
 _GO_SUBTEST = re.compile(r"(?:Test|Fuzz|Example|Benchmark)[^\s/]*/")
+_DEEPEST = 100
 # Go prints t.Log and t.Error alike, so only the wording shows that a parent has an error of its own.
 _OWN_ERROR = re.compile(
     r"(?:panic|fatal error|Error|Error Trace):"
@@ -39,7 +40,7 @@ def inherit_subtest_failures(attempts: Iterable[ReportedAttempt]) -> list[Report
 
 def parents_of(test: str) -> Iterator[str]:
     """The tests above a Go subtest, nearest first. Other frameworks' names have none."""
-    if _GO_SUBTEST.match(test):
+    if _GO_SUBTEST.match(test) and test.count("/") <= _DEEPEST:
         while "/" in test:
             test = test.rpartition("/")[0]
             yield test

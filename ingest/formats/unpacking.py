@@ -68,7 +68,7 @@ class Unpacker:
 
     def unpack(self, stream: IO[bytes], name: str, depth: int = 0) -> None:
         """At depth 0 the stream must be seekable. Errors get their member's name, but not the file's."""
-        buffered = io.BufferedReader(_Source(stream, self._on_read), _HEAD_BYTES)
+        buffered: io.BufferedReader = io.BufferedReader(_Source(stream, self._on_read), _HEAD_BYTES)
         head = buffered.peek()
         is_gzip, is_zip = head.startswith(b"\x1f\x8b"), head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
         if not (is_gzip or is_zip or head[257:263] in (b"ustar\0", b"ustar ")):
