@@ -6,25 +6,27 @@ from typing import Any
 from triage.classify.categories import Category
 from triage.classify.decision import decide
 from triage.classify.drift import read_drift
-from triage.classify.error_codes import find_error_code
+from triage.classify.error_codes import error_codes
 from triage.classify.facts import capacity_facts, may_leak, resource_type, subject_of_wait, timeout_facts
 from triage.classify.passages import Passage, read_passages
-from triage.classify.quoting import LONGEST_EXCERPT, evidence, excerpt
+from triage.classify.quoting import LONGEST_EXCERPT, quote
 from triage.classify.rulebook import Hit
 from triage.classify.secrets import mask_secrets
 from triage.classify.signatures import (
     Signature,
     complaint_start,
-    drift_title,
     error_title,
     panicking_function,
     sign,
+    sign_drift,
     unknown_title,
 )
 
 # Facts and signatures are read from this many characters on either side of the deciding words.
 _REACH = 2000
 _MOST_ATTRIBUTES = 50
+# No vendor speaks in these failures, so what looks like a code is a value or a class.
+_OWN_CODE = (Category.ASSERTION, Category.CRASH, Category.BUILD)
 
 Facts = dict[str, Any]
 
@@ -55,22 +57,16 @@ def classify(text: str) -> Classification:
     if hit is None:
         start = complaint_start(passage.text)
         error = passage.text[start : start + _REACH]
-        code = find_error_code(error, 0, 0)
+        code = next(error_codes(error, None), None)
         facts = {"error_code": code.value} if code else {}
         signature = sign(unknown_title(error, code))
-        shown = excerpt(passage, start, start)
+        _, shown = quote(passage, start, start)
         return Classification(Category.UNKNOWN, "none", "", "", shown, facts | leak, *signature)
 
     facts, signature = _describe(log, passage, hit)
-    return Classification(
-        hit.rule.category,
-        hit.rule.cause,
-        hit.rule.id,
-        evidence(passage, hit.start, hit.end),
-        excerpt(passage, hit.start, hit.end),
-        facts | leak,
-        *signature,
-    )
+    evidence, shown = quote(passage, hit.start, hit.end)
+    rule = hit.rule
+    return Classification(rule.category, rule.cause, rule.id, evidence, shown, facts | leak, *signature)
 
 
 def _describe(log: str, passage: Passage, hit: Hit) -> tuple[Facts, Signature]:
@@ -81,14 +77,15 @@ def _describe(log: str, passage: Passage, hit: Hit) -> tuple[Facts, Signature]:
     if category is Category.PLAN_DRIFT:
         return _describe_drift(passage, error, hit.rule.cause)
 
-    code = find_error_code(error, hit.start, hit.end)
+    code = None if category in _OWN_CODE else next(error_codes(error, hit), None)
     facts: Facts = {"error_code": code.value} if code else {}
     title = error_title(error, hit, code)
     running_text = error.replace("\n", " ")
     subject = ""
     if category is Category.CAPACITY:
         facts |= capacity_facts(running_text)
-        subject = facts.get("quota", "")
+        quota = facts.get("quota", "")
+        subject = quota if quota in title else f"{quota} quota"
     elif category is Category.TIMEOUT:
         facts |= timeout_facts(running_text, passage.address)
         if hit.rule.cause != "test_timeout":
@@ -109,4 +106,4 @@ def _describe_drift(passage: Passage, error: str, cause: str) -> tuple[Facts, Si
         "resource": next((drift.resource for drift in drifts if drift.resource), ""),
         "attributes": changes[:_MOST_ATTRIBUTES],
     }
-    return {key: value for key, value in facts.items() if value}, sign(drift_title(cause, drifts))
+    return {key: value for key, value in facts.items() if value}, sign_drift(cause, drifts)

@@ -8,11 +8,7 @@ from triage.classify.categories import Category
 from triage.classify.passages import Passage, Role
 from triage.classify.rulebook import Hit, Stage, first_hit
 
-_LAST_ERROR = re.compile(r"last (?:err(?:or)?|exception)\b", re.IGNORECASE)
-# Lines that only announce the error which follows them.
-_ANNOUNCEMENT = re.compile(
-    r"(?:exit status \d+;?|errors? during apply:|error\(?s?\)? occurred:|applying plan:|unexpected error:)$"
-)
+_LAST_ERROR = re.compile(r"last (?:err(?:or)?|exception)\b|status reason:", re.IGNORECASE)
 # A wait that such a log line precedes was a wait for room. A retried quota or rate limit has usually passed.
 _LASTING_SHORTAGES = ("placement", "stockout")
 
@@ -32,11 +28,12 @@ def decide(passages: Iterable[Passage]) -> Finding | None:
     for passage in passages:
         if passage.cleanup and any(_is_own_failure(finding) for finding in heard):
             break
-        finding = Finding(passage, _deepest_hit(passage.text))
+        hit = _deepest_hit(passage.text)
+        idle_talk = hit and hit.rule.stage is Stage.HINT and passage.role is Role.CHATTER
+        finding = Finding(passage, None if idle_talk else hit)
         if _is_clear(finding) and not _is_wrapper(finding) and not any(map(_is_clear, heard)):
             return finding
-        heard.append(finding)
-        heard = _best_of_each_kind(heard)
+        heard = _best_of_each_kind([*heard, finding]) if heard else [finding]
     best = min(heard, key=_precedence, default=None)
     if best and _is_wrapper(best):
         return next(filter(_is_shortage, heard), best)
@@ -47,7 +44,7 @@ def _deepest_hit(text: str) -> Hit | None:
     hit = first_hit(text)
     if hit and hit.rule.stage is Stage.WAIT and (last_error := _LAST_ERROR.search(text, hit.end)):
         deeper = first_hit(text, last_error.end())
-        if deeper and deeper.rule.stage is Stage.STATUS and deeper.rule.category is not Category.ASSERTION:
+        if deeper and (deeper.rule.stage is Stage.STATUS or deeper.rule.cause == "bad_request"):
             return deeper
     return hit
 
@@ -87,7 +84,7 @@ def _precedence(finding: Finding) -> tuple[int, int]:
     if hit and passage.role is not Role.CHATTER:
         return 1, hit.rank
     if passage.role is Role.ERROR:
-        return 2, bool(_ANNOUNCEMENT.search(passage.text[-40:]))
+        return 2, 0
     if hit:
         return 3, hit.rank
     return 4, passage.role is Role.CHATTER

@@ -1,41 +1,34 @@
-"""Finds the vendor's error code in an error, or else its HTTP or gRPC status."""
+"""Finds the vendor's error code in an error, and its HTTP or gRPC status."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from triage.classify.linear import as_bytes, linear
-from triage.classify.names import is_in_name
+from triage.classify.rulebook import Hit, Stage
 
-_WORD = r"[A-Za-z][\w.-]*\w"
-_CAMEL = r"[A-Z]+[a-z0-9]+[A-Z][\w.]*\w"
-_NAMED = linear(
-    "|".join(
-        (
-            rf"""(?:\b(?:[Ee]rror ?)?[Cc]ode|\bStatus|ERROR CODE)\\*["']?(?:=>|[:=]) ?\\*["']({_WORD})\\*["']""",
-            rf"(?:ERROR CODE:|Error ?Code:|\bCode:|\bcode:|code =|api error|An error occurred \(|<Code>) ?([A-Z][\w.]*\w)",
-            rf"(?:with error:|RequestID: [\w-]+,|Error: \d\d\d-) ?([A-Z][\w.]*\w)[:,]",
-            rf"(?:^|: )({_CAMEL}|Throttling|Unsupported): [^\n]*[ \n]status code: \d",
-            r"\b(AADSTS\d+|TC_[A-Z_]+)\b",
-            r"(?:\[|generic::)([A-Z]+_[A-Z_]+)(?:\]|:)",
-        )
-    )
+_CAMEL = r"[A-Z][A-Za-z0-9]*[a-z0-9][A-Z.][\w.]*\w"
+# Each form has one group, the code.
+_LABELLED = (
+    r"""(?:\b(?:[Ee]rror ?)?[Cc]ode|\bStatus)\\*["']?(?:=>|[:=]) ?\\*["']([A-Za-z][\w.-]*\w)\\*["']""",
+    r"(?:ERROR CODE:|Error ?Code:|\b[Cc]ode:|code =|api error|An error occurred \(|<Code>) ?([A-Z][\w.]*\w)",
+    r"(?:with error:|RequestID: [\w-]+,|Error: \d\d\d-) ?([A-Z][\w.]*\w)[:,]",
+    r"\b(AADSTS\d+|TC_[A-Z_]+)\b",
+    r"(?:\[|generic::)([A-Z]+_[A-Z_]+)[\]:]",
 )
-_NUMBERED = linear(
-    r"(?i)\b(?:error code \"?(\d{1,2})\b|(?:error|status(?: ?code)?|code|http(?:/[\d.]+)?|response)\"?[ :=]+([45]\d\d)\b)"
+_BEFORE_COLON = (rf"(?:^|: )({_CAMEL}|Throttling|Unsupported):(?: |$)",)
+_NUMBERED = (
+    r"(?i:\berror code) \"?(\d{1,2})\b",
+    r"(?i:\b(?:error|status(?: ?code)?|code|http(?:/[\d.]+)?|response))\"?[ :=]+([45]\d\d)\b",
+    r"\b([45]\d\d) (?:\(request|Bad |Forbidden|Unauthorized|Not Found|Conflict|Too Many|Internal|Service|Gateway)",
 )
-_LOOKS_LIKE_CODE = re.compile(rf"(?:{_CAMEL}|[A-Z]+_[A-Z_]+)$")
-# Codes that say only that something inside them failed.
-_ENVELOPES = {
-    "Failed",
-    "Unknown",
-    "InProgress",
-    "DeploymentFailed",
-    "InvalidTemplateDeployment",
-    "ResourceDeploymentFailure",
-    "ResourceOperationFailure",
-    "RetryableError",
-    "CREATE_FAILED",
-}
+_FORMS = [linear("|".join(forms)) for forms in (_LABELLED, _BEFORE_COLON, _NUMBERED)]
+_LOOKS_LIKE_CODE = re.compile(rf"{_CAMEL}|[A-Z]+[_:][A-Z_]+")
+# Labels, and codes that say only that something inside them failed.
+_SAYS_NOTHING = re.compile(
+    r"Failed|Unknown|InProgress|DeploymentFailed|InvalidTemplateDeployment|Resource(?:Deployment|Operation)Failure"
+    r"|RetryableError|CREATE_FAILED|(?:Host|Request|Activity)I[Dd]|StatusCode|Test[A-Z].*"
+)
 
 
 class ErrorCode(NamedTuple):
@@ -43,15 +36,15 @@ class ErrorCode(NamedTuple):
     end: int  # where the vendor's message may follow
 
 
-def find_error_code(text: str, start: int, end: int) -> ErrorCode | None:
-    """The code of the error in `text`, whose deciding words are `text[start:end]`."""
-    data = as_bytes(text)
-    for match in _NAMED.finditer(data):
-        begin, stop = match.span(match.lastindex)
-        if text[begin:stop] not in _ENVELOPES and not is_in_name(text, begin, stop):
-            return ErrorCode(text[begin:stop], stop)
-    if _LOOKS_LIKE_CODE.match(text[start:end]):
-        return ErrorCode(text[start:end], end)
-    if match := _NUMBERED.search(data.replace(b"\n", b" ")):
-        return ErrorCode(match.group(match.lastindex).decode(), match.end())
-    return None
+def error_codes(text: str, hit: Hit | None) -> Iterator[ErrorCode]:
+    """An error's codes, the most telling first: one that a specific rule knew, a named one, a status."""
+    matched = hit and _LOOKS_LIKE_CODE.fullmatch(text, hit.start, hit.end)
+    if hit and matched and hit.rule.stage in (Stage.SHORTAGE, Stage.CODE):
+        yield ErrorCode(matched.group(), hit.end)
+    data = as_bytes(text).replace(b"\n", b" ")
+    for form in _FORMS:
+        for match in form.finditer(data):
+            start, end = match.span(match.lastindex)
+            if not _SAYS_NOTHING.fullmatch(text, start, end):
+                yield ErrorCode(text[start:end], end)
+                break

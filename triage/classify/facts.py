@@ -101,7 +101,7 @@ def resource_type(text: str) -> str:
 def subject_of_wait(text: str) -> str:
     """The kind of thing that was awaited, in the provider's words, such as "EMR Instance Group"."""
     match = _SUBJECT.search(text)
-    return match.group(1) if match else ""
+    return match.group(1) if match and match.group(1) != "Resource" else ""
 
 
 def may_leak(log: str) -> bool:

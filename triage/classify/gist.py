@@ -7,25 +7,27 @@ from triage.classify.facts import AZURE_REGION
 BLANK = "…"
 _MOST_WORDS = 24
 _REACH = 400
+_SHORTEST_GENERATED = 5
+_CLOSERS = ")]}\"'\\"
 
-_CLAUSE_START = re.compile(r"(?s).*(?:[.!?:;] (?=\S)|\n|[=:] ?\\*\"(?=[A-Z][a-z]* )|\\n|<Message>)")
+_CLAUSE_START = re.compile(r"(?s).*(?:[.!?:;] |[\n\"(\[]|\\n|<Message>)")
 _SENTENCE_END = re.compile(
-    r"\n|\.(?:[ ,\"'\\]|$)|\\[rn]|\\*\"(?:,|\}| Details=| Target=)|</|,? status code: \d| Details:|,? [Rr]equest ?I[Dd]"
-    r"| \(Service:| ?[{╵]|, [a-z]+[A-Z]\w+$|, (?:invalid|forbidden|conflict)$| \(last state"
+    r"\n|\.(?:[ ,\"'\\]|$)|\\[rn]|\\*\"(?:[,}\]]| \w+=)|</|,? ?status code: \d| Details:|,? [Rr]equest ?I[Dd]"
+    r"| \(Service:| ?\{(?!\})|, [a-z]+[A-Z]\w+$|, (?:invalid|forbidden|conflict)$| \(last state"
 )
 # What vendors put between an error's code and its message.
 _ENVELOPE = re.compile(
     r"(?s).{0,200}?\b[Mm]essage_?\\*[\"']?(?:[:=>]|=>) ?\\*[\"']?"
-    r"|\) when calling the \w+ operation(?: \([^)]*\))?: | desc = | \([\w ]*\) with \w+:\s|[\s\"'\])\\:,.-]*"
+    r"|\) when calling the \w+ operation(?: \([^)]*\))?: | desc = | \([\w ]*\) with \w+:\s|[\s\]):,.-]*"
 )
 _PREAMBLE = re.compile(
     r"(?:[\w.-]+\.go:\d+: |Step \d+(?:/\d+)?,? (?:error: )?|Check failed: |Check \d+/\d+ error: |[Ee]rror:\s|\* "
     r"|Received unexpected error:\s|FatalError\{Underlying: |\[?(?:ERROR|FATAL|WARN)\]?:? |Caused by: )*"
 )
-_QUOTED = re.compile(r"""(?<!\w)(?:\\*"[^"]*(?:"|$)|'[^']*(?:'|$)|`[^`]*`|‘[^’]*’)|\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>""")
+_QUOTED = re.compile(r"""\"(?<![\w\\]")[^"]*"|\\(?<![\w\\].)\\*"[^"]*"|'(?<!\w')[^']*'|`[^`]*`|\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>""")
 _LABELS_A_FIELD = re.compile(
     r"(?i)(?:attribute|argument(?: named)?|field|variable|permissions?|parameter|keyerror:|module named|action"
-    r"|use namespace|type|property|block|quota|metric|limit|data source) $"
+    r"|use namespace|type|property|block|quota|metric|limit|data source|to become) $"
 )
 _FIELD = re.compile(r"[A-Za-z][\w.%#:/ \[\]-]{0,80}")
 _CONSTANT = re.compile(r"[A-Z]+(?:_[A-Z]+)*")
@@ -40,17 +42,23 @@ _WORD = re.compile(
 _GENERATED = re.compile(
     rf"(?i:tf_?(?:test|acc)|acctest)|[Tt]est[A-Z_]|[a-z]{{17}}|[a-z]*[b-df-hj-np-tv-xz]{{6}}|{AZURE_REGION}$"
 )
-_BEFORE_A_NAME = {"named", "name", "name:", "called", "id", "ID", "user", "project", "namespace"}
-_ORDINARY = re.compile(r"(?:is|was|has|must|may|can|cannot|should|does|not|of|in|for|to|or|and|the|already|\w+ed)$")
-_BEFORE_A_CODE = {"code", "status", "exitcode", "errno", "signal", "error"}
+_BEFORE_A_NAME = {"named", "name", "name:", "called", "id", "ID"}
+_ORDINARY = re.compile(r"(?:is|was|has|must|may|can|cannot|should|does|not|of|in|for|to|or|and|the|name|type|version|quota|limit|size|API|already|\w+ed)$")
+_BEFORE_A_CODE = {"code", "status", "exitcode", "errno", "signal", "error", "code:", "status:", "exitcode:"}
 _BLANKS = re.compile(rf"{BLANK}(?:[\s,:;=/-]*{BLANK})+")
-_SPACED_REGION = re.compile(rf"\b{AZURE_REGION}\b(?= region|$)", re.IGNORECASE)
+_SPACED_REGION = re.compile(rf"(?<= )(?=[A-Z])(?i:{AZURE_REGION})\b")
+_THINGS = re.compile(
+    "service|bucket|cluster|role|instance|subnet|user|topic|table|database|queue|function|network|group|account"
+    "|pod|node|project|namespace|secret|key|policy|image|disk|vault|stack|volume|job|server|repository|dataset",
+    re.IGNORECASE,
+)
+_VERBS = {"was", "is", "already", "does", "has", "not", "cannot", "could", "still"}
 
 
 def sentence_around(text: str, start: int, end: int) -> str:
     """From the start of the clause that holds `text[start:end]` to the end of its sentence."""
     lead = text[max(0, start - _REACH) : start]
-    clause = _CLAUSE_START.match(_QUOTED.sub(lambda quote: "_" * len(quote[0]), lead) if "'" in lead else lead)
+    clause = _CLAUSE_START.match(_QUOTED.sub(lambda quote: "_" * len(quote[0]), lead))
     begin = start - len(lead) + (clause.end() if clause else 0)
     stop = _SENTENCE_END.search(text, end, end + _REACH)
     sentence = text[begin : stop.start() if stop else end + _REACH]
@@ -61,7 +69,8 @@ def sentence_after(text: str, position: int) -> str:
     """The message that follows an error code or a heading."""
     begin = _skip(_PREAMBLE, text, _skip(_ENVELOPE, text, position))
     stop = _SENTENCE_END.search(text, begin, begin + _REACH)
-    return text[begin : stop.start() if stop else begin + _REACH]
+    closes_a_field = begin == position > 0 and text.startswith(tuple(_CLOSERS), begin)
+    return "" if closes_a_field else text[begin : stop.start() if stop else begin + _REACH]
 
 
 def first_sentence(text: str) -> str:
@@ -82,23 +91,30 @@ def generalise(sentence: str) -> str:
         return "" if quote[0][0] == "(" else BLANK
 
     words = _QUOTED.sub(set_aside, sentence.replace("\0", "")).split()[:_MOST_WORDS]
-    general = " ".join(map(_general_word, words, ["", *words]))
-    general = _SPACED_REGION.sub(BLANK, general).replace(" :", ":").replace(" ,", ",")
+    general = " ".join(map(_general_word, words, ["", *words], [*words[1:], ""]))
+    if "region" in general or "location" in general:
+        general = _SPACED_REGION.sub(BLANK, general)
+    general = general.replace(" :", ":").replace(" ,", ",")
     for quote in kept:
         general = general.replace("\0", quote, 1)
     return _BLANKS.sub(BLANK, general).strip(" :,;.-")
 
 
-def _general_word(token: str, previous: str) -> str:
-    word = token.rstrip(".,:;!?)}\"'")
-    punctuation = token[len(word) :].strip(")}\"'")
+def _general_word(token: str, previous: str, following: str) -> str:
+    # As in "named orders" and "bucket orders does not exist".
+    named = previous in _BEFORE_A_NAME or (following in _VERBS and _THINGS.fullmatch(previous))
+    if len(token) <= _SHORTEST_GENERATED and not named and token.isalpha():
+        return token
+    word = token.rstrip(_CLOSERS + ".,:;!?")
+    punctuation = token[len(word) :].strip(_CLOSERS)
+    word = word.lstrip("([\"'")
     if word in ("\0", ""):
         return word + punctuation
-    if previous in _BEFORE_A_NAME and not _ORDINARY.match(word):
+    if named and not _ORDINARY.match(word) and not _THINGS.fullmatch(word):
         return BLANK + punctuation
     if _WORD.fullmatch(word):
         return (BLANK if _GENERATED.match(word) else word) + punctuation
-    if word.lstrip("-").isdigit() and len(word) <= 4 and previous.lower().rstrip(":") in _BEFORE_A_CODE:
+    if word.lstrip("-").isdigit() and len(word) <= 4 and previous.lower() in _BEFORE_A_CODE:
         return word + punctuation
     known = _TERRAFORM_ADDRESS.fullmatch(word) or _QUALIFIED_CLASS.fullmatch(word)
     return (known[1] if known else BLANK) + punctuation

@@ -1,90 +1,95 @@
-"""Strips a log line of its decoration and says what kind of line it is."""
+"""Tells a log line's decoration from its words, and says what kind of line it is."""
 
 import re
 
-_COLOUR_CODE = re.compile(r"(?:\x1b|␛|\\u001b|\\x1b|\\033|#x1B|\ufffd)\[[0-9;?]{0,20}[A-Za-z]|\[[0-9;]{1,8}m(?!\w*\])")
+_COLOUR_CODE = re.compile(r"(?:\x1b|␛|\\u001b|\\x1b|\\033|#x1B|\ufffd)\[[0-9;?]{0,20}[A-Za-z]|\[[0-9;]{1,8}m")
 
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _STAMP = rf"(?:\d{{2,4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]?\d )?{_CLOCK}"
-_DECORATION = "|".join(
-    (
-        r"[\s│|╷┃\ufeff]++",
-        rf"\[?{_STAMP}\]?:?",
-        rf"[IWEF]\d{{4}} {_CLOCK}\]",  # Prow
-        r"Step #\d+(?: - \"[^\"]*+\")?:",  # Cloud Build
-        r"level=(?:error|fatal)(?: msg=|$)",
-        r"\[(?:info|error)\]",  # sbt prints results at these levels
-        r"##\[error\]",
-        rf"Test\S++ {_STAMP} \w+\.go:\d+:",  # Terratest
-        r"Test\w[^\s:]*+:(?= \w+\.go:\d)",
-    )
+_MARGIN = r"[ \t│|╷┃\ufeff\xa0]*+"
+_PREFIXES = (
+    rf"\[?{_STAMP}\]?:?",
+    rf"[IWEF]\d{{4}} {_CLOCK}\]",  # Prow
+    r"Step #\d+(?: - \"[^\"]*+\")?:",  # Cloud Build
+    r"level=(?:error|fatal)(?: msg=|$)",
+    r"\[(?:info|error)\]",  # sbt prints results at these levels
+    r"##\[error\]",
+    rf"Test\S++ {_STAMP} \w+\.go:\d+:",  # Terratest
+    r"Test\w[^\s:]*+:(?= \w+\.go:\d)",
 )
-_GO_SOURCE = r"(?:[\w.-]++(?<=\.go):\d+: )"
+_GO_SOURCE = r"(?:[\w./-]++(?<=\.go):\d+(?::\d+)?: )"
+_STEP = r"Step \d+(?:/\d+)?,? "
 _LOGGER = r"(?:\[[^\]]{1,60}\] |\d+ |time=\S+ )?"
 
 # The first kind that fits wins.
 _KINDS = {
-    "blank": r"$",
-    "frame": "|".join(
-        (
-            r"at (?:async |new )?[\w$.<>/@\[\]-]++ ?\(|at \S+:\d+",
-            r"(?:from )?(?:[A-Z]:)?[\w/\\.@!+~-]++:\d+(?: \+0x\w+|:in .*|: in \S+|:)?\s*$",
-            r"goroutine \d+ .*\]:|created by \S|\[signal |\.\.\. \d+ (?:more|common)",
-            r"[\w./@%-]++(?:\(\*?[\w\[\].]+\)[\w.]++)?\((?:[{}\s,?.]|0x[0-9a-f]++)*+\)$",
-            r"Traceback \(most|Error Trace:|Test:\s|[\^~]+$|FailNow",
-        )
+    "blank": (r"$",),
+    "frame": (
+        r"(?:from |[A-Z]:)?[\w/\\.@!+~-]++:\d+(?: \+0x\w+|:in [`'][^']*+'|: in \S+|:)?\s*$",
+        r"at (?:(?:async |new )?[\w$.<>/@\[\]-]++ ?\(|\S+:\d+)",
+        r"goroutine \d+ .*\]:|created by \S+\.|\[signal |\.\.\. \d+ (?:more|common)",
+        r"[\w./@%-]++(?:\(\*?[\w\[\].]+\)[\w.]++)?\((?:0x[0-9a-f]++|[{}\s,?.])*+\)$",
+        r"Traceback \(most|Error Trace:|Test:\s|FailNow|[\^~]++$",
     ),
     "progress": (
-        r"[\w.\[\]\"-]++(?: \([\w ]+\))?: (?:Refreshing state|Still \w+|Creating|Modifying|Destroying|Reading)\.\.\."
-        r"|[\w.\[\]\"-]++: \w+ complete after|-+ Std(?:out|err): -+|-{20,}$|TF_ACC=|==> Checking"
+        r"[\w.\[\]\"-]++(?:: (?:Refreshing state|Still \w+|Creating|Modifying|Destroying|Reading)\.\.\.|: \w+ complete a)",
+        r"--+ Std(?:out|err): -+|-{20,}+$|TF_ACC=|==> Checking|running tests:|Test\S++ \([\dhms.]+\)$",
     ),
-    "python_frame": r"File \"[^\"]*+\", line \d+",
-    "address": r"with (?:module\.|data\.|provider\[|[a-z0-9]+_\w+\.)\S*,?$|on \S+ line \d+",
-    "echo": r"\d+: {1,40}(?:[\w\"-]+ +=|(?:resource|data|variable|provider|module|output) \"|\w+ \{)|├─|\(source code",
-    "title": "|".join(
-        (
-            r"=== (?:RUN|PAUSE|CONT|NAME|FAIL)|--- (?:FAIL|PASS|SKIP)|(?:FAIL|PASS|ok)(?:\s+\S+\s+[\d.]+s)?\s*$|╵",
-            r"\[(?:Fail|FAIL|It)\] |[●✕✓✔] (?!Test suite failed)|_{3,} .* _{3,}$",
-            r"- .*\*\*\* FAILED \*\*\*(?: \([^)]*\))?$|\S+ > .* FAILED[\s|]*$",
-        )
+    "address": (r"with (?:module\.|data\.|provider\[|[a-z0-9]+_\w+\.)\S*$|on \S+ line \d+",),
+    "echo": (
+        r"\d+: {1,40}(?:[\w\"-]+ +=|(?:resource|data|variable|provider|module|output) \"|\w+ \{)",
+        r"├─|\(source code",
+    ),
+    # Says that an error follows, and nothing about it.
+    "herald": (
+        r"Error:(?:\s++Received unexpected error:)?\s*+$",
+        r"FatalError\{Underlying: error while running command: exit status \d+;[ ╷]*$",
+        rf"{_GO_SOURCE}?{_STEP}error: (?:Error running [\w -]+: exit status \d+|errors during apply:)\s*$",
+        r"(?:Error: )?Error applying plan:$|\d+ error(?:s|\(s\))? occurred:$",
+    ),
+    "python_frame": (r"File \"[^\"]*+\", line \d+",),
+    "title": (
+        r"=== (?:RUN|PAUSE|CONT|NAME|FAIL)|--- (?:FAIL|PASS|SKIP)|╵",
+        r"(?:FAIL|PASS|ok)(?:\s+\S+\s+[\d.]+s)?\s*$",
+        r"\[(?:Fail|FAIL|It)\] |[●✕✓✔] (?!Test suite failed)|___+ .* ___+$",
+        r"- .*\*\*\* FAILED \*\*\*(?: \([^)]*\))?$|\S++ > .* FAILED[\s|]*+$",
     ),
     "cleanup": (
-        rf"{_GO_SOURCE}?(?:Error (?:running post-test destroy|destroying resource!|retrieving state, there may))"
-        r"|_* ?ERROR at teardown"
+        rf"{_GO_SOURCE}?Error (?:running post-test destroy|destroying resource!|retrieving state, there may)",
     ),
-    "dump": rf"{_LOGGER}(?:\[(?:DEBUG|TRACE)\]|(?:DEBUG|TRACE)\b|level=(?:debug|trace))|Warning: [A-Z]|-+ Captured \w+",
-    "chatter": (
-        rf"{_GO_SOURCE}?{_LOGGER}(?:\[(?:INFO|WARN|WARNING|DEBUG)\]|(?:INFO|WARN|WARNING)\b|level=(?:info|warn))"
+    "error": (
+        r"Error:\s|panic: |fatal error: |\* [\w.\[\]-]++(?: \(\w+\))?: ",
+        rf"{_GO_SOURCE}?{_STEP}(?:error|expected)",
     ),
-    "error": "|".join(
-        (
-            rf"{_GO_SOURCE}?(?:Step \d+(?:/\d+)?,? (?:error|expected))",
-            r"(?:Error|error|panic|fatal error): |Error:\t|\* [\w.\[\]-]++(?: \(\w+\))?: ",
-            r"(?:Exception in thread \"[^\"]*+\" )?[\w.$]++(?:(?<=\wError)|(?<=Exception))(?::|$)",
-        )
+    "exception": (
+        r"error: |(?:Exception in thread \"[^\"]*+\" )?[\w.$]++(?:(?<=\wError)|(?<=Exception))(?::|$)",
     ),
-    "pytest_error": r"E(?: {3}|$)",
-    "pytest_source": r"> {3}",
-    "cause": r"Caused by|Messages: ",
-    "entry": rf"{_GO_SOURCE}|{_LOGGER}\[?(?:ERROR|FATAL|SEVERE|FAILED)\b",
+    "pytest_error": (r"E(?: {3}|$)",),
+    "pytest_source": (r"> {3}",),
+    # Belongs to the error above it.
+    "detail": (r"Caused by|Messages: |status code: \d|ERROR CODE:",),
+    # Unlike chatter, these go on over many lines.
+    "dump": (
+        rf"{_LOGGER}(?:\[?(?:DEBUG|TRACE)\b|level=(?:debug|trace))",
+        r"Warning: [A-Z]|--+ Captured \w+",
+    ),
+    "chatter": (rf"{_GO_SOURCE}?{_LOGGER}(?:\[?(?:INFO|WARN|WARNING|DEBUG)\b|level=(?:info|warn))",),
+    "entry": (_GO_SOURCE, rf"{_LOGGER}\[?(?:ERROR|FATAL|SEVERE|FAILED)\b"),
+    "text": (r"",),
 }
-_LINE = re.compile(
-    rf"(?:{_DECORATION})*+(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())}|(?P<text>))"
+# Matches any line. The group that matched names its kind, and starts where its words do.
+LINE = re.compile(
+    rf"{_MARGIN}(?:(?=[\d\[A-Z#l])(?:{'|'.join(_PREFIXES)}){_MARGIN})*+"
+    rf"(?:{'|'.join('(?P<{}>{})'.format(kind, '|'.join(forms)) for kind, forms in _KINDS.items())})"
 )
 _RETRIED = re.compile(r"[Rr]etrying\b|will retry|[Ww]ill be retried|[Dd]ismissed an error as retryable")
-_GAVE_UP = re.compile(r"not retrying|(?:before|after|while|by|stop|stopped) retrying")
+_GAVE_UP = re.compile(r"(?:not|before|after|while|by|out|stop|stopped) retrying")
 
 
 def without_colours(text: str) -> str:
-    return _COLOUR_CODE.sub("", text) if "[" in text else text
+    # A log that lost its escape characters still has the resets.
+    return _COLOUR_CODE.sub("", text) if "\x1b" in text or "[0m" in text or "[39m" in text else text
 
 
-def read_line(line: str) -> tuple[str, str]:
-    """The line's kind (a key of `_KINDS`, or `text`) and its words."""
-    match = _LINE.match(line)
-    assert match and match.lastgroup  # `text` fits anything
-    kind = match.lastgroup
-    body = line[match.start(kind) :].rstrip()
-    if kind in ("text", "entry") and "etr" in body and _RETRIED.search(body) and not _GAVE_UP.search(body):
-        return "retry", body
-    return kind, body
+def was_retried(line: str) -> bool:
+    return "etr" in line and bool(_RETRIED.search(line)) and not _GAVE_UP.search(line)

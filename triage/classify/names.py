@@ -17,9 +17,12 @@ def is_in_name(text: str, start: int, end: int) -> bool:
     before = _glued(lead[::-1])[::-1]
     after = _glued(text[end : end + _REACH])
     first_word = found.partition(" ")[0]
+    if not (before or after) and first_word != found:
+        return False
+    before = before if found[0].isalnum() else ""
     if _TEST_NAME.search(before + first_word) or _ADDRESS.search(before):
         return True
-    if first_word.islower() and first_word[0].isalpha() and before[-2:-1].isalnum() and before[-1] in "-_/.":
+    if first_word.islower() and before[-2:-1].isalnum() and before[-1] in "-_/.":
         return True
     if before[-2:-1].isalnum() and before[-1] == "-" and not before[-2].isdigit():
         return True

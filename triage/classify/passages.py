@@ -1,14 +1,13 @@
 """Cuts a log into passages, each one error or one stretch of other output, and drops the noise."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from triage.classify.lines import read_line, without_colours
+from triage.classify.lines import LINE, was_retried, without_colours
 
-MAX_LINES = 2000
-# A line this much shorter than any terminal was ended by its author, not wrapped.
+_MOST_LINES = 2000
+# A line with this much room left was ended by its author, not wrapped by a terminal.
 _NARROWEST_WRAP = 38
 
 
@@ -22,90 +21,96 @@ class Role(Enum):
 class Passage:
     role: Role
     cleanup: bool = False
-    lines: list[str] = field(default_factory=list)  # as in the log, less their decoration
     address: str = ""  # the line in which Terraform names the resource
-    text: str = ""  # the lines with single spaces; wrapped ones are joined again
-    _parts: list[str] = field(default_factory=list)
-    _starts: list[int] = field(default_factory=lambda: [0])
+    lines: list[str] = field(default_factory=list)  # as in the log, less their decoration
+    pieces: list[str] = field(default_factory=list)  # each line with single spaces, after its separator
+    text: str = ""  # the pieces together, in which wrapped lines are one again
 
     def add(self, line: str, fresh: bool) -> None:
         """Adds a line. A `fresh` one is known not to continue the line before."""
-        words = " ".join(line.split())
-        if self._parts:
-            previous = len(self.lines[-1])
-            wrapped = not fresh and (
-                previous >= _NARROWEST_WRAP or previous + len(words.partition(" ")[0]) >= _NARROWEST_WRAP
-            )
-            self._parts.append(" " if wrapped else "\n")
-        self._parts.append(words)
+        words = line.split()
+        wrapped = not fresh and words and self.lines and len(self.lines[-1]) + len(words[0]) >= _NARROWEST_WRAP
+        self.pieces.append((" " if wrapped else "\n") + " ".join(words))
         self.lines.append(line)
-        self._starts.append(self._starts[-1] + len(words) + 1)
 
     def close(self) -> "Passage":
-        self.text = "".join(self._parts)
+        self.text = "".join(self.pieces)[1:]
         return self
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The index of the line that holds an offset of `text`, and how far into the line it is."""
-        index = bisect_right(self._starts, offset) - 1
-        return index, offset - self._starts[index]
+        index = 0
+        while offset >= len(self.pieces[index]):
+            offset -= len(self.pieces[index])
+            index += 1
+        return index, offset
 
 
-_NOISE = {"blank", "frame", "progress", "python_frame", "address", "echo", "title", "pytest_source"}
+_DROPPED = frozenset(("blank", "frame", "progress", "echo", "python_frame"))
+_WORDLESS = frozenset(("herald", "title", "pytest_source", "address"))
 _OPENS = {
+    "herald": Role.ERROR,
     "error": Role.ERROR,
+    "exception": Role.ERROR,
     "cleanup": Role.ERROR,
     "pytest_error": Role.ERROR,
     "dump": Role.CHATTER,
     "chatter": Role.CHATTER,
-    "retry": Role.CHATTER,
     "title": Role.PLAIN,
     "entry": Role.PLAIN,
     "pytest_source": Role.PLAIN,
 }
 # Kinds whose passage ends with their last line. The others take in the unmarked lines that follow.
-_SELF_CONTAINED = {"chatter", "retry", "pytest_error"}
+_SELF_CONTAINED = ("chatter", "pytest_error")
+_MID_SENTENCE = (":", ",", " error", " with")
 
 
 def read_passages(log: str) -> Iterator[Passage]:
     """Yields passages in order, reading no further than the caller asks."""
     passage = Passage(Role.PLAIN)
     opener = previous = "blank"
-    for kind, line in _lines(log):
-        if kind == "pytest_source":
-            passage = Passage(Role.PLAIN, passage.cleanup)  # what came before it was the test's source
-        role = _next_role(kind, opener, passage)
-        if role:
-            if passage.lines:
+    for line in without_colours(log).splitlines():
+        match = LINE.match(line)
+        assert match and match.lastgroup
+        kind = match.lastgroup
+        if kind in _DROPPED or (previous == "python_frame" and line.startswith("    ")):
+            previous = kind
+            continue
+        words = line[match.start(kind) :].rstrip()
+        adjacent = previous not in _DROPPED and bool(passage.lines)
+        kind = _kind_in_context(kind, words, passage, adjacent)
+        if role := _role_opened(kind, opener, passage):
+            if passage.lines and kind != "pytest_source":  # pytest prints the test's source up to there
                 yield passage.close()
             passage, opener = Passage(role, passage.cleanup or kind == "cleanup"), kind
         if kind == "address":
-            passage.address = passage.address or line
-        elif kind == "pytest_error":
-            passage.add(line[1:].lstrip(), fresh=True)
-        elif kind not in _NOISE:
-            passage.add(line, fresh=kind != "text" or previous in _NOISE)
+            passage.address = passage.address or words
+        elif kind not in _WORDLESS:
+            passage.add(words[1:].lstrip() if kind == "pytest_error" else words, kind != "text" or not adjacent)
         previous = kind
     if passage.lines:
         yield passage.close()
 
 
-def _next_role(kind: str, opener: str, passage: Passage) -> Role | None:
+def _kind_in_context(kind: str, words: str, passage: Passage, adjacent: bool) -> str:
+    """Any word can come to stand at the start of a line when an error is wrapped."""
+    within_error = adjacent and passage.role is Role.ERROR
+    if kind in ("text", "entry"):
+        return "chatter" if not within_error and was_retried(words) else kind
+    if kind == "exception" and adjacent and passage.role is not Role.CHATTER:
+        return "text" if within_error or passage.lines[-1].endswith(_MID_SENTENCE) else kind
+    if kind == "error" and adjacent and passage.lines[-1].endswith(("Original", "googleapi:")):
+        return "text"
+    return kind
+
+
+def _role_opened(kind: str, opener: str, passage: Passage) -> Role | None:
     """The role of the passage that a line of this kind begins, or None if it begins none."""
     role = _OPENS.get(kind)
-    if len(passage.lines) >= MAX_LINES:
+    if len(passage.lines) >= _MOST_LINES:
         return role or passage.role
     if role is None:
-        return Role.PLAIN if opener in _SELF_CONTAINED and kind != "blank" else None
-    continues = (kind == opener and kind in _SELF_CONTAINED) or role is passage.role is Role.PLAIN
-    return None if continues else role
-
-
-def _lines(log: str) -> Iterator[tuple[str, str]]:
-    kind = ""
-    for line in without_colours(log).splitlines():
-        under_frame = kind == "python_frame"
-        kind, body = read_line(line)
-        if under_frame and kind == "text" and line.endswith("    " + body):
-            kind = "echo"  # the source line of a Python traceback
-        yield kind, body
+        return Role.PLAIN if opener in _SELF_CONTAINED and kind != "detail" else None
+    if kind == opener and kind in _SELF_CONTAINED:
+        return None
+    return None if role is passage.role is Role.PLAIN and kind != "pytest_source" else role

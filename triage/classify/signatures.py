@@ -2,16 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from triage.classify.drift import Drift
-from triage.classify.error_codes import ErrorCode
+from triage.classify.error_codes import ErrorCode, error_codes
 from triage.classify.gist import BLANK, first_sentence, generalise, sentence_after, sentence_around
 from triage.classify.rulebook import Hit, Stage
 
 # Raise this with any change that gives a text another signature.
 SIGNATURE_VERSION = 1
 _LONGEST_TITLE = 140
+_LONGEST_LIST = 110
 
 _DRIFT_TITLES = {
     "non_empty_plan": "Plan not empty",
@@ -22,6 +24,7 @@ _INDEX = re.compile(r"\.\d+(?=\.|$)|\[\d+\]")
 _RANDOM_KEY = re.compile(r"(?<=\.)[^.]*(?:\d{4}|tf-?(?:test|acc))[^.]*")
 _GO_FUNCTION = re.compile(r"(?m)^[\s│]*(?:\S*/)?([\w.%-]+\.(?:\(\*?\w+\)\.)?\w+)[\w.]*\((?:0x|\{|\.\.\.|\))")
 _GO_RUNTIME = ("runtime.", "testing.", "reflect.", "debug.")
+_HAS_WORDS = re.compile(r"[A-Za-z]{3}")
 _COMPLAINS = re.compile(r"(?im)^.{0,300}?(?:error|fail|unable|cannot|could not|exception)")
 
 
@@ -38,27 +41,36 @@ def sign(title: str, *distinctions: str) -> Signature:
     return Signature(f"v{SIGNATURE_VERSION}-{digest[:12]}", title)
 
 
-def drift_title(cause: str, drifts: list[Drift]) -> str:
-    """Lists every drifting attribute, so that no two sets of them share a signature."""
-    names = set()
-    for drift in drifts:
-        attributes = {_RANDOM_KEY.sub("*", _INDEX.sub("", change.name)) for change in drift.changes}
-        names |= {f"{drift.resource}.{attribute}".lstrip(".") for attribute in attributes}
-    names = names or {f"{drift.resource} {drift.action}".strip() for drift in drifts}
-    return _joined(_DRIFT_TITLES[cause], ", ".join(sorted(names)))
+def sign_drift(cause: str, drifts: list[Drift]) -> Signature:
+    """Takes in every drifting attribute, so that no two sets of them share a signature."""
+    attributes = {
+        f"{drift.resource}.{_RANDOM_KEY.sub('*', _INDEX.sub('', change.name))}".lstrip(".")
+        for drift in drifts
+        for change in drift.changes
+    }
+    names = sorted(attributes or {f"{drift.resource} {drift.action}".strip() for drift in drifts})
+    listed = ", ".join(names)
+    if len(listed) > _LONGEST_LIST and len(names) > 1:
+        listed = f"{names[0]} and {len(names) - 1} more"
+    return sign(_joined(_DRIFT_TITLES[cause], listed), *names)
 
 
 def error_title(text: str, hit: Hit, code: ErrorCode | None) -> str:
     """The error's code and its gist. What was being attempted is left out: one fault strikes many things."""
-    is_phrase = " " in text[hit.start : hit.end].replace("\n", " ").strip()
-    gist = ""
-    if code and (not is_phrase or hit.rule.stage >= Stage.STATUS):
-        gist = generalise(sentence_after(text, code.end))
-    if not gist.strip(BLANK):
-        gist = generalise(_with_detail(text, hit))
-    if not code or code.value in gist:
-        return gist or hit.rule.says
-    return _joined(f"Error {code.value}" if code.value.isdigit() else code.value, gist)
+    gists = map(generalise, _candidate_sentences(text, hit, code))
+    gist = next((gist for gist in gists if _HAS_WORDS.search(gist)), hit.rule.says)
+    return _with_code(code, gist)
+
+
+def _candidate_sentences(text: str, hit: Hit, code: ErrorCode | None) -> Iterator[str]:
+    matched = text[hit.start : hit.end]
+    is_phrase = len(matched.split()) > 1
+    if hit.rule.cause == "test_timeout" or (hit.rule.cause == "stockout" and not is_phrase):
+        return  # the rest of these messages only tells which test, size or zone it was this time
+    if code and (not is_phrase or hit.rule.stage is Stage.STATUS):
+        yield sentence_after(text, code.end)
+        yield from (sentence_after(text, other.end) for other in error_codes(text, hit))
+    yield _with_detail(text, hit)
 
 
 def complaint_start(text: str) -> int:
@@ -69,8 +81,7 @@ def complaint_start(text: str) -> int:
 
 def unknown_title(text: str, code: ErrorCode | None) -> str:
     gist = generalise(first_sentence(text))
-    gist = gist if gist.strip(BLANK) else "No readable error"
-    return gist if not code or code.value in gist else _joined(code.value, gist)
+    return _with_code(code, gist if _HAS_WORDS.search(gist) else "No readable error")
 
 
 def panicking_function(log: str) -> str:
@@ -88,6 +99,12 @@ def _with_detail(text: str, hit: Hit) -> str:
     if rest and heading == f"Error: {sentence}" and len(sentence.split()) <= 6:
         return _joined(sentence.rstrip(":"), sentence_after(rest, 0))
     return sentence
+
+
+def _with_code(code: ErrorCode | None, gist: str) -> str:
+    if not code or code.value in gist:
+        return gist
+    return _joined(f"Error {code.value}" if code.value.isdigit() else code.value, gist)
 
 
 def _joined(head: str, tail: str) -> str:
