@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
-from typing import IO, Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 from urllib.parse import urljoin, urlsplit
 
 import requests
@@ -111,7 +111,7 @@ class Remote:
     @contextmanager
     def download(
         self, path: str, params: Params | None = None, max_bytes: int = MAX_DOWNLOAD_BYTES
-    ) -> Iterator[IO[bytes]]:
+    ) -> Iterator[BinaryIO]:
         """A log or archive, whole, in a temporary file."""
         with tempfile.TemporaryFile() as file:
             self._patiently(
@@ -143,7 +143,7 @@ class Remote:
             raise TemporaryError(f"{_shown(response.url)} sent a cut-off answer, or not JSON.") from None
 
     def _fetch(
-        self, method: str, path: str, body: IO[bytes], max_bytes: int, headers: dict[str, str], **options: Any
+        self, method: str, path: str, body: BinaryIO, max_bytes: int, headers: dict[str, str], **options: Any
     ) -> requests.Response:
         url = path if path.startswith(("http://", "https://")) else f"{self.base_url}/{path.lstrip('/')}"
         deadline = time.monotonic() + self._timeout
@@ -219,7 +219,7 @@ class Remote:
         return " ".join(text.split())[:300]
 
 
-def _copy_body(response: requests.Response, body: IO[bytes], max_bytes: int, deadline: float) -> None:
+def _copy_body(response: requests.Response, body: BinaryIO, max_bytes: int, deadline: float) -> None:
     body.seek(0)
     body.truncate()
     promised = response.raw.length_remaining or 0

@@ -1,0 +1,128 @@
+"""What every CI server offers.
+
+A server is made from the URL of a page, without touching the network. It lists builds, and reads one.
+All three steps raise only `triage.remote.FinalError` or `TemporaryError`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Any, ClassVar
+from urllib.parse import SplitResult, urlsplit
+
+from ingest.servers.selection import Selection
+from triage.remote import FinalError, TemporaryError
+from triage.reported import ReportedRun
+
+MAX_PAGES = 5000
+
+
+class StillRunning(TemporaryError):
+    """A build that was listed as finished has parts that are not."""
+
+
+@dataclass
+class Build:
+    """One entry of a listing, with all that is needed to read it later."""
+
+    id: str  # unique within the server's origin
+    label: str
+    url: str
+    queued_at: datetime  # the start, where the server does not say
+    started_at: datetime
+    number: str = ""
+    branch: str = ""
+    commit: str = ""
+    running: bool = False
+    left_out: str = ""  # why it does not count; empty if it does
+    revision: str = ""  # changes when the build has to be read again, as after a re-run
+    details: dict[str, Any] = field(default_factory=dict)  # the server's own notes, fit for JSON
+
+
+class Server(ABC):
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    example_url: ClassVar[str]
+    has_tags: ClassVar[bool] = False
+    # How far before the newest known build a routine listing starts, to catch what changed late.
+    looks_back: ClassVar[timedelta] = timedelta(days=3)
+
+    base_url: str
+
+    def __init__(
+        self, url: str, token: str = "", selection: Selection | None = None, patience: float = 0
+    ) -> None:
+        """`patience` is how many seconds each request may wait out temporary errors."""
+        self.selection = selection or Selection()
+        if self.selection.tag and not self.has_tags:
+            raise FinalError(f"{self.title} builds have no tags. Narrow by branch or exclusion instead.")
+        self._connect(self._split(url), token, patience)
+
+    @property
+    def origin(self) -> str:
+        """The name under which this server's run ids are unique."""
+        return f"{self.kind}:{self.base_url}"
+
+    def list_builds(self, since: datetime) -> list[Build]:
+        """Finished and running builds from `since` on, newest first, including those that are left out."""
+        with self._expecting_own_answers():
+            builds = {build.id: build for build in self._list(since)}
+        return sorted(builds.values(), key=lambda build: build.queued_at, reverse=True)
+
+    def read(self, build: Build) -> list[ReportedRun]:
+        """All that a finished build reports now; nothing, if it is green and ran no tests."""
+        with self._expecting_own_answers():
+            return self._read(build)
+
+    @abstractmethod
+    def _connect(self, url: SplitResult, token: str, patience: float) -> None:
+        """Sets `base_url`, and remembers which place on the server the URL names."""
+
+    @abstractmethod
+    def _list(self, since: datetime) -> Iterator[Build]: ...
+
+    @abstractmethod
+    def _read(self, build: Build) -> list[ReportedRun]: ...
+
+    def _default_to_branch(self, branch: str) -> None:
+        self.selection = replace(self.selection, branch=self.selection.branch or branch)
+
+    def _wrong_url(self) -> FinalError:
+        return FinalError(f"That is not a {self.title} page with builds. Use a URL like {self.example_url}")
+
+    def _split(self, url: str) -> SplitResult:
+        try:
+            parts = urlsplit(url.strip())
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise self._wrong_url()
+        if "@" in parts.netloc:
+            raise FinalError(
+                "Take the user name and password out of the URL. Tokens stay in the environment."
+            )
+        return parts._replace(netloc=parts.netloc.lower())
+
+    @contextmanager
+    def _expecting_own_answers(self) -> Iterator[None]:
+        try:
+            yield
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            raise FinalError(
+                f"{self.base_url} did not answer as {self.title} does ({error!r}). "
+                "Check the URL and the kind of server."
+            ) from error
+
+
+def page_numbers() -> Iterator[int]:
+    """1, 2, 3 and so on, until a listing is too long to be believed."""
+    yield from range(1, MAX_PAGES + 1)
+    raise FinalError(f"The listing has over {MAX_PAGES:,} pages. Narrow the source, or start it later.")
+
+
+def if_offered() -> suppress:
+    """Around a request for something that may be gone, forbidden or unknown to this server."""
+    return suppress(FinalError)

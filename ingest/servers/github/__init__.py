@@ -1,0 +1,85 @@
+"""GitHub Actions, on github.com or an Enterprise Server: one workflow, or all of a repository's."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from urllib.parse import SplitResult, parse_qs
+
+from ingest.servers.contract import Build, Server
+from ingest.servers.github.api import Api
+from ingest.servers.github.results import read_run
+from ingest.servers.parts import runs_of
+from ingest.servers.selection import PULL_REQUEST
+from triage.reported import ReportedRun
+
+SEARCH_CAP = 1000
+
+
+_PAGE = re.compile(r"/(?P<repository>[\w.-]+/[\w.-]+?)(\.git)?(/actions(?P<workflow>/workflows/[^/]+)?)?/?")
+_SECOND = timedelta(seconds=1)
+
+
+class GitHub(Server):
+    kind = "github"
+    title = "GitHub Actions"
+    example_url = "https://github.com/example/provider/actions/workflows/nightly.yml"
+    looks_back = timedelta(days=35)  # a run can be re-run for a month, and keeps its date
+
+    def _connect(self, url: SplitResult, token: str, patience: float) -> None:
+        # The page of a workflow's file names the workflow as well as the page of its runs does.
+        page = _PAGE.fullmatch(re.sub(r"/blob/.+/\.github/workflows/", "/actions/workflows/", url.path))
+        if not page:
+            raise self._wrong_url()
+        public = url.hostname in ("github.com", "www.github.com")
+        self.base_url = "https://github.com" if public else f"{url.scheme}://{url.netloc}"
+        root = "https://api.github.com" if public else f"{self.base_url}/api/v3"
+        self._api = Api(f"{root}/repos/{page['repository']}", token, patience)
+        self._runs_path = f"actions{page['workflow'] or ''}/runs"
+        if branch := re.search(r"branch:(\S+)", " ".join(parse_qs(url.query).get("query", []))):
+            self._default_to_branch(branch[1])
+
+    def _list(self, since: datetime) -> Iterator[Build]:
+        return map(self._build, self._runs(since.astimezone(UTC).replace(microsecond=0), None))
+
+    def _read(self, build: Build) -> list[ReportedRun]:
+        return runs_of(build, read_run(self._api, build, self.selection), self.selection)
+
+    def _runs(self, start: datetime, end: datetime | None) -> Iterator[dict[str, Any]]:
+        """A search ends silently at its cap, so a period that reaches it is halved."""
+        created = f"{_stamp(start)}..{_stamp(end)}" if end else f">={_stamp(start)}"
+        search = {"created": created} | ({} if self.selection.count_all else {"event": "schedule"})
+        half = ((end or datetime.now(UTC)) - start) // _SECOND // 2 * _SECOND
+        for page in self._api.pages(self._runs_path, search):
+            if page.get("total_count", 0) >= SEARCH_CAP and half >= _SECOND:
+                yield from self._runs(start + half + _SECOND, end)
+                yield from self._runs(start, start + half)
+                return
+            yield from page["workflow_runs"]
+
+    def _build(self, run: dict[str, Any]) -> Build:
+        name, branch = run.get("name") or "Workflow", run.get("head_branch") or ""
+        attempt, event = run.get("run_attempt") or 1, run.get("event", "schedule")
+        created_at = datetime.fromisoformat(run["created_at"])
+        started_at = datetime.fromisoformat(run.get("run_started_at") or run["created_at"])
+        left_out = self.selection.why_left_out([name, run.get("path") or ""], branch, event != "schedule")
+        if left_out and event.startswith("pull_request"):
+            left_out = PULL_REQUEST
+        return Build(
+            id=str(run["id"]),
+            label=f"{name} #{run.get('run_number', run['id'])}",
+            url=run.get("html_url") or "",
+            queued_at=created_at,
+            started_at=started_at if attempt == 1 else created_at,
+            number=str(run.get("run_number", "")),
+            branch=branch,
+            commit=run.get("head_sha") or "",
+            running=run.get("status", "completed") != "completed",
+            left_out=left_out or ("skipped" if run.get("conclusion") == "skipped" else ""),
+            revision=str(attempt),
+            details={"name": name, "conclusion": run.get("conclusion"), "last_start": started_at.isoformat()},
+        )
+
+
+def _stamp(time: datetime) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"

@@ -1,0 +1,59 @@
+"""GitLab CI: the scheduled pipelines of a project, with their child pipelines."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from urllib.parse import SplitResult, parse_qsl
+
+from ingest.servers.contract import Build, Server
+from ingest.servers.gitlab.api import FINISHED, Api, project_in
+from ingest.servers.gitlab.results import read_pipeline
+from ingest.servers.parts import runs_of
+from triage.reported import ReportedRun
+
+REPORT_CACHE = timedelta(minutes=3)
+
+
+class GitLab(Server):
+    kind = "gitlab"
+    title = "GitLab"
+    example_url = "https://gitlab.example.com/group/project/-/pipelines"
+
+    def _connect(self, url: SplitResult, token: str, patience: float) -> None:
+        self._project = project_in(url.path)
+        if not re.search(r"%2F|^\d+$", self._project):
+            raise self._wrong_url()
+        self.base_url = f"{url.scheme}://{url.netloc}"
+        self._api = Api(self.base_url, token, patience)
+        self._default_to_branch(dict(parse_qsl(url.query)).get("ref", ""))
+
+    def _list(self, since: datetime) -> Iterator[Build]:
+        search = {"updated_after": f"{since.astimezone(UTC) - timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}"}
+        search |= {} if self.selection.count_all else {"source": "schedule"}
+        return map(self._build, self._api.rows(f"{self._project}/pipelines", search))
+
+    def _read(self, build: Build) -> list[ReportedRun]:
+        return runs_of(build, read_pipeline(self._api, self._project, build, self.selection), self.selection)
+
+    def _build(self, row: dict[str, Any]) -> Build:
+        name, branch = row.get("name") or "Pipeline", row.get("ref") or ""
+        created_at = datetime.fromisoformat(row["created_at"])
+        updated_at = datetime.fromisoformat(row.get("updated_at") or row["created_at"])
+        # A report read just after a change may be the cached one, so it is read once more later.
+        fresh = abs(datetime.now(UTC) - updated_at) < REPORT_CACHE
+        left_out = self.selection.why_left_out([name], branch, row.get("source", "schedule") != "schedule")
+        return Build(
+            id=str(row["id"]),
+            label=f"{name} #{row['id']}",
+            url=row.get("web_url") or "",
+            queued_at=created_at,
+            started_at=created_at,
+            number=str(row.get("iid", row["id"])),
+            branch=branch,
+            commit=row.get("sha") or "",
+            running=row["status"] not in FINISHED,
+            left_out=left_out or ("skipped" if row["status"] == "skipped" else ""),
+            revision=f"{row['status']} {updated_at.isoformat()}{' fresh' if fresh else ''}",
+            details={"name": name, "status": row["status"]},
+        )

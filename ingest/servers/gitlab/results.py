@@ -1,0 +1,177 @@
+"""The test reports of a GitLab pipeline and those below it, or else their job logs."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from ingest.formats.messages import tidy_message
+from ingest.formats.suites import short_suite
+from ingest.servers.contract import Build, StillRunning, if_offered
+from ingest.servers.gitlab.api import FINISHED, Api, project_in
+from ingest.servers.logs import add_results, read_log
+from ingest.servers.parts import Part
+from ingest.servers.selection import Selection
+from triage.remote import FinalError
+from triage.reported import ReportedAttempt, Status
+
+Row = dict[str, Any]
+
+STATUSES = {
+    "success": Status.PASSED,
+    "failed": Status.FAILED,
+    "error": Status.FAILED,
+    "skipped": Status.SKIPPED,
+}
+TIME_LIMIT = "Job failed: execution took longer than the job's time limit (job_execution_timeout)."
+
+_CELL = re.compile(r":? \[(.+?)\]")
+_SHARD = re.compile(r":? \[.+\]$| \d+[/: ]\d+$")
+
+
+@dataclass
+class Pipeline:
+    project: str
+    id: int | str
+    prefix: str = ""  # the names of the trigger jobs that lead to it
+    suites: list[Row] = field(default_factory=list)
+    jobs: list[Row] = field(default_factory=list)  # retried ones too, oldest first
+
+    @property
+    def latest_jobs(self) -> list[Row]:
+        return list({job["name"]: job for job in self.jobs}.values())
+
+    @property
+    def retried_jobs(self) -> list[Row]:
+        latest = {job["id"] for job in self.latest_jobs}
+        return [job for job in self.jobs if job["id"] not in latest]
+
+
+def read_pipeline(api: Api, project: str, build: Build, selection: Selection) -> list[Part]:
+    whole = Part("", build.details["name"])
+    pipelines = _family(api, Pipeline(project, build.id), set(), whole.warnings)
+    parts = [part for pipeline in pipelines for part in _latest_parts(api, pipeline)]
+    if build.details["status"] == "failed" and not any(part.has_failure for part in parts):
+        whole.fail("The pipeline failed, with no failed test.")
+    retried = [(pipeline, job) for pipeline in pipelines for job in pipeline.retried_jobs]
+    earlier = [
+        _earlier_part(api, pipeline, job, number, parts)
+        for number, (pipeline, job) in enumerate(sorted(retried, key=lambda pair: pair[1]["id"]), start=1)
+    ]
+    for part in [whole, *parts]:
+        part.ci_attempt = len(retried) + 1
+    return [part for part in [whole, *earlier, *parts] if not selection.why_name_left_out(part.name)]
+
+
+def _family(api: Api, pipeline: Pipeline, seen: set[str], warnings: list[str]) -> list[Pipeline]:
+    """A pipeline and all below it, each with only its own tests."""
+    seen.add(str(pipeline.id))
+    path = f"{pipeline.project}/pipelines/{pipeline.id}"
+    pipeline.suites = api.get_json(f"{path}/test_report").get("test_suites") or []
+    bridges: list[Row] = []
+    with if_offered():
+        pipeline.jobs = sorted(
+            api.rows(f"{path}/jobs", {"include_retried": "true"}), key=lambda job: job["id"]
+        )
+    with if_offered():
+        bridges = list(api.rows(f"{path}/bridges"))
+    below = []
+    for bridge in bridges:
+        child = bridge.get("downstream_pipeline")
+        if not child or str(child["id"]) in seen:
+            continue
+        if child.get("status", "success") not in FINISHED:
+            raise StillRunning(f"Its child pipeline {child['id']} is still running.")
+        project = str(child.get("project_id") or project_in(urlsplit(child.get("web_url") or "").path))
+        prefix = f"{pipeline.prefix}{bridge.get('name') or child['id']}/"
+        try:
+            below += _family(api, Pipeline(project or pipeline.project, child["id"], prefix), seen, warnings)
+        except FinalError as error:
+            warnings.append(f"Downstream pipeline {child['id']} could not be read: {error}")
+    _drop_repeated_cases(pipeline, below)
+    return [pipeline, *below]
+
+
+def _drop_repeated_cases(parent: Pipeline, below: list[Pipeline]) -> None:
+    """Whether a parent's report includes its children's is not documented."""
+    theirs = [suite for child in below for suite in child.suites]
+    cases = {_case_key(suite, case) for suite in theirs for case in suite.get("test_cases") or []}
+    errors = {(suite.get("name"), suite.get("suite_error")) for suite in theirs}
+    for suite in parent.suites:
+        suite["test_cases"] = [
+            case for case in suite.get("test_cases") or [] if _case_key(suite, case) not in cases
+        ]
+        if (suite.get("name"), suite.get("suite_error")) in errors:
+            suite["suite_error"] = None
+
+
+def _case_key(suite: Row, case: Row) -> tuple[Any, ...]:
+    return suite.get("name"), case.get("classname"), case["name"]
+
+
+def _latest_parts(api: Api, pipeline: Pipeline) -> list[Part]:
+    reported: dict[str, Part] = {}
+    for suite in pipeline.suites:
+        part = reported.setdefault(suite.get("name") or "", _part(pipeline, suite.get("name") or ""))
+        part.attempts += map(_attempt, suite.get("test_cases") or [])
+        if suite.get("suite_error"):
+            part.fail(f"GitLab could not read the test report: {suite['suite_error']}")
+    reported = {name: part for name, part in reported.items() if not part.is_empty}
+    jobs = [job for job in pipeline.latest_jobs if job.get("status") in ("success", "failed")]
+    # That suites are named after jobs is not documented, so a suite of no job may be any job's.
+    names = {name for job in jobs for name in (job["name"], _group(job["name"]))}
+    unowned = [part for name, part in reported.items() if name not in names]
+    parts = list(reported.values())
+    for job in jobs:
+        own = reported.get(job["name"]) or reported.get(_group(job["name"]))
+        candidates = [own] if own else unowned
+        red = job["status"] == "failed" and not job.get("allow_failure")
+        if not reported or (red and not any(part.has_failure for part in candidates)):
+            parts.append(_read_job(api, pipeline, job, red, has_results=bool(candidates)))
+    return parts
+
+
+def _read_job(api: Api, pipeline: Pipeline, job: Row, red: bool, has_results: bool) -> Part:
+    part = _part(pipeline, job["name"], job.get("web_url") or "")
+    ending = read_log(api, f"{pipeline.project}/jobs/{job['id']}/trace", None if has_results else part)
+    if red and not part.has_failure:
+        reason = job.get("failure_reason") or "no reason given"
+        if reason == "job_execution_timeout" and not ending.time_limit:
+            ending = ending._replace(time_limit=TIME_LIMIT)
+        part.fail(ending.explain(f"The job failed ({reason}), with no failed test."))
+    return part
+
+
+def _earlier_part(api: Api, pipeline: Pipeline, job: Row, number: int, latest: list[Part]) -> Part:
+    """A retry wipes a job's failures from the report, but its artifacts or its log still have them."""
+    names = [pipeline.prefix + name for name in (job["name"], _group(job["name"]))]
+    successors = [part for part in latest if part.name in names and part.attempts]
+    part = _part(pipeline, job["name"])
+    if job.get("status") == "failed" and successors:
+        with if_offered(), api.download(f"{pipeline.project}/jobs/{job['id']}/artifacts") as archive:
+            add_results(part, archive, f"the artifacts of {job['name']}")
+        if part.is_empty:
+            read_log(api, f"{pipeline.project}/jobs/{job['id']}/trace", part)
+        # A log may spell names otherwise than the report, and must not invent tests.
+        known = successors[0].tests
+        part.attempts = [attempt for attempt in part.attempts if (attempt.suite, attempt.test) in known]
+        part.name, part.cell, part.ci_attempt = successors[0].name, successors[0].cell, number
+    return part
+
+
+def _part(pipeline: Pipeline, job_name: str, url: str = "") -> Part:
+    name = pipeline.prefix + job_name
+    return Part(name, _group(job_name) or "tests", ", ".join(_CELL.findall(name)), url)
+
+
+def _group(job_name: str) -> str:
+    """The name that parallel jobs share."""
+    return _SHARD.sub("", job_name)
+
+
+def _attempt(case: Row) -> ReportedAttempt:
+    status = STATUSES[case["status"]]
+    texts = [] if status is Status.PASSED else [case.get("system_output"), case.get("stack_trace")]
+    message = tidy_message("\n".join(filter(None, texts)))
+    suite = short_suite(case.get("classname") or "")
+    return ReportedAttempt(suite, case["name"], status, case.get("execution_time"), message)

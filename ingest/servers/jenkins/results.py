@@ -1,0 +1,147 @@
+"""The test report of one Jenkins build, or else its console log."""
+
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from ingest.formats.messages import tidy_message
+from ingest.formats.suites import short_suite
+from ingest.servers.contract import Build, if_offered
+from ingest.servers.logs import read_log
+from ingest.servers.parts import Part
+from ingest.servers.selection import Selection
+from triage.remote import FinalError, Remote
+from triage.reported import ReportedAttempt, ReportedRunFailure, Status
+
+Row = dict[str, Any]
+
+_SUITES = (
+    "suites[name,enclosingBlockNames,cases[className,name,status,duration,errorDetails,errorStackTrace,"
+    "skippedMessage,flakyFailures[message,stackTrace],rerunFailures[message,stackTrace]]]"
+)
+TREE = f"{_SUITES},childReports[child[number,url],result[{_SUITES}]]"
+INVENTED_CASES = ("[empty]", "[failed-to-read]", "<init>")  # the plugin's names for a suite that failed
+MATRIX_STAGE = "Matrix - "
+
+
+def read_build(remote: Remote, build: Build, selection: Selection) -> list[Part]:
+    path, suite = build.details["path"], build.details["suite"]
+    report = _test_report(remote, path)
+    parts = _stages(report, suite)
+    children = _children(report, build)
+    if build.details["matrix"] or any(child.cell for child in children.values()):
+        _complete_cells(remote, build, children, selection)
+    parts += children.values()
+    whole = Part("", suite)
+    # A failure in a part that is left out still explains why the build is red.
+    if not any(part.has_failure for part in parts):
+        has_results = not all(part.is_empty for part in parts)
+        _consult_log(remote, path, whole, build.details["result"], has_results)
+    return [whole, *(part for part in parts if not selection.why_name_left_out(part.name))]
+
+
+def _test_report(remote: Remote, path: str) -> Row:
+    try:
+        return remote.get_json(f"{path}/testReport/api/json", {"tree": TREE})
+    except FinalError as error:
+        if error.status == 404:
+            return {}
+        raise
+
+
+def _stages(report: Row, suite: str) -> list[Part]:
+    """A Pipeline's parallel branches can run the same tests, so each stage is a part."""
+    parts: dict[str, Part] = {}
+    for found in report.get("suites") or []:
+        blocks = found.get("enclosingBlockNames") or []
+        name = "/".join(reversed(blocks))
+        cell = next(
+            (block.removeprefix(MATRIX_STAGE) for block in blocks if block.startswith(MATRIX_STAGE)), ""
+        )
+        cell = cell.replace(" = ", "=").replace(", ", ",").replace("'", "")
+        _add_suite(parts.setdefault(name, Part(name, suite, cell)), found)
+    return list(parts.values())
+
+
+def _children(report: Row, build: Build) -> dict[str, Part]:
+    """Matrix cells or Maven modules, by their step in the URL."""
+    children = {}
+    for entry in report.get("childReports") or []:
+        if step := _step_of(entry.get("child") or {}, build):
+            children[step] = _child(step, build)
+            for suite in (entry.get("result") or {}).get("suites") or []:
+                _add_suite(children[step], suite)
+    return children
+
+
+def _complete_cells(remote: Remote, build: Build, children: dict[str, Part], selection: Selection) -> None:
+    """A cell can fail, or run its tests, without appearing in the report."""
+    cells = []
+    with if_offered():
+        cells = remote.get_json(f"{build.details['path']}/api/json", {"tree": "runs[number,url,result]"}).get(
+            "runs"
+        )
+    for cell in cells or []:
+        if (step := _step_of(cell, build)) and not selection.why_name_left_out(unquote(step)):
+            part = children.setdefault(step, _child(step, build))
+            path = _beside(build.details["path"], step)
+            if not part.has_failure:
+                _consult_log(remote, path, part, cell.get("result"), has_results=not part.is_empty)
+
+
+def _step_of(child: Row, build: Build) -> str:
+    """Nothing for a cell of an older build, which Jenkins lists when this build did not run that cell."""
+    *_, step, number = ["", "", *urlsplit(child.get("url") or "").path.strip("/").split("/")]
+    return "" if "=" in unquote(step) and str(child.get("number", number)) != build.number else step
+
+
+def _child(step: str, build: Build) -> Part:
+    name = unquote(step)
+    url = f"{_beside(build.url.rstrip('/'), step)}/" if "=" in name else ""
+    return Part(name, build.details["suite"], cell=name if "=" in name else "", url=url)
+
+
+def _beside(build_path: str, step: str) -> str:
+    job, _, number = build_path.rpartition("/")
+    return f"{job}/{step}/{number}"
+
+
+def _consult_log(remote: Remote, path: str, part: Part, result: str | None, has_results: bool) -> None:
+    if has_results and result not in ("FAILURE", "UNSTABLE", "ABORTED"):
+        return
+    ending = read_log(remote, f"{path}/consoleText", None if has_results else part)
+    # An abort is a person's choice, unless a time limit made it.
+    red = result in ("FAILURE", "UNSTABLE") or (result == "ABORTED" and ending.time_limit)
+    if red and not part.has_failure:
+        part.fail(ending.explain(f"The build ended as {result}, with no failed test."))
+
+
+def _add_suite(part: Part, suite: Row) -> None:
+    for case in suite.get("cases") or []:
+        name = short_suite(case.get("className") or suite.get("name") or "")
+        status = case.get("status")
+        attempt = ReportedAttempt(name, case["name"], Status.PASSED, case.get("duration"))
+        if status == "SKIPPED":
+            attempt = attempt._replace(
+                status=Status.SKIPPED, message=tidy_message(case.get("skippedMessage") or "")
+            )
+        elif status in ("FAILED", "REGRESSION"):
+            attempt = _failed(attempt, case.get("errorDetails"), case.get("errorStackTrace"))
+        if case["name"] in INVENTED_CASES and attempt.status is Status.FAILED:
+            part.failures.append(ReportedRunFailure(name, attempt.message or f"{case['name']} {name}"))
+        else:
+            part.attempts += [*_retries(attempt, case.get("flakyFailures")), attempt]
+            part.attempts += _retries(attempt, case.get("rerunFailures"))
+
+
+def _retries(attempt: ReportedAttempt, entries: list[Any] | None) -> list[ReportedAttempt]:
+    """Their shape is not documented, so an entry counts as a failed attempt whatever it holds."""
+    rows = [entry if isinstance(entry, dict) else {"message": str(entry)} for entry in entries or []]
+    return [
+        _failed(attempt._replace(duration=None), row.get("message"), row.get("stackTrace")) for row in rows
+    ]
+
+
+def _failed(attempt: ReportedAttempt, message: str | None, trace: str | None) -> ReportedAttempt:
+    message, trace = message or "", trace or ""
+    text = trace if message in trace else f"{message}\n{trace}"
+    return attempt._replace(status=Status.FAILED, message=tidy_message(text))

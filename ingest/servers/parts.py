@@ -1,0 +1,87 @@
+"""How the parts of a build, such as jobs and matrix cells, become runs."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from ingest.formats.subtests import inherit_subtest_failures
+from ingest.formats.suites import short_suite
+from ingest.servers.contract import Build
+from ingest.servers.selection import Selection
+from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+
+
+@dataclass
+class Part:
+    name: str  # tells it from the build's other parts, and stays the same in a re-run
+    suite: str  # for tests and failures that name none
+    cell: str = ""  # its place in a matrix
+    url: str = ""
+    ci_attempt: int = 1
+    attempts: list[ReportedAttempt] = field(default_factory=list)
+    failures: list[ReportedRunFailure] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def tests(self) -> set[tuple[str, str]]:
+        return {(attempt.suite, attempt.test) for attempt in self.attempts}
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.attempts or self.failures)
+
+    @property
+    def has_failure(self) -> bool:
+        return bool(self.failures) or any(attempt.status is Status.FAILED for attempt in self.attempts)
+
+    def fail(self, message: str) -> None:
+        self.failures.append(ReportedRunFailure("", message))
+
+
+def runs_of(build: Build, parts: list[Part], selection: Selection) -> list[ReportedRun]:
+    """The parts under the build's id, but for those that would turn into retries of one another."""
+    runs = []
+    ids = _RunIds(build.id)
+    for part in sorted(parts, key=lambda part: (part.ci_attempt, part.name)):
+        if part.is_empty:
+            continue
+        suite = short_suite(part.suite)
+        part.attempts = [attempt._replace(suite=attempt.suite or suite) for attempt in part.attempts]
+        variant = selection.variant_of(part.cell)
+        run_id = ids.for_part(part, variant)
+        apart = bool(variant) or run_id != build.id
+        runs.append(
+            ReportedRun(
+                attempts=inherit_subtest_failures(part.attempts),
+                failures=[failure._replace(suite=failure.suite or suite) for failure in part.failures],
+                id=run_id,
+                variant=variant,
+                started_at=build.started_at,
+                queued_at=build.queued_at,
+                ci_attempt=part.ci_attempt,
+                label=f"{build.label} ({part.cell or part.name})" if apart else build.label,
+                url=(apart and part.url) or build.url,
+                commit=build.commit,
+                warnings=part.warnings,
+            )
+        )
+    return runs
+
+
+class _RunIds:
+    """First come, first served, so that a re-run never moves what an earlier attempt reported."""
+
+    def __init__(self, build_id: str) -> None:
+        self._build_id = build_id
+        self._given: dict[str, str] = {}
+        self._last_attempt: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+
+    def for_part(self, part: Part, variant: str) -> str:
+        tests, taken = part.tests, self._last_attempt[variant]
+        if tests and part.name not in self._given:
+            # A new name in a re-run is the same work under another name, unless it is a cell of its own.
+            clash = any(part.cell or taken[test] == part.ci_attempt for test in tests & taken.keys())
+            self._given[part.name] = f"{self._build_id}/{part.name}" if clash else self._build_id
+        run_id = self._given.get(part.name, self._build_id)
+        if run_id == self._build_id:
+            taken.update(dict.fromkeys(tests, part.ci_attempt))
+        return run_id

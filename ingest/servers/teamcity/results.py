@@ -1,0 +1,56 @@
+"""The tests and problems of one TeamCity build."""
+
+import re
+from typing import Any
+
+from ingest.formats.messages import tidy_message
+from ingest.formats.teamcity_names import split_test_name
+from ingest.servers.contract import Build, if_offered
+from ingest.servers.parts import Part
+from ingest.servers.teamcity.rest import Rest
+from triage.reported import ReportedAttempt, Status
+
+_SECTION = re.compile(r"\s*------- Std(?:out|err): -------[ \t]*\r?\n?")
+_TIME_LIMIT = re.compile(r"execution[ _]timeout", re.IGNORECASE)
+
+
+def read_build(rest: Rest, build: Build) -> Part:
+    part = Part("", build.details["suite"])
+    failed_by_a_test = False
+    locator = f"build:(id:{build.id}),expandInvocations:true,count:1000"
+    for row in rest.rows(
+        "testOccurrence", locator, "id,name,status,ignored,muted,duration,details,ignoreDetails"
+    ):
+        attempt = _attempt(row)
+        part.attempts.append(attempt)
+        # A muted failure is a failure, but it is never why a build is red.
+        failed_by_a_test |= attempt.status is Status.FAILED and not row.get("muted")
+    if not failed_by_a_test and (build.details["red"] or build.details["canceled"]):
+        why = _why_not_green(rest, build)
+        # A time limit may show as a cancellation. Any other cancellation is a person's choice.
+        if not build.details["canceled"] or _TIME_LIMIT.search(why):
+            part.fail(why)
+    return part
+
+
+def _attempt(row: dict[str, Any]) -> ReportedAttempt:
+    suite, test = split_test_name(row["name"])
+    duration = None if row.get("duration") is None else row["duration"] / 1000
+    if row.get("ignored") or row.get("status") == "UNKNOWN":
+        status, text = Status.SKIPPED, row.get("ignoreDetails") or row.get("details")
+    elif row.get("status") in ("FAILURE", "ERROR"):
+        status, text = Status.FAILED, row.get("details")
+    else:
+        return ReportedAttempt(suite, test, Status.PASSED, duration)
+    return ReportedAttempt(suite, test, status, duration, tidy_message(_SECTION.sub("\n", text or "")))
+
+
+def _why_not_green(rest: Rest, build: Build) -> str:
+    lines = []
+    with if_offered():
+        for problem in rest.rows("problemOccurrence", f"build:(id:{build.id})", "id,type,identity,details"):
+            lines.append(": ".join(filter(None, [problem.get("type"), problem.get("details")])))
+    # A time limit also kills the step, and that exit code is only its effect.
+    lines.sort(key=lambda line: not _TIME_LIMIT.search(line))
+    lines = lines or [build.details["summary"] or "The build failed, and no test did."]
+    return tidy_message("\n".join([*lines, build.details["cancel_note"]]))

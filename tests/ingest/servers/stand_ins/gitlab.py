@@ -1,0 +1,107 @@
+"""A GitLab with the project group/sub/provider. Each pipeline has one job.
+
+Traits of a build: job (its name), children, is_child, retried (the cases of the job's first try),
+updated, report (False for none), and suite_error.
+"""
+
+import re
+from datetime import datetime
+
+from tests.ingest.servers.stand_ins.builds import CiStandIn, go_log
+from tests.loopback import Reply
+
+STATUSES = {"passed": "success", "failed": "failed", "skipped": "skipped"}
+PATH = re.compile(r"/api/v4/projects/group%2Fsub%2Fprovider/(pipelines|jobs)(?:/(\d+)/(\w+))?")
+
+
+def source_of(build):
+    return "parent_pipeline" if build.extra.get("is_child") else "web" if build.manual else "schedule"
+
+
+class GitLabStandIn(CiStandIn):
+    kind = "gitlab"
+    reports_include_children = False
+
+    @property
+    def page_url(self):
+        return f"{self.url}/group/sub/provider/-/pipelines"
+
+    def answer(self, request):
+        if not self.has_bearer_token(request):
+            return Reply({"message": "401 Unauthorized"}, 401)
+        found = PATH.fullmatch(request.path)
+        if not found or found[3] == "artifacts":
+            return Reply({"message": "404 Not Found"}, 404)
+        if not found[2]:
+            return self._page(request, self._pipelines(request.query))
+        if found[3] == "trace":
+            build = self.build(int(found[2]) // 10)
+            return Reply(go_log(build.cases if int(found[2]) % 10 else build.extra["retried"]))
+        build = self.build(found[2])
+        if found[3] == "test_report":
+            return Reply({"test_suites": self._suites(build)})
+        if found[3] == "jobs":
+            return self._page(request, self._jobs(build, request.query.get("include_retried") == "true"))
+        children = [self._pipeline(child) for child in build.extra.get("children", [])]
+        bridges = [
+            {"name": f"trigger-{n}", "downstream_pipeline": row} for n, row in enumerate([*children, None])
+        ]
+        return self._page(request, bridges)
+
+    def _page(self, request, rows):
+        size, number = min(int(request.query.get("per_page", 20)), 100), int(request.query.get("page", 1))
+        following = number + 1 if number * size < len(rows) else ""
+        return Reply(rows[(number - 1) * size : number * size], headers={"X-Next-Page": following})
+
+    def _pipelines(self, query):
+        sources = [query["source"]] if "source" in query else ["schedule", "web"]
+        after = datetime.fromisoformat(query["updated_after"])
+        return [
+            self._pipeline(build)
+            for build in reversed(self.builds)
+            if source_of(build) in sources and build.extra.get("updated", build.started) > after
+        ]
+
+    def _pipeline(self, build):
+        return {
+            "id": build.id,
+            "status": "running" if build.running else "failed" if build.red else "success",
+            "source": source_of(build),
+            "ref": build.branch,
+            "sha": f"c0ffee{build.id}",
+            "name": None,
+            "web_url": f"{self.page_url}/{build.id}",
+            "created_at": f"{build.started:%Y-%m-%dT%H:%M:%S.000Z}",
+            "updated_at": f"{build.extra.get('updated', build.started):%Y-%m-%dT%H:%M:%S.000Z}",
+        }
+
+    def _jobs(self, build, include_retried):
+        job = {
+            "id": build.id * 10 + 1,
+            "name": build.extra.get("job", "test"),
+            "status": "failed" if build.red else "success",
+            "failure_reason": "job_execution_timeout" if build.timed_out else "script_failure",
+        }
+        retried = include_retried and "retried" in build.extra
+        return [job, *[job | {"id": build.id * 10, "status": "failed"}] * retried]
+
+    def _suites(self, build):
+        cases = [
+            {
+                "status": STATUSES[case.status],
+                "name": case.name,
+                "classname": case.suite,
+                "execution_time": case.seconds,
+                "system_output": case.message or None,
+                "stack_trace": None,
+            }
+            for case in build.cases
+        ]
+        suite = {
+            "name": build.extra.get("job", "test"),
+            "test_cases": cases,
+            "suite_error": build.extra.get("suite_error"),
+        }
+        children = build.extra.get("children", []) if self.reports_include_children else []
+        own = [suite] if build.extra.get("report", True) else []
+        return [*own, *(suite for child in children for suite in self._suites(child))]

@@ -1,0 +1,87 @@
+from datetime import timedelta
+
+import pytest
+
+from ingest.servers import SERVERS
+from tests.ingest.servers.reading import SINCE, connect, failures_of, night, results_of, scrape, selected
+from tests.ingest.servers.stand_ins import Case, GitHubStandIn
+from tests.ingest.servers.stand_ins.github import Job
+
+PASS, FAIL = [Case("TestA")], [Case("TestA", "failed", "boom")]
+
+
+@pytest.fixture
+def ci():
+    with GitHubStandIn(token="s3cret") as stand_in:
+        yield stand_in
+
+
+def read(ci, *attempts, **selection):
+    ci.add_build(night(1), attempts=attempts)
+    return scrape(connect(ci, **selection))
+
+
+def test_the_urls_query_names_the_branch():
+    server = SERVERS["github"]("https://github.com/o/r/actions/workflows/n.yml?query=branch%3Abeta")
+    assert (server.origin, server.selection.branch) == ("github:https://github.com", "beta")
+
+
+def test_a_history_past_the_search_cap_is_listed_whole(ci):
+    for hour in range(1100):
+        ci.add_build(SINCE + timedelta(hours=hour))
+    assert len(selected(connect(ci))) == 1100
+
+
+def test_the_token_does_not_follow_a_download_to_storage(ci):
+    with GitHubStandIn() as storage:
+        ci.storage_url, storage.builds = storage.url, ci.builds
+        assert len(read(ci, [Job("test", FAIL, "junit")])) == 1
+    assert [request.headers.get("Authorization") for request in storage.requests] == [None]
+
+
+@pytest.mark.parametrize("first_expired", [False, True])
+def test_a_rerun_is_a_later_attempt_of_the_same_night(ci, first_expired):
+    runs = read(ci, [Job("test", FAIL, "junit-1", expired=first_expired)], [Job("test", PASS, "junit-2")])
+    assert results_of(runs) == {("", "1", "TestA"): ["failed", "passed"]}
+    assert {run.started_at for run in runs} == {night(1)}
+
+
+def test_a_job_that_was_not_rerun_is_read_once(ci):
+    other = Job("emr", [Case("TestB", suite="emr")])
+    runs = read(ci, [Job("tpu", FAIL), other], [Job("tpu", PASS), other._replace(carried_over=True)])
+    assert results_of(runs) == {("", "1", "TestA"): ["failed", "passed"], ("", "1", "TestB"): ["passed"]}
+
+
+@pytest.mark.parametrize("artifacts", [("junit-ga", "junit-beta"), ("", ""), ("junit-ga", "")])
+def test_matrix_jobs_are_never_retries_of_each_other(ci, artifacts):
+    jobs = [Job("test (ga, tpu)", FAIL, artifacts[0]), Job("test (beta, tpu)", PASS, artifacts[1])]
+    assert sorted(results_of(read(ci, jobs)).values()) == [["failed"], ["passed"]]
+    assert results_of(scrape(connect(ci, matrix_variants="ga|beta"))) == {
+        ("ga", "1", "TestA"): ["failed"],
+        ("beta", "1", "TestA"): ["passed"],
+    }
+
+
+@pytest.mark.parametrize("minute", [0, 40])
+def test_results_that_another_job_uploads_count_once(ci, minute):
+    gatherer = Job("publish", FAIL, "everything", conclusion="success", minute=minute)
+    runs = read(ci, [Job("acceptance", FAIL), gatherer])
+    assert (list(results_of(runs).values()), failures_of(runs)) == ([["failed"]], [])
+
+
+def test_a_job_that_dies_beside_failed_tests_is_a_failure_but_a_summing_up_job_is_not(ci):
+    dead = Job("emr", [], conclusion="failure", log="##[error]No credentials\nCleaning up\n")
+    [failure] = failures_of(read(ci, [Job("tpu", FAIL, "tpu"), dead, dead._replace(name="gate", minute=40)]))
+    assert failure.suite == "emr"
+    assert failure.message.endswith("No credentials")
+
+
+def test_a_cancelled_job_is_a_failure_only_at_its_time_limit(ci):
+    stopped = Job("tpu", [], conclusion="cancelled")
+    late = stopped._replace(name="emr", annotation="The job has exceeded the maximum execution time of 1h")
+    assert [failure.suite for failure in failures_of(read(ci, [stopped, late]))] == ["emr"]
+
+
+def test_a_sweeper_job_is_left_out(ci):
+    runs = read(ci, [Job("test", PASS, "junit"), Job("sweeper", [Case("TestSweep", "failed")], minute=40)])
+    assert (list(results_of(runs)), failures_of(runs)) == ([("", "1", "TestA")], [])
