@@ -62,8 +62,9 @@ def insert_selected(
 def update_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row is the columns' values and then its id."""
     changes = ", ".join(f"{_quoted(column)} = %s" for column in columns)
-    with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {_quoted(model._meta.db_table)} SET {changes} WHERE id = %s", list(rows))
+    if rows := list(rows):
+        with connection.cursor() as cursor:
+            cursor.executemany(f"UPDATE {_quoted(model._meta.db_table)} SET {changes} WHERE id = %s", rows)
 
 
 def _quoted(name: str) -> str:

@@ -54,7 +54,9 @@ class Run(models.Model):
     night = models.DateField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["variant", "origin", "ci_id"], name="one_run_an_id")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "ci_id", "origin", "variant"], name="one_run_an_id")
+        ]
         indexes = [models.Index(fields=["project", "night"]), models.Index(fields=["project", "build_key"])]
 
     def __str__(self) -> str:

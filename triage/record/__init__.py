@@ -10,10 +10,10 @@ from triage.models import Project, Run
 from triage.progress import Progress, no_progress
 from triage.record import twins
 from triage.record.catalogue import Catalogue
-from triage.record.identity import IncomingRun, identify_runs
+from triage.record.identity import identify_runs
 from triage.record.messages import MessageBatch
 from triage.record.results import store_results
-from triage.record.runs import store_run
+from triage.record.runs import store_runs
 from triage.reported import ReportedRun
 
 __all__ = ["Receipt", "record"]
@@ -26,6 +26,13 @@ class Receipt:
     results: int = 0  # new, or given new attempts
     run_failures: int = 0
     warnings: list[str] = field(default_factory=list)
+
+    def add(self, run: Run, results: int, run_failures: int) -> None:
+        self.changed_runs += bool(results or run_failures)
+        self.results += results
+        self.run_failures += run_failures
+        if run.start_assumed:
+            self.warnings.append(f"No date was given, so the run is dated now ({run.night}).")
 
 
 def record(
@@ -49,33 +56,13 @@ def record(
     with transaction.atomic():
         project.lock()
         messages.store()
+        if not origin:
+            incoming, receipt.runs = twins.leave_out_scraped(project, incoming)
         catalogue = Catalogue(project)
-        for done, arrival in enumerate(incoming, start=1):
-            _store(project, origin, arrival, catalogue, messages, receipt)
+        for done, stored in enumerate(store_runs(project, origin, incoming, catalogue), start=1):
+            receipt.runs.append(stored.run)
+            if stored.new_parts:
+                receipt.add(stored.run, *store_results(stored, catalogue, messages))
+                twins.replace_imported(stored.run)
             progress("Storing runs", done, len(incoming))
     return receipt
-
-
-def _store(
-    project: Project,
-    origin: str,
-    arrival: IncomingRun,
-    catalogue: Catalogue,
-    messages: MessageBatch,
-    receipt: Receipt,
-) -> None:
-    if not origin and (scraped := twins.leave_out_scraped(project, arrival)):
-        receipt.runs.append(scraped)
-        return
-    run, deliveries = store_run(project, catalogue.variant(arrival.variant), origin, arrival)
-    receipt.runs.append(run)
-    if not deliveries:
-        return
-    results, run_failures = store_results(run, deliveries, catalogue, messages)
-    if origin:
-        twins.replace_imported(run)
-    if run.start_assumed:
-        receipt.warnings.append(f"No date was given, so the run is dated {run.started_at:%Y-%m-%d} (now).")
-    receipt.changed_runs += bool(results or run_failures)
-    receipt.results += results
-    receipt.run_failures += run_failures

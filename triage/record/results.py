@@ -10,6 +10,7 @@ from triage.outcomes import Outcome
 from triage.record.attempts import AttemptRow, as_result, contents, in_order
 from triage.record.catalogue import Catalogue, suite_name
 from triage.record.messages import MessageBatch, has_message
+from triage.record.runs import StoredRun
 from triage.record.text import web_link
 from triage.reported import ReportedRun, Status
 
@@ -18,13 +19,12 @@ OUTCOME_NUMBERS = {status: Outcome[status.name].value for status in Status}
 AttemptsByTest = dict[int, list[AttemptRow]]
 
 
-def store_results(
-    run: Run, parts: Mapping[Delivery, ReportedRun], catalogue: Catalogue, messages: MessageBatch
-) -> tuple[int, int]:
+def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBatch) -> tuple[int, int]:
     """How many results are new or have new attempts, and how many failures of the run are new."""
+    run, parts = arrived.run, dict(arrived.new_parts)
     attempts = _arriving_attempts(parts, catalogue, messages)
-    result_ids, stored = _stored_attempts(run)
-    deliveries = {delivery.pk: delivery for delivery in run.deliveries.all()}
+    result_ids, stored = _stored_attempts(run) if arrived.earlier_deliveries else ({}, {})
+    deliveries = {delivery.pk: delivery for delivery in (*arrived.earlier_deliveries, *parts)}
     for test_id in [test_id for test_id, rows in attempts.items() if len(rows) > 1 or test_id in stored]:
         attempts[test_id] = in_order([*stored.get(test_id, []), *attempts[test_id]], deliveries)
         if list(map(contents, attempts[test_id])) == list(map(contents, stored.get(test_id, []))):

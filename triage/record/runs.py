@@ -1,27 +1,62 @@
-"""Stores a run's own row, and keeps it in the right night."""
+"""Stores runs' own rows, and keeps each in the right night."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from django.utils import timezone
 
-from triage.models import Delivery, Night, Project, Run, Staleness, Variant
+from triage.models import Delivery, Night, Project, Run, Staleness
+from triage.models.bulk import in_batches
+from triage.record.catalogue import Catalogue
 from triage.record.identity import IncomingRun
 from triage.record.text import web_link
 from triage.reported import ReportedRun
 
 
-def store_run(
-    project: Project, variant: Variant, origin: str, arrival: IncomingRun
-) -> tuple[Run, dict[Delivery, ReportedRun]]:
-    """The run, and those of the arrival's parts that it did not have yet."""
-    identity = {"project": project, "variant": variant, "origin": origin, "ci_id": arrival.ci_id}
-    run = Run.objects.filter(**identity).first()
-    seen = set(run.deliveries.values_list("digest", flat=True)) if run else set()
-    parts = {digest: part for digest, part in arrival.parts.items() if digest not in seen}
-    if run and not parts:
-        return run, {}
+@dataclass
+class StoredRun:
+    run: Run
+    earlier_deliveries: list[Delivery]
+    new_parts: list[tuple[Delivery, ReportedRun]]
 
-    run = run or Run(**identity, started_at=timezone.now(), start_assumed=True)
+
+def store_runs(
+    project: Project, origin: str, arrivals: Sequence[IncomingRun], catalogue: Catalogue
+) -> list[StoredRun]:
+    """Works in bulk, as a history may have a hundred runs for every night."""
+    known = {
+        (run.variant_id, run.ci_id): run
+        for ids in in_batches({arrival.ci_id for arrival in arrivals})
+        for run in project.runs.filter(origin=origin, ci_id__in=ids).prefetch_related("deliveries")
+    }
+    stored = []
+    for arrival in arrivals:
+        variant = catalogue.variant(arrival.variant)
+        run = known.get((variant.pk, arrival.ci_id)) or Run(
+            project=project,
+            variant=variant,
+            origin=origin,
+            ci_id=arrival.ci_id,
+            started_at=timezone.now(),
+            start_assumed=True,
+        )
+        stored.append(_take_in(project, run, arrival))
+
+    new_runs = Run.objects.bulk_create(each.run for each in stored if not each.run.pk)
+    Delivery.objects.bulk_create(delivery for each in stored for delivery, _ in each.new_parts)
+    for run in {(run.variant_id, run.night): run for run in new_runs}.values():
+        mark_changed(run, run.night)
+    return stored
+
+
+def _take_in(project: Project, run: Run, arrival: IncomingRun) -> StoredRun:
+    earlier = list(run.deliveries.all()) if run.pk else []
+    seen = {delivery.digest for delivery in earlier}
+    parts = {digest: part for digest, part in arrival.parts.items() if digest not in seen}
+    if not parts:
+        return StoredRun(run, earlier, [])
+
     # The earliest start wins, so a re-run keeps the first attempt's whichever arrives first.
     start = arrival.given_start or _earliest(*(part.started_at or part.queued_at for part in parts.values()))
     if start and (run.start_assumed or start < run.started_at):
@@ -32,12 +67,16 @@ def store_run(
     run.build_key = run.build_key or arrival.first("build_key")
     run.url = run.url or web_link(arrival.first("url"))
     run.log_url = run.log_url or web_link(arrival.first("log_url"))
-    save_in_its_night(project, run)
+    if run.pk:
+        save_in_its_night(project, run)
+    else:
+        run.night = night_of_run(project, run)
 
-    return run, {
-        run.deliveries.create(digest=digest, ci_attempt=part.ci_attempt, started_at=part.started_at): part
+    new_parts = [
+        (Delivery(run=run, digest=digest, ci_attempt=part.ci_attempt, started_at=part.started_at), part)
         for digest, part in parts.items()
-    }
+    ]
+    return StoredRun(run, earlier, new_parts)
 
 
 def night_of_run(project: Project, run: Run) -> date:
@@ -46,7 +85,7 @@ def night_of_run(project: Project, run: Run) -> date:
 
 def save_in_its_night(project: Project, run: Run) -> None:
     night = night_of_run(project, run)
-    if run.pk and run.night != night:
+    if run.night != night:
         mark_changed(run, run.night)
         run.results.update(night=night)
         run.failures.update(night=night)

@@ -14,24 +14,30 @@ from triage.record.runs import mark_changed
 from triage.record.text import web_link
 
 
-def leave_out_scraped(project: Project, arrival: IncomingRun) -> Run | None:
-    """Takes from an import what is already scraped. Returns the scraped run if that leaves nothing."""
-    build_key = arrival.first("build_key")
-    scraped = project.runs.filter(build_key=build_key).exclude(origin="").first() if build_key else None
-    if scraped is None:
-        return None
-    links = {each.test: web_link(each.log_url) for part in arrival.parts.values() for each in part.attempts}
-    names = _take_log_links(scraped, links)
-    arrival.parts = {
-        digest: replace(part, attempts=rest)
-        for digest, part in arrival.parts.items()
-        if (rest := [attempt for attempt in part.attempts if attempt.test not in names])
-    }
-    return None if arrival.parts else scraped
+def leave_out_scraped(project: Project, arrivals: list[IncomingRun]) -> tuple[list[IncomingRun], list[Run]]:
+    """An import without the results that are already scraped, and the runs that have those."""
+    by_key = {key: arrival for arrival in arrivals if (key := arrival.first("build_key"))}
+    scraped = [
+        run
+        for keys in in_batches(by_key)
+        for run in project.runs.filter(build_key__in=keys).exclude(origin="")
+    ]
+    for run in scraped:
+        arrival = by_key[run.build_key]
+        links = {
+            each.test: web_link(each.log_url) for part in arrival.parts.values() for each in part.attempts
+        }
+        names = _take_log_links(run, links)
+        arrival.parts = {
+            digest: replace(part, attempts=rest)
+            for digest, part in arrival.parts.items()
+            if (rest := [attempt for attempt in part.attempts if attempt.test not in names])
+        }
+    return [arrival for arrival in arrivals if arrival.parts], scraped
 
 
 def replace_imported(scraped: Run) -> None:
-    if not scraped.build_key:
+    if not (scraped.origin and scraped.build_key):
         return
     for imported in Run.objects.filter(project=scraped.project_id, build_key=scraped.build_key, origin=""):
         results = list(imported.results.select_related("test"))

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from triage.demo import views as demo
 from triage.web import home
 
 # Each area's routes, below a project's address.
@@ -7,5 +8,6 @@ AREAS: list[str] = []
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("demo/", demo.load, name="load_demo"),
     *(path("p/<slug:slug>/", include(f"triage.web.{area}.urls")) for area in AREAS),
 ]

@@ -1,0 +1,60 @@
+"""Imports result files: the one function behind the command, the upload page and the API."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from django.template.defaultfilters import pluralize
+
+from ingest.formats import UnreadableFile, read_paths
+from triage.derive import derive
+from triage.errors import BadInput
+from triage.models import Project
+from triage.models.projects import checked_name
+from triage.progress import Progress, no_progress
+from triage.record import Receipt, record
+
+
+def import_files(
+    paths: Sequence[Path],
+    project_name: str,
+    *,
+    variant: str = "",
+    run_id: str = "",
+    started_at: datetime | None = None,
+    progress: Progress = no_progress,
+) -> tuple[Project, Receipt]:
+    """Reads every file before it stores anything, a new project included. Raises BadInput."""
+    checked_name(project_name, "project")
+    if variant:
+        checked_name(variant, "variant")
+    try:
+        parts = read_paths(paths, progress=partial(progress, "Reading"))
+    except UnreadableFile as error:
+        raise BadInput(str(error)) from error
+    project = Project.objects.named_or_new(project_name)
+    receipt = record(project, parts, variant=variant, run_id=run_id, started_at=started_at, progress=progress)
+    del parts  # a long history is large, and deriving needs none of it
+    derive(project, progress)
+    return project, receipt
+
+
+def parse_start(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text.strip().upper()) if text else None
+    except ValueError:
+        raise BadInput(f"“{text}” is not an ISO 8601 time, such as 2023-03-01T02:00:00Z.") from None
+
+
+def summarise(project: Project, receipt: Receipt) -> str:
+    if not receipt.changed_runs:
+        return f"Nothing new: {project} already has these results."
+    stored = _counted(receipt.results, "result")
+    if receipt.run_failures:
+        stored += f" and {_counted(receipt.run_failures, 'failure')} of a run"
+    return f"Stored {stored} from {_counted(receipt.changed_runs, 'run')} in {project}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{pluralize(count)}"

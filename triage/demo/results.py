@@ -1,0 +1,75 @@
+"""Plays the demo's stories as CI would report them. The same day always gives the same results."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha1
+from random import Random
+
+from triage.demo import messages, stories
+from triage.demo.stories import Script, Trouble
+from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+
+SEED = 7
+NIGHTS_A_COMMIT = 3
+
+
+def made_up_runs(today: date) -> Iterator[ReportedRun]:
+    for ago in range(stories.NIGHTS, -1, -1):
+        for suite in stories.SUITES:
+            for variant in ("YARN",) if suite == stories.SPARK_SUITE else stories.TERRAFORM_VARIANTS:
+                still_running = (ago, suite, variant) == (0, "sql", "Beta")
+                if ago not in stories.CI_DOWN and not still_running:
+                    yield _run(today, ago, suite, variant)
+
+
+def _run(today: date, ago: int, suite: str, variant: str) -> ReportedRun:
+    random = Random(f"{SEED} {ago} {suite} {variant}")
+    number, job = stories.NIGHTS - ago + 1, suite.rpartition(".")[2]
+    run = ReportedRun(
+        id=f"{job}-{number}",
+        label=f"{job} #{number}",
+        variant=variant,
+        started_at=datetime.combine(today - timedelta(days=ago), time(), UTC),
+        url=f"https://ci.example.com/{variant}/{job}/{number}",
+        log_url=f"https://logs.example.com/{variant}/{number}/{{test}}.txt",
+        commit=_commit(ago),
+    )
+    if (ago, suite) == (stories.COMPILE_ERROR_NIGHT, "storage"):
+        run.failures.append(ReportedRunFailure(suite, messages.COMPILE_ERROR))
+        return run
+    run.attempts = [
+        _attempt(random, ago, suite, test, script) for test, script in stories.SUITES[suite].items()
+    ]
+    if suite == stories.SPARK_SUITE and (ago == 0 or _strikes(random, ago, stories.SPARK_TIME_LIMIT)):
+        del run.attempts[3:]  # the build was stopped before these
+        run.failures.append(ReportedRunFailure(suite, stories.SPARK_TIME_LIMIT.message))
+    return run
+
+
+def _attempt(random: Random, ago: int, suite: str, test: str, script: Script) -> ReportedAttempt:
+    if ago <= script.skipped_from:
+        return ReportedAttempt(suite, test, Status.SKIPPED, 0, script.skip_reason)
+    seconds = script.minutes * 60 * random.uniform(0.85, 1.2)
+    trouble = next((each for each in script.troubles if _strikes(random, ago, each)), None)
+    if test in stories.EMR_GROUP_TESTS:
+        seconds = 60 * min(20, 7 + random.expovariate(1 / 3.2))
+        if ago > stories.EMR_FIXED and seconds > stories.EMR_LIMIT_SECONDS:
+            trouble = Trouble(messages.EMR_TIMEOUT, 1, seconds=stories.EMR_LIMIT_SECONDS + 8)
+    if ago in stories.CREDENTIALS_OUTAGE and suite in stories.GOOGLE_SUITES:
+        trouble = Trouble(messages.EXPIRED_KEY, 1, seconds=3)
+    if trouble is None:
+        return ReportedAttempt(suite, test, Status.PASSED, round(seconds, 1))
+    name = f"{random.getrandbits(48):012x}"
+    text = trouble.message.format(id=name, ID=name.upper(), number=random.randrange(10**12, 10**13))
+    return ReportedAttempt(suite, test, Status.FAILED, round(trouble.seconds or seconds * 0.6, 1), text)
+
+
+def _strikes(random: Random, ago: int, trouble: Trouble) -> bool:
+    return trouble.first >= ago >= trouble.last and random.random() < trouble.share
+
+
+def _commit(ago: int) -> str:
+    # No commit lands while ECS is short of capacity, which is what shows that it was the cloud.
+    if stories.ECS_LAST - 1 <= ago <= stories.ECS_FIRST + 1:
+        ago = stories.ECS_FIRST + 1
+    return sha1(f"{SEED} {ago // NIGHTS_A_COMMIT}".encode(), usedforsecurity=False).hexdigest()
