@@ -1,4 +1,4 @@
-"""The rows that the `rates` and `failures` commands, their downloads and the API give."""
+"""The rows that the `rates`, `failures` and `verdicts` commands, their downloads and the API give."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from triage.classify.categories import Category
-from triage.models import Failure, Project, SeriesMonth, SeriesMonthCategory
+from triage.models import Failure, Project, Series, SeriesMonth, SeriesMonthCategory
 from triage.models.bulk import IN_LIST_SIZE
 from triage.stats.rates import Rate
 
@@ -21,6 +21,7 @@ FAILURE_COLUMNS = (
     *("run", "started_at", "suite", "test", "variant"),
     *("category", "cause", "signature", "evidence", "facts", "tickets"),
 )
+VERDICT_COLUMNS = ("suite", "test", "variant", "verdict", "since", "reason")
 
 
 def months_of(project: Project) -> QuerySet[SeriesMonth]:
@@ -61,6 +62,17 @@ def failure_rows(project: Project, failures: QuerySet[Failure]) -> Iterator[dict
             "facts": failure.message.facts,
             "tickets": [],
         }
+
+
+def series_of(project: Project) -> QuerySet[Series]:
+    return project.series.filter(test__merged_into=None).order_by(
+        "test__suite", "test__name", "variant__name"
+    )
+
+
+def verdict_rows(series: QuerySet[Series]) -> Iterator[dict[str, Any]]:
+    rows = series.values_list("test__suite", "test__name", "variant__name", "verdict", "since", "reason")
+    return (dict(zip(VERDICT_COLUMNS, row, strict=True)) for row in rows.iterator())
 
 
 def _category_counts(series_ids: set[int]) -> dict[tuple[int, date], Counter[str]]:

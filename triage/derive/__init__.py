@@ -9,6 +9,7 @@ from triage.derive.changes import Changes
 from triage.derive.failures import refresh_failures
 from triage.derive.figures import refresh_failure_figures, refresh_result_figures
 from triage.derive.signatures import refresh_signatures
+from triage.derive.verdicts import refresh_outages_and_verdicts
 from triage.models import Project, Staleness
 from triage.progress import Progress, no_progress
 
@@ -29,6 +30,7 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
         steps = [
             refresh_failures,
             refresh_result_figures,
+            refresh_outages_and_verdicts,
             refresh_failure_figures,
             refresh_signatures,
         ]

@@ -1,3 +1,4 @@
+from triage.models.checkpoints import Checkpoint
 from triage.models.failures import Failure, Outage, Signature
 from triage.models.figures import (
     Night,
@@ -15,6 +16,7 @@ from triage.models.tests import Series, Test
 
 __all__ = [
     "Attempt",
+    "Checkpoint",
     "Delivery",
     "Failure",
     "Membership",

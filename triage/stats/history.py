@@ -53,7 +53,7 @@ class History:
         rows = self._rows_of(results)
         counted = np.isin(results.outcomes, COUNTED)
         findings = self._find_outages(results, rows, counted)
-        self._note_activity(night, results.variants, rows[counted])
+        self._note_activity(night, np.append(results.variants, results.variants_with_runs), rows[counted])
 
         categories = np.zeros(len(rows), np.int32)
         in_outage = np.zeros(len(rows), bool)

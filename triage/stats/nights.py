@@ -38,3 +38,4 @@ class NightResults:
     runs: Ints
     outcomes: Ints
     failures: Sequence[NightFailure]
+    variants_with_runs: Sequence[int] = ()  # a build that fails to compile has a night and no results

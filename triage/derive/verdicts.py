@@ -1,0 +1,60 @@
+"""Replays the nights from the earliest change on, to find their outages and where each test now stands."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+
+from triage.derive import checkpoints
+from triage.derive.changes import Changes
+from triage.derive.night_reader import NightReader
+from triage.derive.outages import assign_failures, recount_outages
+from triage.models import Project, Series
+from triage.models.bulk import in_batches, update_rows
+from triage.stats.reasons import reason_for
+from triage.stats.verdicts import Standing, Verdict, standings
+
+COLUMNS = ("verdict", "since", "reason", "last_good_run_id", "first_bad_run_id")
+WITHOUT_RESULTS = (Verdict.INACTIVE.value, None, "Inactive: it has no results.", None, None)
+
+Row = tuple[str, date | None, str, int | None, int | None]
+
+
+def refresh_outages_and_verdicts(project: Project, changes: Changes) -> None:
+    """One step, because an outage is judged by the verdicts' history and then left out of it."""
+    history, resumed_after = checkpoints.resume_before(project, min(changes.nights))
+    nights = sorted(set(project.nights.filter(date__gt=resumed_after).values_list("date", flat=True)))
+    to_keep = checkpoints.thin_out(project, nights)
+    reader = NightReader(project)
+    for night in nights:
+        stored = reader.read(night)
+        findings = history.add_night(stored.results)
+        if assign_failures(project, stored, findings.owners):
+            changes.nights.add(night)
+        if night in to_keep:
+            checkpoints.save(project, night, history)
+    recount_outages(project, after=resumed_after)
+    _store_verdicts(project, standings(history))
+
+
+def _store_verdicts(project: Project, found: Mapping[int, Standing]) -> None:
+    commits = _commits_around_changes(project, found.values())
+    altered = []
+    for pk, *stored in project.series.values_list("pk", *COLUMNS):
+        row = _row(found[pk], commits) if pk in found else WITHOUT_RESULTS
+        if row != tuple(stored):
+            altered.append((*row, pk))
+    update_rows(Series, COLUMNS, altered)
+
+
+def _row(standing: Standing, commits: Mapping[int, str]) -> Row:
+    runs = (standing.run_before, standing.first_run) if standing.got_worse else (None, None)
+    return (standing.verdict.value, standing.since, reason_for(standing, commits), *runs)
+
+
+def _commits_around_changes(project: Project, found: Iterable[Standing]) -> dict[int, str]:
+    changed = (standing for standing in found if standing.verdict != Verdict.HEALTHY)
+    run_ids = {run for standing in changed for run in (standing.run_before, standing.first_run)}
+    return {
+        pk: commit
+        for ids in in_batches(run_ids)
+        for pk, commit in project.runs.filter(pk__in=ids).values_list("pk", "commit")
+    }
