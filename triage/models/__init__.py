@@ -1,5 +1,5 @@
 from triage.models.checkpoints import Checkpoint
-from triage.models.failures import Failure, Outage, Signature
+from triage.models.failures import Dimension, Failure, Outage, Signature
 from triage.models.figures import (
     Night,
     SeriesMonth,
@@ -12,18 +12,25 @@ from triage.models.figures import (
 )
 from triage.models.projects import Membership, Project, Role, Variant
 from triage.models.runs import Attempt, Delivery, Message, Result, Run, RunFailure
+from triage.models.teaching import Correction, Merge, Move, ProjectRule, Reclassification, Split
 from triage.models.tests import Series, Test
 
 __all__ = [
     "Attempt",
     "Checkpoint",
+    "Correction",
     "Delivery",
+    "Dimension",
     "Failure",
     "Membership",
+    "Merge",
     "Message",
+    "Move",
     "Night",
     "Outage",
     "Project",
+    "ProjectRule",
+    "Reclassification",
     "Result",
     "Role",
     "Run",
@@ -33,6 +40,7 @@ __all__ = [
     "SeriesMonthCategory",
     "Signature",
     "SignatureNight",
+    "Split",
     "Staleness",
     "SuiteMonth",
     "SuiteMonthCategory",

@@ -10,6 +10,13 @@ from triage.models.tests import Series, Test
 CATEGORY_CHOICES = [(category.value, category.label) for category in Category]
 
 
+class Dimension(models.TextChoices):
+    """What a generic signature can be split by."""
+
+    SUITE = "suite"
+    RESOURCE = "resource"
+
+
 class Signature(models.Model):
     """One way of failing. People's decisions point at it, so a rebuild never deletes one."""
 
@@ -17,8 +24,12 @@ class Signature(models.Model):
     key = models.CharField(max_length=100)
     # Its failures count as the other's. It never points at a merged signature.
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="merged")
-    # It is one suite's or one resource's share of a generic signature.
+    # It is one suite's or one resource's share of a generic signature, or a later classifier divided that.
     split_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="parts")
+    part_by = models.CharField(max_length=10, choices=Dimension, default="")
+    part_name = models.TextField(default="")
+    # A later classifier no longer gives its key. It stays, merged, for the links and addresses that name it.
+    replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     # Derived from its failures. With none left, `failure_count` is 0 and the dates are null.
     title = models.TextField()
     category = models.CharField(max_length=20, choices=CATEGORY_CHOICES)

@@ -1,0 +1,111 @@
+"""What people taught the classifier. Undoing keeps the row, as the record of who did what."""
+
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from triage.models.failures import CATEGORY_CHOICES, Dimension, Signature
+from triage.models.projects import Project, Variant
+from triage.models.runs import Message
+from triage.models.tests import Test
+
+# How a Failure's `rule` begins when no built-in rule decided it. The row's id follows.
+BY_CORRECTION = "correction:"
+BY_PROJECT_RULE = "project-rule:"
+
+
+class LessonQuerySet(models.QuerySet):
+    def live(self) -> Self:
+        return self.filter(undone_at=None)
+
+
+class Lesson(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    undone_at = models.DateTimeField(null=True)
+    undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    objects = LessonQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+
+class Labelling(Lesson):
+    category = models.CharField(max_length=20, choices=CATEGORY_CHOICES)
+    cause = models.CharField(max_length=30)
+
+    class Meta:
+        abstract = True
+
+
+class Correction(Labelling):
+    """Of a whole signature or, with a `ci_id`, of one of its failures."""
+
+    signature = models.ForeignKey(Signature, models.CASCADE, related_name="corrections")
+    # One failure is named by what CI reported, as its rows go when a scraped run replaces an imported one.
+    variant = models.ForeignKey(Variant, models.CASCADE, null=True, related_name="+")
+    origin = models.TextField(default="")
+    ci_id = models.TextField(default="")
+    build_key = models.TextField(default="")
+    suite = models.TextField(default="")
+    test = models.ForeignKey(Test, models.CASCADE, null=True, related_name="+")  # null if the run failed
+    message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.test or self.suite} in run {self.ci_id}" if self.ci_id else str(self.signature)
+
+    @property
+    def rule_id(self) -> str:
+        return f"{BY_CORRECTION}{self.pk}"
+
+
+class ProjectRule(Labelling):
+    class Kind(models.TextChoices):
+        TEXT = "text"
+        PATTERN = "pattern"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    pattern = models.TextField()
+
+    def __str__(self) -> str:
+        return self.pattern
+
+    @property
+    def rule_id(self) -> str:
+        return f"{BY_PROJECT_RULE}{self.pk}"
+
+
+class Merge(Lesson):
+    signature = models.ForeignKey(Signature, models.CASCADE, related_name="+")
+    target = models.ForeignKey(Signature, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"“{self.signature}” into “{self.target}”"
+
+
+class Split(Lesson):
+    signature = models.ForeignKey(Signature, models.CASCADE, related_name="+")
+    by = models.CharField(max_length=10, choices=Dimension)
+
+    def __str__(self) -> str:
+        return f"“{self.signature}” by {self.by}"
+
+
+class Move(models.Model):
+    """A later classifier took a message out of this signature. It keeps the corrections made until then."""
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="+")
+    signature = models.ForeignKey(Signature, models.CASCADE, related_name="+")
+    moved_at = models.DateTimeField(default=timezone.now)
+
+
+class Reclassification(models.Model):
+    """The version of the built-in rules that all of a project's messages have been through."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="reclassification")
+    rules_version = models.CharField(max_length=64, default="")
+    next_attempt_at = models.DateTimeField(default=timezone.now)  # also the lease
