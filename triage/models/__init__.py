@@ -1,4 +1,5 @@
 from triage.models.checkpoints import Checkpoint
+from triage.models.decisions import Assignment, Note, Owner, Snooze
 from triage.models.failures import Dimension, Failure, Outage, Signature
 from triage.models.figures import (
     Night,
@@ -16,6 +17,7 @@ from triage.models.teaching import Correction, Merge, Move, ProjectRule, Reclass
 from triage.models.tests import Series, Test
 
 __all__ = [
+    "Assignment",
     "Attempt",
     "Checkpoint",
     "Correction",
@@ -27,7 +29,9 @@ __all__ = [
     "Message",
     "Move",
     "Night",
+    "Note",
     "Outage",
+    "Owner",
     "Project",
     "ProjectRule",
     "Reclassification",
@@ -40,6 +44,7 @@ __all__ = [
     "SeriesMonthCategory",
     "Signature",
     "SignatureNight",
+    "Snooze",
     "Split",
     "Staleness",
     "SuiteMonth",

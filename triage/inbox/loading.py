@@ -1,0 +1,53 @@
+"""Reads the window from the prepared figures, in three queries."""
+
+from datetime import date
+
+from django.db.models import CharField, F
+from django.db.models.functions import Cast
+
+from triage.inbox.window import Counts, Lane, Window
+from triage.models import Project, SignatureNight, SuiteNight
+
+WINDOW_NIGHTS = 28
+# Dates are read as text, because parsing one for each of many thousand rows is most of a query's time.
+DAY = Cast("night", CharField())
+
+
+def latest_nights(project: Project, count: int) -> list[date]:
+    """Oldest first."""
+    nights = project.nights.filter(date__lte=project.latest_night).order_by("-date")
+    return list(nights.values_list("date", flat=True).distinct()[:count])[::-1]
+
+
+def load_window(project: Project) -> Window:
+    """For a project that has a latest night."""
+    window = Window(latest_nights(project, WINDOW_NIGHTS))
+    places = {night.isoformat(): place for place, night in enumerate(window.nights)}
+    scope = {"project": project, "night__in": window.nights}
+
+    results = F("runs") + F("skips") + F("interrupted")
+    suites = SuiteNight.objects.filter(**scope).values_list("variant", "suite", DAY, "runs", results)
+    for variant, suite, day, runs, reported in suites:
+        window.runs[variant, suite][places[day]] = runs
+        window.reported[variant, suite][places[day]] = reported
+
+    signatures = SignatureNight.objects.filter(**scope).values_list(
+        "signature", "variant", "suite", DAY, "in_outage", "failures", "run_failures"
+    )
+    for signature, variant, suite, day, in_outage, failures, run_failures in signatures:
+        lane, night = (variant, suite), places[day]
+        strikes = window.outage_strikes if in_outage else window.strikes
+        _add(strikes[signature], lane, night, failures + run_failures)
+        _add(window.outage_failures if in_outage else window.failures, lane, night, failures)
+        if in_outage:
+            _add(window.runs, lane, night, -failures)
+        if run_failures:
+            _add(window.reported, lane, night, 0)
+            if not in_outage:
+                _add(window.run_failures, lane, night, run_failures)
+    return window
+
+
+def _add(counts: Counts, lane: Lane, night: int, count: int) -> None:
+    nights = counts[lane]
+    nights[night] = nights.get(night, 0) + count

@@ -1,0 +1,85 @@
+"""What maintainers decide in the inbox. A decision on a merged signature holds for the one it joined."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from triage.models.failures import Signature
+from triage.models.projects import Project
+
+MAX_NOTE_LENGTH = 2000
+MAX_PATTERN_LENGTH = 300
+
+
+class DecisionQuerySet(models.QuerySet):
+    def about(self, signature_ids: Sequence[int]) -> Self:
+        """Oldest first, each with `subject`: the id of the signature that it now holds for."""
+        decisions = self.annotate(subject=Coalesce("signature__merged_into", "signature"))
+        return decisions.filter(subject__in=signature_ids).order_by("created_at", "pk")
+
+
+class Decision(models.Model):
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+
+    objects = DecisionQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+
+class Snooze(Decision):
+    signature = models.OneToOneField(Signature, models.CASCADE, related_name="+")
+    until = models.DateField(null=True, blank=True, help_text="Leave it empty for “until it gets worse”.")
+    # How things stood, so that "worse" still has a meaning when those nights are long past.
+    night = models.DateField(editable=False)
+    failures_a_night = models.FloatField(editable=False)
+    dispersion = models.FloatField(editable=False)
+
+    def __str__(self) -> str:
+        return f"Snooze of {self.signature}"
+
+
+class Assignment(Decision):
+    signature = models.OneToOneField(Signature, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.signature} for {self.user}"
+
+
+class Note(Decision):
+    signature = models.ForeignKey(Signature, models.CASCADE, related_name="+")
+    text = models.TextField(max_length=MAX_NOTE_LENGTH)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Owner(models.Model):
+    """Someone owns the tests that match both patterns. An empty one matches all, and `*` any text."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="owners")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    suite = models.CharField(max_length=MAX_PATTERN_LENGTH, blank=True)
+    name = models.CharField("test name", max_length=MAX_PATTERN_LENGTH, blank=True)
+
+    class Meta:
+        ordering = ["suite", "name", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user", "suite", "name"], name="one_owner_a_pattern")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user} owns {self.name or 'every test'} in {self.suite or 'every suite'}"
+
+    def clean(self) -> None:
+        if not (self.suite or self.name):
+            raise ValidationError("Give a suite, a test name or both. Use * to own everything.")
