@@ -1,0 +1,1 @@
+"""What people teach the classifier: corrections, project rules, merges and splits."""

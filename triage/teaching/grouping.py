@@ -1,0 +1,80 @@
+"""Which signature a failure counts under, once merges and splits are applied to its message's own."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from triage.models import Dimension, Merge, Project, Signature, Split
+from triage.record.text import digest_of
+
+# Gives a failure's suite or resource. The resource takes reading the message, so it is asked for on need.
+NameOf = Callable[[str], str]
+
+
+class Place(NamedTuple):
+    signature_id: int
+    # Every signature whose corrections reach the failure: its own, merged, split and once split.
+    under: frozenset[int]
+
+
+def part_title(whole_title: str, name: str) -> str:
+    return f"{whole_title} (in {name})"
+
+
+class Grouping:
+    """A project's merges and splits, loaded once. Hold the project's lock, as it creates parts."""
+
+    def __init__(self, project: Project) -> None:
+        self._roots = dict(project.signatures.exclude(merged_into=None).values_list("pk", "merged_into"))
+        self._merges = dict(Merge.objects.live().filter(project=project).values_list("signature", "target"))
+        self._splits = dict(Split.objects.live().filter(project=project).values_list("signature", "by"))
+        self._parts: dict[tuple[int, str], dict[str, int]] = {}
+        parts = project.signatures.exclude(part_by="").values_list("split_from", "part_by", "part_name", "pk")
+        for whole, by, name, pk in parts:
+            self._parts.setdefault((whole, by), {})[name] = pk
+
+    def place(self, signature_id: int, name_of: NameOf) -> Place:
+        visited: set[int] = set()
+        while signature_id not in visited:
+            visited.add(signature_id)
+            if signature_id in self._roots:
+                signature_id = self._roots[signature_id]
+            elif (by := self._splits.get(signature_id)) and (name := name_of(by)):
+                signature_id = self._part(signature_id, by, name)
+        under = {
+            each for pk in visited for step in self._merged_through(pk) for each in self.shares(step, name_of)
+        }
+        return Place(signature_id, frozenset(under))
+
+    def shares(self, signature_id: int, name_of: NameOf) -> Iterator[int]:
+        """The signature and the parts of it that the failure belongs to, even if their split was undone."""
+        yield signature_id
+        for by in Dimension:
+            if (parts := self._parts.get((signature_id, by))) and (part := parts.get(name_of(by))):
+                yield from self.shares(part, name_of)
+
+    def _merged_through(self, signature_id: int) -> list[int]:
+        steps = [signature_id]
+        while (target := self._merges.get(steps[-1])) and target not in steps:
+            steps.append(target)
+        return steps
+
+    def _part(self, whole_id: int, by: str, name: str) -> int:
+        parts = self._parts.setdefault((whole_id, by), {})
+        if name not in parts:
+            whole = Signature.objects.get(pk=whole_id)
+            parts[name] = whole.parts.create(
+                project_id=whole.project_id,
+                key=derived_key(whole, by, name),
+                title=part_title(whole.title, name),
+                category=whole.category,
+                cause=whole.cause,
+                part_by=by,
+                part_name=name,
+            ).pk
+        return parts[name]
+
+
+def derived_key(whole: Signature, *distinctions: str) -> str:
+    """A key for a share of a signature. It includes the id, as keys change hands in a regrouping."""
+    stem = "-".join(whole.key.split("-")[:2])
+    return f"{stem}-{digest_of(str(whole.pk), *distinctions)[:10]}"
