@@ -10,6 +10,7 @@ from triage.derive.failures import refresh_failures
 from triage.derive.figures import refresh_failure_figures, refresh_result_figures
 from triage.derive.signatures import refresh_signatures
 from triage.derive.verdicts import refresh_outages_and_verdicts
+from triage.derive.totals import refresh_month_totals
 from triage.models import Project, Staleness
 from triage.progress import Progress, no_progress
 
@@ -32,6 +33,7 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
             refresh_result_figures,
             refresh_outages_and_verdicts,
             refresh_failure_figures,
+            refresh_month_totals,
             refresh_signatures,
         ]
         for done, step in enumerate(steps):
