@@ -8,6 +8,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.site.settings")
 
 SECONDS_BETWEEN = {
     "triage.derive_stale_projects": 10,
+    "tickets.wake_due": 30,
+    "tickets.discover_without_trackers": 3600,
+    "ingest.wake_due_uploads": 30,
     "site.clear_delivered_messages": 3600,
 }
 
@@ -17,4 +20,5 @@ app.conf.beat_schedule = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 300)}}
     for task, seconds in SECONDS_BETWEEN.items()
 }
+app.conf.imports = ["ingest.uploads.tasks"]
 app.autodiscover_tasks()

@@ -28,6 +28,7 @@ ALLOWED_HOSTS = [
 INSTALLED_APPS = [
     "triage.site",
     "triage",
+    "triage.tickets",
     "ingest",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -37,6 +38,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "ninja",  # for its copy of the OpenAPI page's scripts
 ]
 
 MIDDLEWARE = [
@@ -70,6 +72,7 @@ TEMPLATES = [
         },
     }
 ]
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FORM_RENDERER = "triage.web.forms.FormRenderer"
 
 # Database

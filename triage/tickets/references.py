@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from urllib.parse import SplitResult, parse_qs, quote, urlsplit
 
+from triage.errors import BadInput
+
 MAX_LENGTH = 500
 EXAMPLES = "a URL, owner/repo#123, #123, PROJ-123 or b/261834151"
 
@@ -26,7 +28,7 @@ class Kind(StrEnum):
     JIRA = "jira"
 
 
-class BadReference(ValueError):
+class BadReference(BadInput):
     pass
 
 
@@ -101,10 +103,24 @@ def parse_home(kind: Kind, url: str) -> Home:
     raise BadReference("Give the Jira project's page, such as https://jira.example.com/browse/PROJ.")
 
 
-def url_from_template(template: str, reference: str) -> str:
-    """Fills `{id}` (the last number in the reference) and `{ref}` (all of it)."""
-    numbers = re.findall(r"\d+", reference)
-    return template.replace("{id}", numbers[-1] if numbers else "").replace("{ref}", quote(reference))
+def parse_url_templates(lines: str) -> list[tuple[str, str]]:
+    """Each line is a prefix and a URL, or only a URL, which then serves every reference."""
+    templates = []
+    for line in filter(str.strip, lines.splitlines()):
+        *prefix, url = line.split()
+        _split(url)
+        if len(prefix) > 1 or not re.search(r"\{(id|ref)\}", url):
+            raise BadReference("Give a prefix and a URL with {id} or {ref}: b/ https://example.com/bugs/{id}")
+        templates.append(("".join(prefix).lower(), url))
+    return sorted(templates, key=lambda template: -len(template[0]))
+
+
+def url_from_templates(lines: str, reference: str) -> str:
+    """Fills `{id}` (the last number in the reference) and `{ref}` (all of it). Empty if no prefix fits."""
+    for prefix, url in parse_url_templates(lines):
+        if reference.lower().startswith(prefix):
+            return url.replace("{id}", re.findall(r"\d+", reference)[-1]).replace("{ref}", quote(reference))
+    return ""
 
 
 def github_reference(site: str, repository: str, number: int | str) -> Reference:

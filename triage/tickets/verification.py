@@ -50,6 +50,8 @@ class FixState(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Observation:
+    """`test` is None for a failure of a test whose other results were not read."""
+
     test: Hashable
     at: datetime
     night: date
@@ -101,8 +103,8 @@ def verify_fix(observations: Sequence[Observation], fixed_at: datetime) -> Findi
     weights = _weights(before, after)
     clean = [run for run in after if _is_clean(run, weights)]
     if len(clean) >= needed:
-        reason = f"{_count(len(clean))} since the fix. {_odds(old, needed)}"
-        return Finding(FixState.FIXED, "fixed", reason, old, len(clean), needed, clean[needed - 1].night)
+        night = clean[needed - 1].night
+        return Finding(FixState.FIXED, "fixed", _odds(old, needed), old, needed, needed, night)
     if skipped := _skipped_since(after, weights):
         return _skipped(skipped, old, len(clean), needed)
     reason = _odds(old, needed)
@@ -168,13 +170,14 @@ def _weights(before: Sequence[_Run], after: Sequence[_Run]) -> Counter[Hashable]
     """How many of the latest failures each test had."""
     failing = [run for run in before if run.saw(Seen.FAILURE)][-OLD_RUNS:]
     present = {test for run in [*before, *after][-REMOVED_AFTER:] for test in run.tests}
-    failures = [test for run in failing for test, seen in run.tests.items() if seen == Seen.FAILURE]
+    seen = [pair for run in failing for pair in run.tests.items()]
+    failures = [test for test, what in seen if what == Seen.FAILURE and test is not None]
     return Counter([test for test in failures if test in present] or failures)
 
 
 def _is_clean(run: _Run, weights: Counter[Hashable]) -> bool:
     passed = sum(weight for test, weight in weights.items() if run.tests.get(test) == Seen.PASS)
-    return passed >= CLEAN_SHARE * weights.total() and not _has_skip(run, weights)
+    return passed > 0 and passed >= CLEAN_SHARE * weights.total() and not _has_skip(run, weights)
 
 
 def _has_skip(run: _Run, weights: Counter[Hashable]) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.triage.tickets.stand_ins import GitHubStandIn, JiraStandIn
+from tests.triage.tickets.arrangements import TOKEN_VARIABLE
+from tests.triage.tickets.stand_ins import TOKEN, GitHubStandIn, JiraStandIn
 
 
 @pytest.fixture
@@ -21,3 +22,8 @@ def server(request):
     stand_in = GitHubStandIn() if request.param == "github" else JiraStandIn(request.param == "jira-cloud")
     with stand_in:
         yield stand_in
+
+
+@pytest.fixture(autouse=True)
+def token_in_the_environment(monkeypatch):
+    monkeypatch.setenv(TOKEN_VARIABLE, TOKEN)

@@ -7,7 +7,7 @@ from triage.tickets.references import (
     parse_home,
     parse_reference,
     references_in,
-    url_from_template,
+    url_from_templates,
 )
 
 REPOSITORY = Home(Kind.GITHUB, "https://git.example.com", "acme/provider")
@@ -134,4 +134,6 @@ def test_a_skip_reason_gives_its_tickets_and_nothing_that_only_looks_like_one():
 
 
 def test_a_url_template_takes_the_number_or_the_whole_reference():
-    assert url_from_template("https://example.com/{id}?r={ref}", "b/42") == "https://example.com/42?r=b/42"
+    lines = "https://example.com/find?q={ref}\r\n\nb/  https://example.com/bugs/{id}"
+    assert url_from_templates(lines, "b/42") == "https://example.com/bugs/42"
+    assert url_from_templates(lines, "#42") == "https://example.com/find?q=%2342"

@@ -6,6 +6,8 @@ from string import Template
 
 from markdown_it import MarkdownIt
 
+from triage.errors import BadInput
+
 MAX_LENGTH = 10_000
 
 LINE_FIELDS = {
@@ -49,7 +51,7 @@ $builds
 """
 
 
-class BadTemplate(ValueError):
+class BadTemplate(BadInput):
     pass
 
 

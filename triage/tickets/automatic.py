@@ -1,0 +1,49 @@
+"""Files tickets for newly broken signatures, where an admin has asked for that."""
+
+from collections import Counter
+from uuid import uuid4
+
+from triage.models import Failure, Project, Signature
+from triage.tickets.drafts.compose import compose
+from triage.tickets.evidence import gather, likely_duplicates, scope_of
+from triage.tickets.filing import request_filing
+from triage.tickets.models import Filing, TicketSettings, Tracker
+from triage.tickets.verification import FixState
+
+# A verdict takes some nights to become "broken", and a cap can hold a ticket back for some more.
+NEW_FOR_NIGHTS = 14
+
+
+def file_newly_broken(tracker: Tracker) -> None:
+    """Run it after discovery, so that tickets that people have filed are known."""
+    project = tracker.project
+    filings = Filing.objects.filter(tracker__project=project)
+    room = tracker.nightly_cap - filings.filter(night=project.latest_night).count()
+    for signature in _newly_broken(project):
+        if room <= 0:
+            return
+        scope = scope_of(project, signature, None)
+        # A fix that failed is for a person to look at. Only a verified one leaves room for a new ticket.
+        duplicates = [
+            ticket for ticket, _ in likely_duplicates(project, scope) if ticket.fix_state != FixState.FIXED
+        ]
+        if duplicates or filings.filter(signature=signature).exists():
+            continue
+        template = TicketSettings.of(project).ticket_template
+        draft = compose(gather(project, scope), template, tracker.client_class.markup)
+        request_filing(tracker, draft, uuid4(), signature=signature, night=project.latest_night)
+        room -= 1
+
+
+def _newly_broken(project: Project) -> list[Signature]:
+    """How each newly broken test last failed, the signature with most tests first."""
+    nights = list(project.nights.order_by("-date").values_list("date", flat=True).distinct()[:NEW_FOR_NIGHTS])
+    if not nights:
+        return []
+    broken = project.series.filter(verdict="broken", since__gte=nights[-1])
+    failures = Failure.objects.listed().filter(
+        project=project, night__in=nights, series__in=broken, outage=None
+    )
+    latest = dict(failures.order_by("night", "run__started_at").values_list("series", "signature"))
+    counts = Counter(latest.values())
+    return sorted(project.signatures.filter(pk__in=counts), key=lambda each: (-counts[each.pk], each.pk))

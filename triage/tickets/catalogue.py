@@ -1,0 +1,88 @@
+"""Keeps one row for each ticket, however it is spelt and wherever it moves."""
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from triage.models import Project
+from triage.tickets.fixes import refresh_tickets
+from triage.tickets.models import Ticket, TicketSettings, Tracker
+from triage.tickets.references import BadReference, Home, Reference, parse_reference, url_from_templates
+from triage.wakeups import wake
+
+
+def homes_of(project: Project) -> list[Home]:
+    return [tracker.home for tracker in project.trackers.all()]
+
+
+def ticket_for(project: Project, reference: Reference) -> Ticket:
+    """Finds or creates it, and contacts nobody. Hold the project's lock."""
+    ticket = find_ticket(project, reference) or Ticket(project=project)
+    if not ticket.pk or (reference.site and not ticket.site):
+        _place(ticket, reference)
+    return ticket
+
+
+def rename(ticket: Ticket, reference: Reference) -> None:
+    """After a move. If the ticket is also known by its new name, the two rows become this one."""
+    if twin := find_ticket(ticket.project, reference, but=ticket):
+        for related in (twin.links, twin.suggestions, twin.filings):
+            related.update(ticket=ticket)
+        ticket.former_references += twin.former_references
+        twin.delete()
+    if ticket.reference.lower() != reference.text.lower():
+        ticket.former_references += _line(ticket.reference)
+    _place(ticket, reference)
+    if twin:
+        refresh_tickets(ticket.project, [ticket])
+
+
+def save_tracker(tracker: Tracker) -> None:
+    """A tracker that now points elsewhere lets go of its tickets, as their numbers mean nothing there."""
+    with transaction.atomic():
+        before = Tracker.objects.filter(pk=tracker.pk).first()
+        if before and before.home != tracker.home:
+            before.tickets.update(tracker=None, comment_id="", comment_text="")
+        tracker.next_sync_at = timezone.now()
+        tracker.save()
+        place_tickets(tracker.project)
+        wake("tickets.sync_tracker", tracker.pk)
+
+
+def place_tickets(project: Project) -> None:
+    """Gives tickets that were linked earlier the trackers and URL templates that the project has now."""
+    homes = homes_of(project)
+    with transaction.atomic():
+        project.lock()
+        for pk in list(project.tickets.filter(tracker=None).values_list("pk", flat=True)):
+            for ticket in project.tickets.filter(pk=pk):  # unless it was another's twin
+                try:
+                    rename(
+                        ticket, ticket.address if ticket.site else parse_reference(ticket.reference, homes)
+                    )
+                except BadReference:
+                    continue  # "#12", now that there are two repositories
+
+
+def find_ticket(project: Project, reference: Reference, but: Ticket | None = None) -> Ticket | None:
+    tickets = project.tickets.exclude(pk=but.pk) if but else project.tickets.all()
+    if reference.site:
+        tickets = tickets.filter(Q(site=reference.site) | Q(site=""))
+    return (
+        tickets.filter(reference__iexact=reference.text).order_by("-site").first()
+        or tickets.filter(former_references__contains=_line(reference.text)).first()
+    )
+
+
+def _place(ticket: Ticket, reference: Reference) -> None:
+    templates = TicketSettings.of(ticket.project).url_templates
+    ticket.reference, ticket.site = reference.text, reference.site
+    ticket.url = reference.url or url_from_templates(templates, reference.text)
+    # One that moved to a repository with no tracker stays with the tracker that it came from.
+    holders = (tracker for tracker in ticket.project.trackers.all() if tracker.home.holds(reference))
+    ticket.tracker = next(holders, ticket.tracker)
+    ticket.save()
+
+
+def _line(reference: str) -> str:
+    return f"\n{reference.lower()}\n"

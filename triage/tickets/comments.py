@@ -1,0 +1,64 @@
+"""Keeps one comment on each linked ticket up to date, where an admin has asked for that."""
+
+import time
+
+from django.conf import settings
+
+from triage.remote import FinalError
+from triage.tickets.drafts.markup import Markup
+from triage.tickets.models import Ticket, Tracker
+from triage.tickets.trackers import Client
+from triage.tickets.verification import FixState
+
+# GitHub asks for a second between writes, and limits them by the minute and the hour.
+PAUSE_SECONDS = 1
+MAX_WRITES = 50
+
+
+def keep_comments(tracker: Tracker, client: Client) -> None:
+    tickets = tracker.tickets.linked().exclude(fix_state="").filter(error="").select_related("project")
+    # A ticket that was settled before anybody opted in is left in peace.
+    tickets = tickets.exclude(fix_state=FixState.FIXED, comment_id="")
+    texts = [
+        (each, comment_text(each, client.markup))
+        for each in tickets.prefetch_related("verifications__variant")
+    ]
+    outdated = [(ticket, text) for ticket, text in texts if text != ticket.comment_text]
+    refusal = None
+    for number, (ticket, text) in enumerate(outdated[:MAX_WRITES]):
+        time.sleep(PAUSE_SECONDS if number else 0)
+        try:
+            comment_id = _write(client, ticket, text)
+        except FinalError as error:  # one locked ticket must not hold up the others
+            refusal = error
+        else:
+            Ticket.objects.filter(pk=ticket.pk).update(comment_id=comment_id, comment_text=text)
+    if refusal:
+        raise refusal
+
+
+def comment_text(ticket: Ticket, markup: Markup) -> str:
+    lines = [
+        f"- {markup.text(f'{each.variant}: {each.sentence}. {each.reason}')}"
+        for each in ticket.verifications.all()
+    ]
+    link = markup.link("Flake Triage", settings.TRIAGE_URL + ticket.get_absolute_url())
+    return "\n".join([*lines, "", f"{link} keeps this comment up to date."]) + markup.footer(
+        ticket.comment_marker.hex
+    )
+
+
+def _write(client: Client, ticket: Ticket, text: str) -> str:
+    if ticket.comment_id:
+        try:
+            client.edit_comment(ticket.address, ticket.comment_id, text)
+            return ticket.comment_id
+        except FinalError as error:
+            if error.status != 404:  # deleted, or renumbered when the ticket moved
+                raise
+    # The answer to an earlier attempt may have been lost.
+    for comment_id, body in client.comments(ticket.address):
+        if ticket.comment_marker.hex in body:
+            client.edit_comment(ticket.address, comment_id, text)
+            return comment_id
+    return client.add_comment(ticket.address, text)

@@ -1,0 +1,86 @@
+"""Which tickets cover a failure. Load a project's links once, and then ask as often as needed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import Prefetch
+
+from triage.models import Project
+from triage.tickets.models import Link, Ticket, Verification
+from triage.tickets.scopes import Lineage, Scope
+from triage.tickets.verification import FixState
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Where a signature stands with its tickets. Only a `ticketed` one needs no decision."""
+
+    tickets: list[Ticket]
+    ticketed: bool
+    # Suites in which it fails now, and had not when it was linked. Linking it again accepts them.
+    spread_to: list[str]
+    # Tickets whose fix did not hold, unless others have taken over from them.
+    failed_again: list[Ticket]
+
+
+class Coverage:
+    """Takes one query for a project with no links, and six for any other."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.scopes: dict[Link, Scope] = {}
+        self._by_signature: dict[int | None, list[Link]] = defaultdict(list)
+        self._by_test: dict[int | None, list[Link]] = defaultdict(list)
+        verifications = Prefetch("verifications", Verification.objects.select_related("variant"))
+        tickets = project.tickets.defer("body", "comment_text").prefetch_related(verifications)
+        live = Link.objects.live().filter(ticket__project=project).order_by("pk")
+        links = list(live.prefetch_related(Prefetch("ticket", tickets)))
+        if not links:
+            return
+        lineage = Lineage(project)
+        for link in links:
+            scope = self.scopes[link] = lineage.scope(link.signature_id, link.test_id, link.suites)
+            for test_id in scope.test_ids:
+                self._by_test[test_id].append(link)
+            for signature_id in () if scope.test_ids else {scope.signature_id, *scope.part_ids}:
+                self._by_signature[signature_id].append(link)
+
+    def links_for(self, signature_id: int | None, test_id: int | None, suite: str) -> list[Link]:
+        candidates = [*self._by_test.get(test_id, ()), *self._by_signature.get(signature_id, ())]
+        return [link for link in candidates if self.scopes[link].covers(signature_id, test_id, suite)]
+
+    def tickets_for(self, signature_id: int | None, test_id: int | None, suite: str) -> list[Ticket]:
+        """For one failure. `test_id` is None for a failure of the run."""
+        return _tickets(self.links_for(signature_id, test_id, suite))
+
+    def tickets_of_test(self, test_id: int) -> list[Ticket]:
+        """Those that name the test, whatever the signature."""
+        return _tickets(self._by_test.get(test_id, ()))
+
+    def standing(self, signature_id: int, failing: Iterable[tuple[int | None, str]]) -> Standing:
+        """`failing` has the test id (None for a failure of the run) and suite of each present failure."""
+        links: list[Link] = []
+        spread_to: set[str] = set()
+        failed_again: list[Link] = []
+        handled = []
+        for test_id, suite in set(failing):
+            covering = self.links_for(signature_id, test_id, suite)
+            holding = [link for link in covering if not _came_back(link.ticket, signature_id)]
+            links += covering
+            handled.append(any(not link.suites or suite in link.suites for link in holding))
+            if not handled[-1]:
+                failed_again += [link for link in covering if link not in holding]
+                spread_to |= {suite} if holding else set()
+        ticketed = bool(handled) and all(handled)
+        return Standing(_tickets(links), ticketed, sorted(spread_to), _tickets(failed_again))
+
+
+def _came_back(ticket: Ticket, signature_id: int) -> bool:
+    if ticket.fix_state != FixState.FAILED_AGAIN:
+        return False
+    return any(signature_id in verification.recurred for verification in ticket.verifications.all())
+
+
+def _tickets(links: Iterable[Link]) -> list[Ticket]:
+    return sorted({link.ticket for link in links}, key=lambda ticket: ticket.pk)

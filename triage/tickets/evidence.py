@@ -1,0 +1,96 @@
+"""Gathers what a ticket should say about some failures, and the tickets that may already say it."""
+
+from collections import defaultdict
+from datetime import date
+
+from django.db.models import Count, Q, QuerySet
+
+from triage.errors import BadInput
+from triage.models import Failure, Message, Project, Result, Series, Signature, Test
+from triage.outcomes import COUNTED
+from triage.tickets.coverage import Coverage
+from triage.tickets.drafts.compose import Evidence
+from triage.tickets.drafts.rates import History
+from triage.tickets.models import Suggestion, Ticket
+from triage.tickets.observations import own_failures
+from triage.tickets.scopes import Lineage, Scope
+
+# Tests, messages and builds come from the latest nights on which it failed.
+RECENT_NIGHTS = 14
+RATED_TESTS = 10
+MESSAGES = 3
+BUILDS = 5
+DUPLICATES = 8
+
+
+def scope_of(project: Project, signature: Signature | None, test: Test | None) -> Scope:
+    if not (signature or test):
+        raise BadInput("Choose a signature, a test or both to draft a ticket for.")
+    return Lineage(project).scope_of(signature, test)
+
+
+def gather(project: Project, scope: Scope) -> Evidence:
+    recent = _recent(scope)
+    shown = recent.listed() if recent.listed().exists() else recent
+    ways = list(
+        shown.values("signature").annotate(count=Count("pk")).order_by("-count", "signature")[:MESSAGES]
+    )
+    if not ways:
+        raise BadInput(
+            "There is no failure to write about. Failures during an outage belong to its signature."
+        )
+    latest = shown.select_related("run", "variant", "signature", "message").order_by("-run__started_at", "pk")
+    examples = [latest.filter(signature=way["signature"])[0] for way in ways]
+    by_test = shown.exclude(test=None).values_list("test", "test__name", "suite").annotate(count=Count("pk"))
+    tests = list(by_test.order_by("-count", "test__name"))
+    builds = {
+        each.run_id: (f"{each.variant}, {each.night}, run {each.run}", each.run.url) for each in latest[:50]
+    }
+    facts = Message.objects.filter(pk__in=shown.values("message")).values_list("facts", flat=True)
+    return Evidence(
+        project=project.name,
+        suite=tests[0][2] if tests else examples[0].suite,
+        summary=examples[0].signature.title,
+        category=examples[0].category,
+        tests=list(dict.fromkeys(name for _, name, _, _ in tests)),
+        resources=sorted({str(each["resource"]) for each in facts if each.get("resource")}),
+        histories=_histories(scope, [test_id for test_id, *_ in tests[:RATED_TESTS]]),
+        messages=[text for example in examples if (text := example.message.excerpt or example.message.text)],
+        builds=list(builds.values())[:BUILDS],
+    )
+
+
+def likely_duplicates(project: Project, scope: Scope) -> list[tuple[Ticket, str]]:
+    """Each with the reason, the likeliest first."""
+    failing = set(_recent(scope).values_list("signature", "test", "suite").distinct())
+    signature_ids, test_ids = {each[0] for each in failing}, {each[1] for each in failing} - {None}
+    coverage, found = Coverage(project), {}
+    for failure in failing:
+        found |= dict.fromkeys(coverage.tickets_for(*failure), "is linked to these failures")
+    suggested = Suggestion.objects.filter(ticket__project=project, dismissed=False).select_related("ticket")
+    for suggestion in suggested.filter(Q(signature__in=signature_ids) | Q(test__in=test_ids)):
+        found.setdefault(suggestion.ticket, suggestion.reason)
+    for link, other in coverage.scopes.items():
+        if other.signature_id in signature_ids:
+            found.setdefault(link.ticket, "is linked to the same failure in another test")
+    return sorted(found.items(), key=lambda item: not item[0].is_open)[:DUPLICATES]
+
+
+def _recent(scope: Scope) -> QuerySet[Failure]:
+    failures = own_failures([scope])
+    nights = failures.order_by("-night").values_list("night", flat=True).distinct()[:RECENT_NIGHTS]
+    return failures.filter(night__in=list(nights))
+
+
+def _histories(scope: Scope, test_ids: list[int]) -> list[History]:
+    own = own_failures([scope]).filter(test__in=test_ids)
+    failed = set(own.values_list("result", flat=True))
+    series = Series.objects.filter(test__in=test_ids).select_related("test", "variant")
+    results = Result.objects.filter(series__in=series, outcome__in=COUNTED).order_by(
+        "night", "run__started_at"
+    )
+    runs: dict[int, list[tuple[date, bool]]] = defaultdict(list)
+    for pk, series_id, night in results.values_list("pk", "series", "night"):
+        runs[series_id].append((night, pk in failed))
+    ordered = sorted(series, key=lambda each: (test_ids.index(each.test_id), each.variant.name))
+    return [History(each.test.name, each.variant.name, runs[each.pk]) for each in ordered]

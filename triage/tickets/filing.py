@@ -1,0 +1,150 @@
+"""Sends a ticket to its tracker at most once, whatever is clicked twice or lost on the way."""
+
+from datetime import date, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from triage.models import Signature, Test
+from triage.remote import RemoteError, TemporaryError
+from triage.tickets.catalogue import ticket_for
+from triage.tickets.drafts.compose import Draft
+from triage.tickets.fixes import refresh_tickets
+from triage.tickets.linking import add_link, sync_soon
+from triage.tickets.models import Filing, Ticket, Tracker
+from triage.tickets.references import Reference
+from triage.tickets.scopes import Lineage
+from triage.tickets.trackers import Client, State
+from triage.wakeups import wake
+
+Stage = Filing.Stage
+UNDER_WAY = (Stage.WAITING, Stage.UNSURE)
+LEASE = timedelta(minutes=10)
+CLOCK_SKEW = timedelta(minutes=15)
+LONGEST_WAIT_MINUTES = 60
+NO_ANSWER = "It was sent, but no answer came, and the tracker's search does not show it yet."
+
+
+def request_filing(
+    tracker: Tracker,
+    draft: Draft,
+    marker: UUID,
+    *,
+    signature: Signature | None = None,
+    test: Test | None = None,
+    user: Any = None,
+    night: date | None = None,
+) -> Filing:
+    """Queues it for a worker. If the same was already asked for, returns that filing instead."""
+    with transaction.atomic():
+        tracker.project.lock()
+        filings = Filing.objects.filter(tracker__project=tracker.project)
+        alike = filings.filter(signature=signature, test=test)
+        still_open = Ticket.objects.linked().filter(state=State.OPEN)
+        if earlier := (
+            filings.filter(marker=marker, stage__in=[*UNDER_WAY, Stage.FILED]).first()
+            or alike.filter(stage__in=UNDER_WAY).first()
+            or alike.filter(tracker=tracker, title=draft.title, ticket__in=still_open).first()
+        ):
+            return earlier
+        filings.filter(marker=marker).delete()  # it was refused, and has been corrected
+        filing = Filing.objects.create(
+            tracker=tracker,
+            marker=marker,
+            signature=signature,
+            test=test,
+            title=draft.title,
+            body=draft.body,
+            labels=list(draft.labels),
+            created_by=user,
+            night=night,
+        )
+        wake("tickets.send_filing", filing.pk)
+    return filing
+
+
+def due_filings() -> QuerySet[Filing]:
+    now = timezone.now()
+    return Filing.objects.filter(
+        stage__in=UNDER_WAY, next_attempt_at__lte=now, tracker__paused_until__lte=now
+    )
+
+
+def send_filing(filing_id: int) -> None:
+    now = timezone.now()
+    # The conditions are repeated on the row itself, so that of two workers only one gets it.
+    due = Filing.objects.filter(pk=filing_id, next_attempt_at__lte=now, pk__in=due_filings())
+    if not due.update(next_attempt_at=now + LEASE, attempts=F("attempts") + 1):
+        return
+    filing = Filing.objects.select_related("tracker__project").get(pk=filing_id)
+    try:
+        client = filing.tracker.client()
+        if reference := _find(client, filing):
+            _finish(filing, reference)
+        elif filing.sent_at and (client.search_lags or filing.stage == Stage.UNSURE):
+            _wait(filing, Stage.UNSURE, NO_ANSWER)
+        elif _mine(filing).update(sent_at=timezone.now(), next_attempt_at=timezone.now() + LEASE):
+            _finish(filing, _create(client, filing))
+    except TemporaryError as error:
+        filing.tracker.pause_for(error)
+        _wait(filing, Stage(filing.stage), str(error))
+    except RemoteError as error:
+        _wait(filing, Stage.UNSURE if filing.sent_at else Stage.REFUSED, str(error))
+
+
+def send_again(filing: Filing) -> None:
+    """A person has looked, and the ticket is not there."""
+    stuck = Filing.objects.filter(pk=filing.pk, stage__in=[Stage.UNSURE, Stage.REFUSED])
+    # The new attempt number disowns a worker that is still looking.
+    fresh = {"sent_at": None, "error": "", "next_attempt_at": timezone.now(), "attempts": F("attempts") + 1}
+    if stuck.update(stage=Stage.WAITING, **fresh):
+        wake("tickets.send_filing", filing.pk)
+
+
+def cancel(filing: Filing) -> None:
+    Filing.objects.filter(pk=filing.pk).exclude(stage=Stage.FILED).update(stage=Stage.CANCELLED)
+
+
+def _find(client: Client, filing: Filing) -> Reference | None:
+    """Before a first attempt this also shows that the tracker is up, while a failure is still harmless."""
+    recent = client.created_since(filing.created_at - CLOCK_SKEW)
+    return next((ticket.reference for ticket in recent if filing.marker.hex in ticket.body), None)
+
+
+def _create(client: Client, filing: Filing) -> Reference:
+    filing.sent_at = timezone.now()
+    body = filing.body + client.markup.footer(filing.marker.hex)
+    try:
+        return client.create(filing.title, body, filing.labels, filing.tracker.issue_type)
+    except RemoteError as error:
+        if error.status and 400 <= error.status < 500 and error.status != 408:
+            filing.sent_at = None  # the tracker said no, so nothing was created
+        raise
+
+
+def _wait(filing: Filing, stage: Stage, error: str) -> None:
+    wait = timedelta(minutes=min(2 ** min(filing.attempts, 10), LONGEST_WAIT_MINUTES))
+    _mine(filing).update(
+        stage=stage, error=error, sent_at=filing.sent_at, next_attempt_at=timezone.now() + wait
+    )
+
+
+def _mine(filing: Filing) -> QuerySet[Filing]:
+    return Filing.objects.filter(pk=filing.pk, attempts=filing.attempts, stage__in=UNDER_WAY)
+
+
+def _finish(filing: Filing, reference: Reference) -> None:
+    project = filing.tracker.project
+    with transaction.atomic():
+        project.lock()
+        ticket = ticket_for(project, reference)
+        ticket.title, ticket.tracker = ticket.title or filing.title, ticket.tracker or filing.tracker
+        ticket.save()
+        note = "was filed automatically" if filing.night else "was filed from here"
+        add_link(ticket, Lineage(project), filing.signature_id, filing.test_id, filing.created_by, note)
+        refresh_tickets(project, [ticket])
+        Filing.objects.filter(pk=filing.pk).update(stage=Stage.FILED, ticket=ticket, error="")
+        sync_soon(filing.tracker_id)

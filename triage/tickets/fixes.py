@@ -1,0 +1,119 @@
+"""Keeps each ticket's stored verification in step with results, links and the ticket's own state."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from triage.derive.changes import Changes
+from triage.errors import BadInput
+from triage.models import Project, Variant
+from triage.tickets.coverage import Coverage
+from triage.tickets.models import Ticket, Verification
+from triage.tickets.observations import BEGAN, observe, own_failures
+from triage.tickets.scopes import Scope
+from triage.tickets.trackers import State
+from triage.tickets.verification import FixState, verify_fix, watch_open
+
+
+def set_state(ticket: Ticket, state: State, closed_at: datetime | None = None) -> None:
+    """Closes or reopens a ticket here. It is for those that no tracker keeps current."""
+    with transaction.atomic():
+        ticket.project.lock()
+        note_state(ticket, state, closed_at)
+        ticket.save(update_fields=["state", "closed_at", "edited_fix_at"])
+        refresh_tickets(ticket.project, [ticket])
+
+
+def note_state(ticket: Ticket, state: State, closed_at: datetime | None) -> bool:
+    """Changes the instance only, and says whether anything changed."""
+    if state == State.OPEN:
+        closed_at = None
+    elif closed_at is None:
+        closed_at = ticket.closed_at or timezone.now()
+    changed = (ticket.state, ticket.closed_at) != (state, closed_at)
+    if ticket.closed_at not in (None, closed_at):
+        ticket.edited_fix_at = None  # it was reopened, and the date was that of the earlier fix
+    ticket.state, ticket.closed_at = state.value, closed_at
+    return changed
+
+
+def set_fix_date(ticket: Ticket, fixed_at: datetime | None) -> None:
+    """None goes back to counting from the close."""
+    if ticket.state != State.DONE:
+        raise BadInput(f"{ticket} has no fix to date, because it was not closed as done.")
+    with transaction.atomic():
+        ticket.project.lock()
+        ticket.edited_fix_at = fixed_at
+        ticket.save(update_fields=["edited_fix_at"])
+        refresh_tickets(ticket.project, [ticket])
+
+
+def refresh_tickets(project: Project, tickets: Iterable[Ticket]) -> None:
+    """Hold the project's lock."""
+    scopes, variants = scopes_by_ticket(project), list(project.variants.all())
+    for ticket in tickets:
+        _refresh(ticket, scopes.get(ticket, []), variants)
+
+
+def refresh_after_derive(project: Project, changes: Changes, **_: Any) -> None:
+    variants = list(project.variants.all())
+    for ticket, scopes in scopes_by_ticket(project).items():
+        if not _stays_fixed(ticket, scopes, min(changes.nights)):
+            _refresh(ticket, scopes, variants)
+
+
+def scopes_by_ticket(project: Project) -> dict[Ticket, list[Scope]]:
+    scopes = defaultdict(list)
+    for link, scope in Coverage(project).scopes.items():
+        scopes[link.ticket].append(scope)
+    return scopes
+
+
+def _stays_fixed(ticket: Ticket, scopes: list[Scope], changed_since: date) -> bool:
+    """Verified fixes pile up over the years, and only a failure can change one."""
+    return (
+        ticket.fix_state == FixState.FIXED
+        and all(each.on and each.on < changed_since for each in ticket.verifications.all())
+        and not own_failures(scopes).filter(night__gte=changed_since).exists()
+    )
+
+
+def _refresh(ticket: Ticket, scopes: list[Scope], variants: list[Variant]) -> None:
+    watched = scopes and ticket.state in (State.OPEN, State.DONE)
+    found = [each for variant in variants if watched and (each := _verify(ticket, scopes, variant))]
+    Verification.objects.filter(ticket=ticket).delete()
+    Verification.objects.bulk_create(found)
+    order = list(FixState)
+    worst = min(
+        found, key=lambda each: (order.index(FixState(each.state)), each.clean - each.needed), default=None
+    )
+    ticket.fix_state, ticket.fix_sentence = (worst.state, worst.sentence) if worst else ("", "")
+    ticket.save(update_fields=["fix_state", "fix_sentence"])
+
+
+def _verify(ticket: Ticket, scopes: list[Scope], variant: Variant) -> Verification | None:
+    observations = observe(scopes, variant, ticket.fixed_at)
+    finding = verify_fix(observations, ticket.fixed_at) if ticket.fixed_at else watch_open(observations)
+    if finding is None:
+        return None
+    recurred = []
+    if finding.state == FixState.FAILED_AGAIN:
+        since_fix = (
+            own_failures(scopes).alias(began=BEGAN).filter(variant=variant, began__gte=ticket.fixed_at)
+        )
+        recurred = sorted(since_fix.values_list("signature", flat=True).distinct())
+    return Verification(
+        ticket=ticket,
+        variant=variant,
+        state=finding.state.value,
+        sentence=finding.sentence,
+        reason=finding.reason,
+        clean=finding.clean,
+        needed=finding.needed,
+        on=finding.on,
+        recurred=recurred,
+    )

@@ -1,0 +1,78 @@
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from triage.tickets.drafts.compose import MAX_TITLE, Draft, split_labels
+from triage.tickets.drafts.markup import Markup
+from triage.tickets.models import TicketSettings, Tracker
+from triage.tickets.trackers import State
+
+FOOTER_ROOM = 100
+
+
+class PastMomentField(forms.DateTimeField):
+    widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
+
+    def validate(self, value: datetime | None) -> None:
+        super().validate(value)
+        if value and not (value.year >= 1970 and value <= timezone.now()):
+            raise forms.ValidationError("Give a date between 1970 and now.")
+
+
+class FixDateForm(forms.Form):
+    fixed_at = PastMomentField(label="Fix date", required=False)
+
+
+class StateForm(forms.Form):
+    state = forms.ChoiceField(choices=[(state.value, state.label) for state in State])
+    closed_at = PastMomentField(label="Closed at", required=False, help_text="Leave it empty for now.")
+
+
+class DraftForm(forms.Form):
+    marker = forms.UUIDField(widget=forms.HiddenInput)
+    title = forms.CharField(max_length=MAX_TITLE)
+    labels = forms.CharField(max_length=1000, required=False, help_text="Separated by commas.")
+    body = forms.CharField(widget=forms.Textarea({"rows": 24, "class": "source", "spellcheck": "false"}))
+
+    def __init__(self, *args: Any, markup: Markup, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.longest = markup.max_body - FOOTER_ROOM
+
+    def clean_body(self) -> str:
+        body = self.cleaned_data["body"].replace("\r\n", "\n")
+        if len(body) > self.longest:
+            raise forms.ValidationError(f"The tracker takes at most {self.longest:,} characters.")
+        return body
+
+    def draft(self) -> Draft:
+        data = self.cleaned_data
+        return Draft(" ".join(data["title"].split()), data["body"], split_labels(data["labels"]))
+
+
+class TrackerForm(forms.ModelForm):
+    # They decide which server gets which secret, which reaches beyond one project.
+    SITE_ADMIN_FIELDS = ("kind", "url", "token_env", "account")
+
+    class Meta:
+        model = Tracker
+        fields = (
+            *("kind", "url", "token_env", "account", "query", "issue_type"),
+            *("links_exact_names", "keeps_comment", "files_broken", "nightly_cap"),
+        )
+
+    def __init__(self, *args: Any, site_admin: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in self.SITE_ADMIN_FIELDS:
+            self.fields[name].disabled = not site_admin
+
+
+class TicketSettingsForm(forms.ModelForm):
+    class Meta:
+        model = TicketSettings
+        fields = ("title", "labels", "body", "url_templates")
+        widgets = {
+            "body": forms.Textarea({"rows": 20, "class": "source"}),
+            "url_templates": forms.Textarea({"rows": 2, "class": "source"}),
+        }

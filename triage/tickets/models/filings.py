@@ -1,0 +1,39 @@
+"""Tickets on their way to a tracker."""
+
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from triage.tickets.models.tickets import Target, Ticket
+from triage.tickets.models.trackers import Tracker
+
+
+class Filing(Target):
+    class Stage(models.TextChoices):
+        WAITING = "waiting"
+        # It was sent, no answer came, and the tracker cannot show that it is absent. A person decides.
+        UNSURE = "unsure"
+        REFUSED = "refused"
+        FILED = "filed"
+        CANCELLED = "cancelled"
+
+    tracker = models.ForeignKey(Tracker, models.CASCADE, related_name="filings")
+    # Made with the preview and written into the ticket, so that neither a click nor a retry repeats it.
+    marker = models.UUIDField(default=uuid.uuid4, unique=True)
+    title = models.TextField()
+    body = models.TextField()
+    labels = models.JSONField(default=list)
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.WAITING)
+    next_attempt_at = models.DateTimeField(default=timezone.now)  # also the lease
+    attempts = models.PositiveIntegerField(default=0)
+    sent_at = models.DateTimeField(null=True)  # set while a write may have reached the tracker
+    error = models.TextField(default="")
+    ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="filings")
+    night = models.DateField(null=True)  # whose cap it counts against, if nobody asked for it
+    created_at = models.DateTimeField(default=timezone.now)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.title

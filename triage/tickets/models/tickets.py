@@ -1,0 +1,179 @@
+"""Tickets, what they cover, and whether their fix held."""
+
+import re
+import uuid
+from datetime import datetime
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from triage.models import Project, Signature, Test, Variant
+from triage.tickets.models.trackers import Tracker
+from triage.tickets.references import Reference
+from triage.tickets.trackers import State
+from triage.tickets.verification import FixState
+
+FIX_STATES = [(state.value, state.label) for state in FixState]
+
+
+class TicketQuerySet(models.QuerySet["Ticket"]):
+    def linked(self) -> "TicketQuerySet":
+        """Without those that were only read from a tracker, or that were unlinked."""
+        return self.filter(pk__in=Link.objects.live().values("ticket"))
+
+
+class Ticket(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tickets")
+    # Without one, nothing is ever contacted, and maintainers keep the state by hand.
+    tracker = models.ForeignKey(Tracker, models.SET_NULL, null=True, editable=False, related_name="tickets")
+    reference = models.CharField(max_length=600, editable=False)
+    site = models.CharField(max_length=500, default="", editable=False)
+    url = models.TextField("URL", default="", editable=False)
+    # In lower case, one a line, so that a ticket that was moved is still found by its old name.
+    former_references = models.TextField(default="", editable=False)
+    title = models.TextField(blank=True)
+    body = models.TextField(default="", editable=False)
+    state = models.CharField(
+        max_length=12, choices=[(state.value, state.label) for state in State], default=State.OPEN.value
+    )
+    assignee = models.TextField(blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+    edited_fix_at = models.DateTimeField(
+        "fix date", null=True, blank=True, help_text="When the fix took effect, if not at the close."
+    )
+    checked_at = models.DateTimeField(null=True, editable=False)
+    error = models.TextField(default="", editable=False)
+    # Derived: the state and sentence of its worst variant.
+    fix_state = models.CharField(max_length=12, choices=FIX_STATES, default="", editable=False)
+    fix_sentence = models.TextField(default="", editable=False)
+    comment_marker = models.UUIDField(default=uuid.uuid4, editable=False)
+    comment_id = models.CharField(max_length=40, default="", editable=False)
+    comment_text = models.TextField(default="", editable=False)
+
+    objects = TicketQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("project", "site", Lower("reference"), name="one_ticket_a_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.reference
+
+    def get_absolute_url(self) -> str:
+        return reverse("tickets:ticket", args=[self.project.slug, self.pk])
+
+    @property
+    def address(self) -> Reference:
+        return Reference(self.reference, self.site, self.url)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == State.OPEN
+
+    @property
+    def fixed_at(self) -> datetime | None:
+        """When verification starts. Only a ticket that was closed as done claims a fix."""
+        return (self.edited_fix_at or self.closed_at) if self.state == State.DONE else None
+
+    @property
+    def status(self) -> str:
+        """One word for where it stands: a FixState's value, else a State's."""
+        return self.state if self.fix_state in ("", FixState.FAILING) else self.fix_state
+
+    @property
+    def short_reference(self) -> str:
+        """Without a repository's owner or a URL's scheme, for where room is short."""
+        text = self.reference.split("://")[-1]
+        text = text.partition("/")[2] if re.fullmatch(r"[^/]+/[^/]+#\d+", text) else text
+        return text if len(text) <= 32 else f"{text[:14]}…{text[-16:]}"
+
+    @property
+    def status_label(self) -> str:
+        return State(self.state).label if self.status == self.state else FixState(self.fix_state).label
+
+
+class Target(models.Model):
+    """A signature, a test, or a signature within a test."""
+
+    signature = models.ForeignKey(Signature, models.CASCADE, null=True, blank=True, related_name="+")
+    test = models.ForeignKey(Test, models.CASCADE, null=True, blank=True, related_name="+")
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(signature__isnull=False) | models.Q(test__isnull=False),
+                name="%(class)s_has_a_target",
+            )
+        ]
+
+    @property
+    def target(self) -> str:
+        if self.signature and self.test:
+            return f"“{self.signature}” in {self.test}"
+        return f"“{self.signature}”" if self.signature else str(self.test)
+
+
+class LinkQuerySet(models.QuerySet["Link"]):
+    def live(self) -> "LinkQuerySet":
+        return self.filter(removed_at=None)
+
+
+class Link(Target):
+    """Unlinking keeps the row, as the record of who did what."""
+
+    ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="links")
+    suites = models.JSONField(default=list, editable=False)  # where the signature had failed when linked
+    note = models.TextField(default="", editable=False)  # why, if it was not typed in
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+    removed_at = models.DateTimeField(null=True, editable=False)
+    removed_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+
+    objects = LinkQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.ticket} for {self.target}"
+
+
+class Suggestion(Target):
+    """A link that a ticket or a skip reason points to. A dismissed one stays, and is not made again."""
+
+    ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="suggestions")
+    reason = models.TextField()
+    exact = models.BooleanField(default=False)
+    dismissed = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"{self.ticket} for {self.target}"
+
+
+class Verification(models.Model):
+    """Where a ticket's failures stand in one variant. Derived; see `Finding`."""
+
+    ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="verifications")
+    variant = models.ForeignKey(Variant, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=12, choices=FIX_STATES)
+    sentence = models.TextField()
+    reason = models.TextField()
+    clean = models.PositiveIntegerField()
+    needed = models.PositiveIntegerField()
+    on = models.DateField(null=True)  # the night on which it was verified, failed again or last failed
+    recurred = models.JSONField(default=list)  # the ids of the signatures that came back
+
+    class Meta:
+        ordering = ["variant__name"]
+        constraints = [
+            models.UniqueConstraint(fields=["ticket", "variant"], name="one_verification_a_variant")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.variant}: {self.sentence}"

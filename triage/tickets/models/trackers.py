@@ -1,0 +1,146 @@
+"""What an admin sets up: the trackers that may be contacted, and how tickets are written."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, RegexValidator
+from django.db import models
+from django.utils import timezone
+
+from triage.errors import BadInput
+from triage.models import Project
+from triage.remote import FinalError, TemporaryError
+from triage.tickets.drafts import template
+from triage.tickets.references import Home, Kind, parse_home, parse_url_templates
+from triage.tickets.trackers import CLIENTS, Client
+
+LONGEST_PAUSE = 24 * 3600
+
+
+class Tracker(models.Model):
+    """One GitHub repository or Jira project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="trackers")
+    kind = models.CharField(max_length=10, choices=[(Kind.GITHUB.value, "GitHub"), (Kind.JIRA.value, "Jira")])
+    url = models.CharField("URL", max_length=300, help_text="The repository's or the Jira project's page.")
+    token_env = models.CharField(
+        "token variable",
+        max_length=100,
+        blank=True,
+        validators=[
+            RegexValidator(
+                r"\A[A-Z_][A-Z0-9_]*\Z", "Give a variable's name, such as GITHUB_TOKEN, not the token."
+            )
+        ],
+        help_text="The name of the environment variable that holds the token. The token is never stored.",
+    )
+    account = models.CharField(
+        max_length=200, blank=True, help_text="Jira Cloud only: the e-mail address of the token's owner."
+    )
+    query = models.CharField(
+        "tickets to read",
+        max_length=1000,
+        blank=True,
+        default="test-failure",
+        help_text="Labels, separated by commas, or on Jira also JQL. If empty, all open tickets are read.",
+    )
+    issue_type = models.CharField(max_length=60, default="Bug", help_text="Jira only: the type to file.")
+    links_exact_names = models.BooleanField(
+        "let exact test names link themselves", default=False, help_text="Otherwise they are suggested."
+    )
+    keeps_comment = models.BooleanField(
+        "keep one comment on each linked ticket up to date",
+        default=False,
+        help_text="It gives the rates, and whether the fix held.",
+    )
+    files_broken = models.BooleanField(
+        "file tickets for newly broken signatures", default=False, help_text="Nobody previews these."
+    )
+    nightly_cap = models.PositiveSmallIntegerField(
+        "most tickets to file in a night", default=3, validators=[MaxValueValidator(50)]
+    )
+    next_sync_at = models.DateTimeField(default=timezone.now, editable=False)
+    leased_until = models.DateTimeField(default=timezone.now, editable=False)
+    paused_until = models.DateTimeField(default=timezone.now, editable=False)  # by its rate limit
+    synced_at = models.DateTimeField(null=True, editable=False)
+    error = models.TextField(default="", editable=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.home.name
+
+    def clean(self) -> None:
+        if not (self.kind in Kind.__members__.values() and self.url and self.project_id):
+            return
+        _validate("url", lambda: self.home)
+        others = self.project.trackers.exclude(pk=self.pk)
+        if any(str(other.home).lower() == str(self.home).lower() for other in others):
+            raise ValidationError({"url": f"The project already has {self} as a tracker."})
+
+    @property
+    def home(self) -> Home:
+        return parse_home(Kind(self.kind), self.url)
+
+    @property
+    def client_class(self) -> type[Client]:
+        return CLIENTS[Kind(self.kind)]
+
+    def client(self) -> Client:
+        token = os.environ.get(self.token_env, "") if self.token_env else ""
+        if self.token_env and not token:
+            raise FinalError(f"The environment variable {self.token_env} is not set.")
+        return self.client_class(self.home, token, self.account)
+
+    def pause_for(self, error: TemporaryError) -> datetime | None:
+        """Keeps every worker away for as long as the tracker asked, and returns until when."""
+        if error.retry_after is None:
+            return None
+        until = timezone.now() + timedelta(seconds=min(error.retry_after, LONGEST_PAUSE))
+        Tracker.objects.filter(pk=self.pk).update(paused_until=until)
+        return until
+
+
+class TicketSettings(models.Model):
+    project = models.OneToOneField(Project, models.CASCADE, related_name="ticket_settings")
+    title = models.CharField(max_length=250, default=template.DEFAULT_TITLE)
+    body = models.TextField(default=template.DEFAULT_BODY, help_text="Markdown. It is converted for Jira.")
+    labels = models.CharField(
+        max_length=500, blank=True, default=template.DEFAULT_LABELS, help_text="Separated by commas."
+    )
+    url_templates = models.TextField(
+        "URL templates",
+        max_length=2000,
+        blank=True,
+        help_text="For references that have no tracker, one a line: b/ https://example.com/bugs/{id}",
+    )
+
+    class Meta:
+        verbose_name_plural = "ticket settings"
+
+    def __str__(self) -> str:
+        return f"Ticket settings of {self.project}"
+
+    @classmethod
+    def of(cls, project: Project) -> "TicketSettings":
+        return cls.objects.filter(project=project).first() or cls(project=project)
+
+    def clean(self) -> None:
+        _validate("title", lambda: template.check_line(self.title))
+        _validate("labels", lambda: template.check_line(self.labels))
+        _validate("body", lambda: template.check_body(self.body))
+        _validate("url_templates", lambda: parse_url_templates(self.url_templates))
+
+    @property
+    def ticket_template(self) -> template.TicketTemplate:
+        return template.TicketTemplate(self.title, self.body, self.labels)
+
+
+def _validate(field: str, check: Callable[[], object]) -> None:
+    try:
+        check()
+    except BadInput as error:
+        raise ValidationError({field: str(error)}) from error

@@ -1,0 +1,102 @@
+"""Reads the results that bear on a ticket out of the database."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from django.db.models import Max, Min, Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from triage.models import Failure, Result, Run, SuiteNight, Variant
+from triage.outcomes import Outcome
+from triage.tickets.scopes import Scope
+from triage.tickets.verification import OLD_RUNS, Observation, Seen
+
+# An outage can fail thousands of tests. All their failures count, but passes are read for this many.
+FOLLOWED_TESTS = 100
+# Enough for the old rate of a test that runs on every third night.
+NIGHTS_BACK = 3 * OLD_RUNS
+
+# A build takes its commit when it is queued, which can be hours before it starts.
+BEGAN = Coalesce("run__queued_at", "run__started_at")
+SEEN = {Outcome.PASSED: Seen.PASS, Outcome.SKIPPED: Seen.SKIP, Outcome.INTERRUPTED: Seen.INTERRUPTION}
+
+
+class _Failure(NamedTuple):
+    result: int | None
+    test: int | None
+    suite: str
+    night: date
+    began: datetime
+
+
+def own_failures(scopes: Sequence[Scope]) -> QuerySet[Failure]:
+    """An outage is the failure of a ticket for its signature, and not of one for a test that it struck."""
+    conditions = [
+        scope.condition() & (Q() if scope.signature_id else Q(outage=None)) for scope in _joined(scopes)
+    ]
+    return Failure.objects.filter(reduce(or_, conditions))
+
+
+def observe(scopes: Sequence[Scope], variant: Variant, fixed_at: datetime | None = None) -> list[Observation]:
+    """From some months before the last failure (before the fix, if there is one) until now."""
+    own = own_failures(scopes).filter(variant=variant).annotate(began=BEGAN)
+    last = (own.filter(began__lt=fixed_at) if fixed_at else own).aggregate(night=Max("night"))["night"]
+    nights = variant.nights.filter(date__lte=last or date.max).order_by("-date")
+    since = nights.values_list("date", flat=True)[NIGHTS_BACK : NIGHTS_BACK + 1].first() or date.min
+    if fixed_at:
+        since = min(since, fixed_at.date() - timedelta(days=2))
+    failures = [_Failure(*row) for row in own.filter(night__gte=since).values_list(*_Failure._fields)]
+    counts = Counter(failure.test for failure in failures if failure.test)
+    named = sorted({test_id for scope in scopes for test_id in scope.test_ids})
+    followed = {test for test, _ in counts.most_common(FOLLOWED_TESTS)} or set(named[:FOLLOWED_TESTS])
+    others = dict(
+        sorted((each.night, each.began) for each in failures if each.test and each.test not in followed)
+    )
+    return [
+        *_of_tests(followed, variant, since, {failure.result for failure in failures}),
+        *_of_runs([failure for failure in failures if not failure.test], variant, since),
+        *(Observation(None, began, night, Seen.FAILURE) for night, began in others.items()),
+    ]
+
+
+def _joined(scopes: Sequence[Scope]) -> list[Scope]:
+    """One scope for all the tests of a signature, as SQLite refuses a condition with a thousand parts."""
+    tests: dict[Scope, set[int]] = defaultdict(set)
+    for scope in scopes:
+        if scope.test_ids:
+            tests[replace(scope, test_ids=frozenset())] |= scope.test_ids
+    whole = [scope for scope in scopes if not scope.test_ids]
+    return whole + [replace(scope, test_ids=frozenset(ids)) for scope, ids in tests.items()]
+
+
+def _of_tests(tests: set[int], variant: Variant, since: date, own: set[int | None]) -> Iterator[Observation]:
+    series = variant.series.filter(test__in=tests)
+    results = Result.objects.filter(series__in=series, night__gte=since).annotate(began=BEGAN)
+    for pk, test, began, night, outcome in results.values_list(
+        "pk", "series__test", "began", "night", "outcome"
+    ):
+        yield Observation(
+            test, began, night, Seen.FAILURE if pk in own else SEEN.get(outcome, Seen.OTHER_FAILURE)
+        )
+
+
+def _of_runs(own: list[_Failure], variant: Variant, since: date) -> Iterator[Observation]:
+    """A failure of the run has no test to pass. A night without one in its suite stands in."""
+    place = {"project": variant.project_id, "variant": variant, "night__gte": since}
+    for suite in {failure.suite for failure in own}:
+        failed = {failure.night: failure.began for failure in own if failure.suite == suite}
+        others = set(Failure.objects.filter(**place, suite=suite, test=None).values_list("night", flat=True))
+        ran = set(SuiteNight.objects.filter(**place, suite=suite).values_list("night", flat=True))
+        starts = Run.objects.filter(**place).values_list("night").annotate(Min("started_at"))
+        for night, began in starts:
+            if night in failed:
+                yield Observation(suite, failed[night], night, Seen.FAILURE)
+            elif night in others:
+                yield Observation(suite, began, night, Seen.OTHER_FAILURE)
+            elif night in ran or not ran:  # a CI job's name is often no suite of any test
+                yield Observation(suite, began, night, Seen.PASS)

@@ -1,0 +1,79 @@
+"""The failures that a link stands for today, after merges and splits of signatures and merges of tests."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from triage.models import Project, Signature, Test
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """An empty `signature_id` or `test_ids` sets no condition."""
+
+    signature_id: int | None
+    test_ids: frozenset[int]
+    # What was split off the signature. Those stay covered in `suites`, or anywhere if there are none.
+    part_ids: frozenset[int]
+    suites: frozenset[str]
+
+    def covers(self, signature_id: int | None, test_id: int | None, suite: str) -> bool:
+        if self.test_ids and test_id not in self.test_ids:
+            return False
+        if self.signature_id in (None, signature_id):
+            return True
+        return signature_id in self.part_ids and (not self.suites or suite in self.suites)
+
+    def condition(self) -> Q:
+        """`covers`, as a filter on failures."""
+        tests = Q(test__in=self.test_ids) if self.test_ids else Q(inherited=False)
+        if self.signature_id is None:
+            return tests
+        parts = Q(signature__in=self.part_ids) & (Q(suite__in=self.suites) if self.suites else Q())
+        return tests & (Q(signature=self.signature_id) | parts)
+
+
+class Lineage:
+    """A project's merges, splits and subtests, in three queries."""
+
+    def __init__(self, project: Project) -> None:
+        related = project.signatures.exclude(merged_into=None, split_from=None)
+        signatures = list(related.values_list("pk", "merged_into", "split_from"))
+        self._merged_signatures = {pk: target for pk, target, _ in signatures if target}
+        self._parts: dict[int | None, set[int]] = defaultdict(set)
+        for pk, target, whole in signatures:
+            if whole:
+                self._parts[self.signature(whole)].add(target or pk)
+        self._merged_tests = dict(project.tests.exclude(merged_into=None).values_list("pk", "merged_into"))
+        self._subtests = _subtests_of(project)
+
+    def signature(self, signature_id: int | None) -> int | None:
+        return self._merged_signatures.get(signature_id, signature_id) if signature_id else None
+
+    def test(self, test_id: int | None) -> int | None:
+        return self._merged_tests.get(test_id, test_id) if test_id else None
+
+    def scope_of(self, signature: Signature | None, test: Test | None) -> Scope:
+        return self.scope(signature.pk if signature else None, test.pk if test else None)
+
+    def scope(self, signature_id: int | None, test_id: int | None, suites: list[str] | None = None) -> Scope:
+        signature_id, test_id = self.signature(signature_id), self.test(test_id)
+        parts = set(self._parts[signature_id])
+        for part in list(parts):  # a suite's part can be split again by resource
+            parts |= self._parts[part]
+        # A Go parent's failures are listed under its subtests, so its ticket has to cover them.
+        tests = {test_id, *self._subtests.get(test_id, ())} if test_id else set()
+        return Scope(signature_id, frozenset(tests), frozenset(parts), frozenset(suites or ()))
+
+
+def _subtests_of(project: Project) -> dict[int, list[int]]:
+    nested = project.tests.filter(name__contains="/")
+    rows = project.tests.filter(suite__in=nested.values("suite")).values_list("suite", "name", "pk")
+    ids = {(suite, name): pk for suite, name, pk in rows}
+    subtests = defaultdict(list)
+    for (suite, name), pk in ids.items():
+        while name := name.rpartition("/")[0]:
+            if parent := ids.get((suite, name)):
+                subtests[parent].append(pk)
+    return subtests

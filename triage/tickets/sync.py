@@ -1,0 +1,116 @@
+"""Keeps tickets current from their tracker. Requests are made outside transactions."""
+
+from collections.abc import Collection, Iterable
+from datetime import timedelta
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from triage.remote import FinalError, RemoteError, TemporaryError
+from triage.tickets.automatic import file_newly_broken
+from triage.tickets.catalogue import rename, ticket_for
+from triage.tickets.comments import keep_comments
+from triage.tickets.discovery import discover, tickets_in_skip_reasons
+from triage.tickets.fixes import note_state, refresh_tickets
+from triage.tickets.models import Link, Ticket, Tracker
+from triage.tickets.trackers import Client, RemoteTicket
+
+INTERVAL = timedelta(minutes=15)
+RETRY = timedelta(minutes=2)
+LEASE = timedelta(minutes=20)
+MAX_LISTED = 5_000
+# Tickets that the listing leaves out cost a request each. The longest unread go first.
+MAX_READS = 200
+
+
+def sync_tracker(tracker: Tracker) -> bool:
+    """False if another process is at it, or its rate limit has not passed. Errors stay on the tracker."""
+    now = timezone.now()
+    row = Tracker.objects.filter(pk=tracker.pk)
+    free = row.filter(leased_until__lte=now, paused_until__lte=now)
+    if not free.update(leased_until=now + LEASE, next_sync_at=now + INTERVAL):
+        return False
+    try:
+        _sync(tracker)
+        row.update(error="", synced_at=timezone.now())
+    except RemoteError as error:
+        row.update(error=str(error))
+        if isinstance(error, TemporaryError):
+            row.update(next_sync_at=tracker.pause_for(error) or timezone.now() + RETRY)
+    finally:
+        row.update(leased_until=now)
+    tracker.refresh_from_db()
+    return True
+
+
+def _sync(tracker: Tracker) -> None:
+    client = tracker.client()
+    skipped = {ticket.pk for ticket, _ in tickets_in_skip_reasons(tracker.project)}
+    try:
+        listed = _read_listing(tracker, client)
+    except FinalError as error:
+        if error.status in (400, 422):  # only the query is wrong, and linked tickets do not depend on it
+            _read_singly(tracker, client, skipped, ())
+        raise
+    _forget(tracker, keep=listed | skipped)
+    try:
+        _read_singly(tracker, client, skipped, listed)
+    finally:
+        discover(tracker.project)
+    if tracker.files_broken:
+        file_newly_broken(tracker)
+    if tracker.keeps_comment:
+        keep_comments(tracker, client)
+
+
+def _read_listing(tracker: Tracker, client: Client) -> set[int]:
+    tickets = islice(client.open_tickets(tracker.query), MAX_LISTED)
+    listed: set[int] = set()
+    while batch := list(islice(tickets, 100)):
+        listed |= _store(tracker, [(None, remote) for remote in batch])
+    return listed
+
+
+def _read_singly(tracker: Tracker, client: Client, skipped: Collection[int], listed: Collection[int]) -> None:
+    wanted = tracker.tickets.filter(Q(pk__in=Link.objects.live().values("ticket")) | Q(pk__in=skipped))
+    due = wanted.exclude(pk__in=listed).order_by(F("checked_at").asc(nulls_first=True))
+    for ticket in due.defer("body")[:MAX_READS]:
+        try:
+            _store(tracker, [(ticket.pk, client.read(ticket.address))])
+        except FinalError as error:
+            if error.status not in (403, 404, 410):
+                raise
+            note = (
+                f"It was deleted, or the token's owner cannot see it (the tracker answered {error.status})."
+            )
+            Ticket.objects.filter(pk=ticket.pk).update(error=note, checked_at=timezone.now())
+
+
+def _store(tracker: Tracker, answers: Iterable[tuple[int | None, RemoteTicket]]) -> set[int]:
+    """Each answer comes with the id of the ticket that was asked for, if one was."""
+    project, stored, changed = tracker.project, set(), []
+    with transaction.atomic():
+        project.lock()
+        for pk, remote in answers:
+            ticket = project.tickets.filter(pk=pk).first() or ticket_for(project, remote.reference)
+            if ticket.address != remote.reference:
+                rename(ticket, remote.reference)
+            ticket.tracker_id = ticket.tracker_id or tracker.pk
+            ticket.title, ticket.body, ticket.assignee = remote.title, remote.body, remote.assignee
+            ticket.checked_at, ticket.error = timezone.now(), ""
+            if note_state(ticket, remote.state, remote.closed_at):
+                changed.append(ticket)
+            ticket.save()
+            stored.add(ticket.pk)
+        if changed:
+            refresh_tickets(project, changed)
+    return stored
+
+
+def _forget(tracker: Tracker, keep: set[int]) -> None:
+    """Drops tickets that were only ever read, and that the tracker no longer lists."""
+    with transaction.atomic():
+        tracker.project.lock()
+        tracker.tickets.filter(links=None, filings=None).exclude(pk__in=keep).delete()

@@ -1,0 +1,36 @@
+from celery import shared_task
+from django.utils import timezone
+
+from triage.models import Project
+from triage.tickets import filing, sync
+from triage.tickets.discovery import discover
+from triage.tickets.models import Tracker
+from triage.wakeups import wake
+
+
+@shared_task(name="tickets.sync_tracker")
+def sync_tracker(tracker_id: int) -> None:
+    for tracker in Tracker.objects.filter(pk=tracker_id, next_sync_at__lte=timezone.now()):
+        sync.sync_tracker(tracker)
+
+
+@shared_task(name="tickets.send_filing")
+def send_filing(filing_id: int) -> None:
+    filing.send_filing(filing_id)
+
+
+@shared_task(name="tickets.wake_due")
+def wake_due() -> None:
+    now = timezone.now()
+    for pk in filing.due_filings().values_list("pk", flat=True):
+        wake("tickets.send_filing", pk)
+    trackers = Tracker.objects.filter(next_sync_at__lte=now, leased_until__lte=now, paused_until__lte=now)
+    for pk in trackers.values_list("pk", flat=True):
+        wake("tickets.sync_tracker", pk)
+
+
+@shared_task(name="tickets.discover_without_trackers")
+def discover_without_trackers() -> None:
+    """Such projects have no sync, but their skip reasons name tickets too."""
+    for project in Project.objects.filter(trackers=None):
+        discover(project)

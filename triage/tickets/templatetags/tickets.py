@@ -1,0 +1,76 @@
+"""Tickets on other pages. They need the page's `project`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import template
+from django.db.models import Count, Max, prefetch_related_objects
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from triage.models import Project, Signature, Test
+from triage.tickets.coverage import Coverage
+from triage.tickets.models import Link, Ticket
+
+register = template.Library()
+
+TONES = {"failed_again": "bad", "skipped": "warn", "verifying": "accent", "passing": "good", "fixed": "good"}
+MAX_WAYS = 12
+
+
+@register.filter
+def tone(status: str) -> str:
+    return TONES.get(status, "")
+
+
+@register.filter
+def ticket_status(ticket: Ticket) -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', tone(ticket.status), ticket.status_label)
+
+
+@register.inclusion_tag("tickets/parts/chips.html", takes_context=True)
+def ticket_chips(context: template.Context, tickets: Iterable[Ticket]) -> dict[str, Any]:
+    """Makes no query."""
+    return {"project": context["project"], "tickets": tickets}
+
+
+@register.inclusion_tag("tickets/parts/panel.html", takes_context=True)
+def ticket_panel(
+    context: template.Context, project: Project, signature: Signature | None = None, test: Test | None = None
+) -> dict[str, Any]:
+    """A card with the tickets of a signature, a test or a signature within a test, and a form to link one."""
+    links = _links_about(project, signature, test)
+    prefetch_related_objects(links, "signature", "test")
+    by_ticket: dict[Ticket, list[Link]] = {}
+    for link in links:
+        by_ticket.setdefault(link.ticket, []).append(link)
+    return {
+        "project": project,
+        "signature": signature,
+        "test": test,
+        "tickets": by_ticket.items(),
+        "ways": _ways(test) if test and not signature else [],
+        "can_edit": context.get("can_edit"),
+        "next": context["request"].get_full_path(),
+    }
+
+
+def _links_about(project: Project, signature: Signature | None, test: Test | None) -> list[Link]:
+    coverage = Coverage(project)
+    if not coverage.scopes:
+        return []
+    given = {name: each for name, each in {"signature": signature, "test": test}.items() if each}
+    failures = project.failures.filter(**given).values_list("signature", "test", "suite").distinct()
+    found = {link for failure in failures for link in coverage.links_for(*failure)}
+    for link, scope in coverage.scopes.items():  # those that have no failure yet
+        if (not test or test.pk in scope.test_ids) and (not signature or signature.pk == scope.signature_id):
+            found.add(link)
+    return sorted(found, key=lambda link: (not link.ticket.is_open, -link.ticket_id, link.pk))
+
+
+def _ways(test: Test) -> list[Any]:
+    """The signatures of a test, the latest first."""
+    ways = test.failures.values("signature", "signature__title").annotate(
+        last=Max("night"), count=Count("pk")
+    )
+    return list(ways.order_by("-last", "-count")[:MAX_WAYS])
