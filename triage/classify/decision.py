@@ -19,7 +19,7 @@ class Finding(NamedTuple):
 
 
 def decide(passages: Iterable[Passage]) -> Finding | None:
-    """The first clear error, or the shortage behind it if it only tells of waiting.
+    """The first clear error, or the deeper cause elsewhere in the log if that error is only a symptom.
 
     Failing that, the most specific thing said in unmarked output, then in the clean-up, then in the logs.
     None if the text holds nothing but noise.
@@ -36,7 +36,7 @@ def decide(passages: Iterable[Passage]) -> Finding | None:
         heard = _best_of_each_kind([*heard, finding]) if heard else [finding]
     best = min(heard, key=_precedence, default=None)
     if best and _is_wrapper(best):
-        return next(filter(_is_shortage, heard), best)
+        return next((finding for finding in heard if _explains(finding, best)), best)
     return best
 
 
@@ -60,7 +60,21 @@ def _is_clear(finding: Finding) -> bool:
 
 def _is_wrapper(finding: Finding) -> bool:
     hit = finding.hit
-    return hit is None or hit.rule.category is Category.TIMEOUT or hit.rule.stage is Stage.HINT
+    if hit is None or hit.rule.stage is Stage.HINT:
+        return True
+    return hit.rule.category is Category.TIMEOUT or hit.rule.cause == "network"
+
+
+def _explains(finding: Finding, wrapper: Finding) -> bool:
+    """A wait may be for capacity, and a dropped connection may be a provider that crashed."""
+    if wrapper.hit and wrapper.hit.rule.cause == "network":
+        return _is_crash(finding)
+    return _is_shortage(finding)
+
+
+def _is_crash(finding: Finding) -> bool:
+    hit = finding.hit
+    return hit is not None and hit.rule.stage is Stage.RUNNER and hit.rule.category is Category.CRASH
 
 
 def _is_shortage(finding: Finding) -> bool:
@@ -72,8 +86,8 @@ def _is_shortage(finding: Finding) -> bool:
 
 def _is_own_failure(finding: Finding) -> bool:
     """Whether the test had failed already, before its clean-up began."""
-    passage, _ = finding
-    return not passage.cleanup and (passage.role is Role.ERROR or _is_clear(finding))
+    passage, hit = finding
+    return not passage.cleanup and (passage.role is Role.ERROR or (passage.role is Role.PLAIN and bool(hit)))
 
 
 def _precedence(finding: Finding) -> tuple[int, int]:
@@ -81,6 +95,8 @@ def _precedence(finding: Finding) -> tuple[int, int]:
     passage, hit = finding
     if _is_clear(finding):
         return 0, 0
+    if hit and passage.role is Role.PLAIN and hit.rule.category is Category.PLAN_DRIFT:
+        return 2, 1  # every apply prints its plan, so any error says more
     if hit and passage.role is not Role.CHATTER:
         return 1, hit.rank
     if passage.role is Role.ERROR:
@@ -95,6 +111,7 @@ def _best_of_each_kind(heard: list[Finding]) -> list[Finding]:
     keep = (
         min(heard, key=_precedence),
         next(filter(_is_shortage, heard), None),
+        next(filter(_is_crash, heard), None),
         next(filter(_is_own_failure, heard), None),
     )
     return [finding for finding in heard if any(finding is kept for kept in keep)]

@@ -25,7 +25,12 @@ class Drift:
 _TYPE = r"(?:module\.[^\s.]+\.)*(?:data\.)?([a-z][a-z0-9]*_\w+)\."
 _HEADER = re.compile(rf"# {_TYPE}.*?(?:(?:will|must) be (\w+)|has (?:been )?(changed|deleted))")
 _OLD_HEADER = re.compile(rf"(UPDATE|CREATE|DESTROY/CREATE|DESTROY): {_TYPE}")
-_OLD_ACTIONS = {"UPDATE": "updated", "CREATE": "created", "DESTROY/CREATE": "replaced", "DESTROY": "destroyed"}
+_OLD_ACTIONS = {
+    "UPDATE": "updated",
+    "CREATE": "created",
+    "DESTROY/CREATE": "replaced",
+    "DESTROY": "destroyed",
+}
 _BLOCK = re.compile(r"(?:[-+~]|-/\+|\+/-) resource \"(\w+)\"")
 _ENTRY = re.compile(r"(?:([-+~]) +)?(?:\"?([^\s\"=]+)\"?(?: +=(?: |$)| (?=\{)))?(.*)")
 _OLD_ENTRY = re.compile(r"([\w.%#/-]+): +(\".*\") => (\".*\"|<computed>)( \(forces new resource\))?")
@@ -44,7 +49,7 @@ _PULUMI_DIFF = re.compile(r"\[diff: ([-+~][\w,+~-]+)\]")
 def read_drift(lines: list[str], text: str) -> list[Drift]:
     """What drifted, given an error's lines and the same as running text. Resources with changes come first."""
     lines = [line[:_LONGEST_LINE] for line in lines]
-    if "attributes not equivalent" in text:
+    if "attributes not equivalent" in text or "map[string]string" in text[:40]:
         return [Drift(changes=_import_changes(lines))]
     drifts = _plan(lines) or _complaint(text)
     return sorted(drifts, key=lambda drift: not drift.changes)

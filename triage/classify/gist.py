@@ -24,7 +24,9 @@ _PREAMBLE = re.compile(
     r"(?:[\w.-]+\.go:\d+: |Step \d+(?:/\d+)?,? (?:error: )?|Check failed: |Check \d+/\d+ error: |[Ee]rror:\s|\* "
     r"|Received unexpected error:\s|FatalError\{Underlying: |\[?(?:ERROR|FATAL|WARN)\]?:? |Caused by: )*"
 )
-_QUOTED = re.compile(r"""\"(?<![\w\\]")[^"]*"|\\(?<![\w\\].)\\*"[^"]*"|'(?<!\w')[^']*'|`[^`]*`|\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>""")
+_QUOTED = re.compile(
+    r"""\"(?<![\w\\]")[^"]*"|\\(?<![\w\\].)\\*"[^"]*"|'(?<!\w')[^']*'|`[^`]*`|\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>"""
+)
 _LABELS_A_FIELD = re.compile(
     r"(?i)(?:attribute|argument(?: named)?|field|variable|permissions?|parameter|keyerror:|module named|action"
     r"|use namespace|type|property|block|quota|metric|limit|data source|to become) $"
@@ -43,7 +45,9 @@ _GENERATED = re.compile(
     rf"(?i:tf_?(?:test|acc)|acctest)|[Tt]est[A-Z_]|[a-z]{{17}}|[a-z]*[b-df-hj-np-tv-xz]{{6}}|{AZURE_REGION}$"
 )
 _BEFORE_A_NAME = {"named", "name", "name:", "called", "id", "ID"}
-_ORDINARY = re.compile(r"(?:is|was|has|must|may|can|cannot|should|does|not|of|in|for|to|or|and|the|name|type|version|quota|limit|size|API|already|\w+ed)$")
+_ORDINARY = re.compile(
+    r"(?:is|was|has|must|may|can|cannot|should|does|not|of|in|for|to|or|and|the|name|type|version|quota|limit|size|API|already|\w+ed)$"
+)
 _BEFORE_A_CODE = {"code", "status", "exitcode", "errno", "signal", "error", "code:", "status:", "exitcode:"}
 _BLANKS = re.compile(rf"{BLANK}(?:[\s,:;=/-]*{BLANK})+")
 _SPACED_REGION = re.compile(rf"(?<= )(?=[A-Z])(?i:{AZURE_REGION})\b")

@@ -14,6 +14,7 @@ _PREFIXES = (
     r"level=(?:error|fatal)(?: msg=|$)",
     r"\[(?:info|error)\]",  # sbt prints results at these levels
     r"##\[error\]",
+    r"(?:=== [A-Z]++ ++\S++|--- FAIL: \S++ \([\d.]+s\)|--+ Stdout: -++)(?= ++\S)",  # a log pasted as one line
     rf"Test\S++ {_STAMP} \w+\.go:\d+:",  # Terratest
     r"Test\w[^\s:]*+:(?= \w+\.go:\d)",
 )
@@ -38,7 +39,7 @@ _KINDS = {
     "address": (r"with (?:module\.|data\.|provider\[|[a-z0-9]+_\w+\.)\S*$|on \S+ line \d+",),
     "echo": (
         r"\d+: {1,40}(?:[\w\"-]+ +=|(?:resource|data|variable|provider|module|output) \"|\w+ \{)",
-        r"├─|\(source code",
+        r"├─|\(source code|\w++ ++= \"[^\"]*+\"$",
     ),
     # Says that an error follows, and nothing about it.
     "herald": (
@@ -50,9 +51,9 @@ _KINDS = {
     "python_frame": (r"File \"[^\"]*+\", line \d+",),
     "title": (
         r"=== (?:RUN|PAUSE|CONT|NAME|FAIL)|--- (?:FAIL|PASS|SKIP)|╵",
-        r"(?:FAIL|PASS|ok)(?:\s+\S+\s+[\d.]+s)?\s*$",
+        r"(?:FAIL|PASS|ok)(?:\s++\S++\s++[\d.]+s)?\s*$",
         r"\[(?:Fail|FAIL|It)\] |[●✕✓✔] (?!Test suite failed)|___+ .* ___+$",
-        r"- .*\*\*\* FAILED \*\*\*(?: \([^)]*\))?$|\S++ > .* FAILED[\s|]*+$",
+        r"- .*\*\*\* FAILED \*\*\*(?: \([^()]*\))?$|\S++ > .* FAILED[\s|]*+$",
     ),
     "cleanup": (
         rf"{_GO_SOURCE}?Error (?:running post-test destroy|destroying resource!|retrieving state, there may)",
@@ -68,20 +69,20 @@ _KINDS = {
     "pytest_source": (r"> {3}",),
     # Belongs to the error above it.
     "detail": (r"Caused by|Messages: |status code: \d|ERROR CODE:",),
-    # Unlike chatter, these go on over many lines.
-    "dump": (
-        rf"{_LOGGER}(?:\[?(?:DEBUG|TRACE)\b|level=(?:debug|trace))",
-        r"Warning: [A-Z]|--+ Captured \w+",
-    ),
+    # Unlike chatter, these two go on over many lines.
+    "debug": (rf"{_LOGGER}(?:\[?(?:DEBUG|TRACE)\b|level=(?:debug|trace))",),
+    "aside": (r"Warning: [A-Z]|--+ Captured \w+",),
     "chatter": (rf"{_GO_SOURCE}?{_LOGGER}(?:\[?(?:INFO|WARN|WARNING|DEBUG)\b|level=(?:info|warn))",),
     "entry": (_GO_SOURCE, rf"{_LOGGER}\[?(?:ERROR|FATAL|SEVERE|FAILED)\b"),
     "text": (r"",),
 }
 # Matches any line. The group that matched names its kind, and starts where its words do.
 LINE = re.compile(
-    rf"{_MARGIN}(?:(?=[\d\[A-Z#l])(?:{'|'.join(_PREFIXES)}){_MARGIN})*+"
-    rf"(?:{'|'.join('(?P<{}>{})'.format(kind, '|'.join(forms)) for kind, forms in _KINDS.items())})"
+    rf"{_MARGIN}(?:(?=[\d\[A-Z#l=-])(?:{'|'.join(_PREFIXES)}){_MARGIN})*+"
+    rf"(?:{'|'.join('(?P<{}>{})'.format(kind, '|'.join(forms)) for kind, forms in _KINDS.items())})",
+    re.ASCII,
 )
+_DUMPED = re.compile(r"[^A-Za-z]|[\w-]+: |HTTP/|[A-Z]+ /|\w+=|\S+$")
 _RETRIED = re.compile(r"[Rr]etrying\b|will retry|[Ww]ill be retried|[Dd]ismissed an error as retryable")
 _GAVE_UP = re.compile(r"(?:not|before|after|while|by|out|stop|stopped) retrying")
 
@@ -89,6 +90,11 @@ _GAVE_UP = re.compile(r"(?:not|before|after|while|by|out|stop|stopped) retrying"
 def without_colours(text: str) -> str:
     # A log that lost its escape characters still has the resets.
     return _COLOUR_CODE.sub("", text) if "\x1b" in text or "[0m" in text or "[39m" in text else text
+
+
+def looks_dumped(line: str) -> bool:
+    """Whether a line could be part of a request or response in a debug log."""
+    return bool(_DUMPED.match(line))
 
 
 def was_retried(line: str) -> bool:

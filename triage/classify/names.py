@@ -4,9 +4,12 @@ import re
 
 _REACH = 200
 _NAME_CHARACTERS = re.compile(r"[\w./:#$-]*")
-_TEST_NAME = re.compile(r"(?:^|[./:#])(?:[Tt]est(?:[A-Z_0-9])|should[A-Z_])(?!imedOut|ailedDue|imeoutExc)")
+_TEST_NAME = re.compile(
+    r"(?:^|[./:#])(?:[Tt]est(?:[A-Z_0-9])|should[A-Z_])(?!imedOut|ailedDue|ailedException|imeoutExc)"
+)
 _TEST_CLASS_OR_FILE = re.compile(r"\w*(?:Tests?|Suite|Spec|IT|\.(?:go|py|java|scala|tf|[jt]s))\b")
 _ADDRESS = re.compile(r"://|^(?:module|data|var|local)\.|^[a-z0-9]+_\w+\.$")
+_PLANNED_VALUE = re.compile(r'[-+~] \S+ = (?:"[^"]*" -> )?"[^"]*$')
 _NAME_LABEL = re.compile(r"(?:[Nn]ame[d:]?|[Aa]ttribute|argument|resource \"\w+\") [\"']$")
 
 
@@ -17,6 +20,8 @@ def is_in_name(text: str, start: int, end: int) -> bool:
     before = _glued(lead[::-1])[::-1]
     after = _glued(text[end : end + _REACH])
     first_word = found.partition(" ")[0]
+    if ' = "' in lead and _PLANNED_VALUE.search(lead):
+        return True
     if not (before or after) and first_word != found:
         return False
     before = before if found[0].isalnum() else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from triage.classify.lines import LINE, was_retried, without_colours
+from triage.classify.lines import LINE, looks_dumped, was_retried, without_colours
 
 _MOST_LINES = 2000
 # A line with this much room left was ended by its author, not wrapped by a terminal.
@@ -29,7 +29,9 @@ class Passage:
     def add(self, line: str, fresh: bool) -> None:
         """Adds a line. A `fresh` one is known not to continue the line before."""
         words = line.split()
-        wrapped = not fresh and words and self.lines and len(self.lines[-1]) + len(words[0]) >= _NARROWEST_WRAP
+        wrapped = (
+            not fresh and words and self.lines and len(self.lines[-1]) + len(words[0]) >= _NARROWEST_WRAP
+        )
         self.pieces.append((" " if wrapped else "\n") + " ".join(words))
         self.lines.append(line)
 
@@ -54,7 +56,8 @@ _OPENS = {
     "exception": Role.ERROR,
     "cleanup": Role.ERROR,
     "pytest_error": Role.ERROR,
-    "dump": Role.CHATTER,
+    "debug": Role.CHATTER,
+    "aside": Role.CHATTER,
     "chatter": Role.CHATTER,
     "title": Role.PLAIN,
     "entry": Role.PLAIN,
@@ -73,12 +76,17 @@ def read_passages(log: str) -> Iterator[Passage]:
         match = LINE.match(line)
         assert match and match.lastgroup
         kind = match.lastgroup
-        if kind in _DROPPED or (previous == "python_frame" and line.startswith("    ")):
+        if kind in ("frame", "progress") and " Error: " in line:  # noise and error, run into one line
+            kind, words = "error", line[line.index(" Error: ") :].strip()
+        elif kind in _DROPPED or (previous == "python_frame" and line.startswith("    ")):
             previous = kind
             continue
-        words = line[match.start(kind) :].rstrip()
+        else:
+            words = line[match.start(kind) :].rstrip()
         adjacent = previous not in _DROPPED and bool(passage.lines)
         kind = _kind_in_context(kind, words, passage, adjacent)
+        if opener == "debug" and kind == "text" and not looks_dumped(words):
+            kind = "entry"
         if role := _role_opened(kind, opener, passage):
             if passage.lines and kind != "pytest_source":  # pytest prints the test's source up to there
                 yield passage.close()
@@ -86,7 +94,9 @@ def read_passages(log: str) -> Iterator[Passage]:
         if kind == "address":
             passage.address = passage.address or words
         elif kind not in _WORDLESS:
-            passage.add(words[1:].lstrip() if kind == "pytest_error" else words, kind != "text" or not adjacent)
+            passage.add(
+                words[1:].lstrip() if kind == "pytest_error" else words, kind != "text" or not adjacent
+            )
         previous = kind
     if passage.lines:
         yield passage.close()
@@ -97,6 +107,8 @@ def _kind_in_context(kind: str, words: str, passage: Passage, adjacent: bool) ->
     within_error = adjacent and passage.role is Role.ERROR
     if kind in ("text", "entry"):
         return "chatter" if not within_error and was_retried(words) else kind
+    if kind in ("error", "exception") and was_retried(words):
+        return "chatter"
     if kind == "exception" and adjacent and passage.role is not Role.CHATTER:
         return "text" if within_error or passage.lines[-1].endswith(_MID_SENTENCE) else kind
     if kind == "error" and adjacent and passage.lines[-1].endswith(("Original", "googleapi:")):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from triage.classify.categories import Category
@@ -14,8 +13,7 @@ class Answer(NamedTuple):
     also: tuple[Category, ...] = ()  # other categories that count as right
 
 
-@dataclass(frozen=True, slots=True)
-class CategoryScore:
+class CategoryScore(NamedTuple):
     """A ratio with nothing to divide by is None."""
 
     rows: int
@@ -24,8 +22,7 @@ class CategoryScore:
     f1: float | None
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(NamedTuple):
     rows: int
     accuracy: float | None
     categories: dict[Category, CategoryScore]

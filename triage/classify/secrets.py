@@ -62,7 +62,9 @@ _NO_SECRET = re.compile(
 )
 _RANDOM = re.compile(r"(?=.*[\d!@#$%^*+]|[a-z]+[A-Z].{8}|.{24})(?!\w+(?:Exception|Error)\b).{5,}[^:]$")
 # Tokens that only name a request or a page.
-_HARMLESS_NAME = re.compile(r"(?:request|client|next|page|idempotency|continuation)[_-]?token$", re.IGNORECASE)
+_HARMLESS_NAME = re.compile(
+    r"(?:request|client|next|page|idempotency|continuation)[_-]?token$", re.IGNORECASE
+)
 
 
 def mask_secrets(text: str) -> str:
