@@ -72,7 +72,7 @@ def basic(user_and_secret: str) -> str:
 class Remote:
     """Paths are appended to `base_url`; a whole URL is used as it is.
 
-    `patience` is how many seconds a read may spend waiting between tries. A write is never tried twice.
+    `patience` is how many seconds a read may go on trying. A write is never tried twice.
     """
 
     def __init__(
@@ -120,15 +120,14 @@ class Remote:
             yield file
 
     def _patiently(self, read: Callable[[], T]) -> T:
-        left = self._patience
+        limit = time.monotonic() + self._patience
         for pause in PAUSES:
             try:
                 return read()
             except TemporaryError as error:
                 wait = max(pause, error.retry_after or 0)
-                if wait > left:
+                if time.monotonic() + wait > limit:
                     raise
-                left -= wait
                 time.sleep(wait)
         return read()
 

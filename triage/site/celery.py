@@ -8,8 +8,10 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.site.settings")
 
 SECONDS_BETWEEN = {
     "triage.derive_stale_projects": 10,
+    "triage.reclassify_outdated_projects": 15,
     "tickets.wake_due": 30,
     "tickets.discover_without_trackers": 3600,
+    "ingest.wake_sources": 5,
     "ingest.wake_due_uploads": 30,
     "site.clear_delivered_messages": 3600,
 }
@@ -20,5 +22,5 @@ app.conf.beat_schedule = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 300)}}
     for task, seconds in SECONDS_BETWEEN.items()
 }
-app.conf.imports = ["ingest.uploads.tasks"]
+app.conf.imports = ["ingest.sources.tasks", "ingest.uploads.tasks"]
 app.autodiscover_tasks()

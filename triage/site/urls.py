@@ -7,6 +7,7 @@ admin.site.site_header = admin.site.site_title = "Flake Triage admin"
 
 urlpatterns = [
     path("", include("triage.web.urls")),
+    path("", include("ingest.sources.urls")),
     path("", include("ingest.uploads.urls")),
     path("api/v1/", api.urls),
     path("accounts/", include("triage.accounts.urls")),

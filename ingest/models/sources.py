@@ -1,0 +1,122 @@
+"""Places on CI servers, and their builds. Workers find their work in these rows, not in messages."""
+
+from datetime import datetime, time
+
+from django.db import models
+from django.utils import timezone
+
+from ingest.sources.validators import (
+    validate_log_url,
+    validate_matrix_pattern,
+    validate_since,
+    validate_token_name,
+)
+from triage.models import Project, Variant
+
+
+class Source(models.Model):
+    class Kind(models.TextChoices):
+        TEAMCITY = "teamcity", "TeamCity"
+        JENKINS = "jenkins", "Jenkins"
+        GITHUB = "github", "GitHub Actions"
+        GITLAB = "gitlab", "GitLab"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
+    variant = models.ForeignKey(Variant, models.CASCADE, related_name="sources")
+    kind = models.CharField(max_length=20, choices=Kind)
+    url = models.CharField("URL", max_length=1000)
+    token_env = models.CharField(
+        "token variable",
+        max_length=100,
+        blank=True,
+        validators=[validate_token_name],
+        help_text="The name of the environment variable that holds the token. The token is never stored.",
+    )
+    since = models.DateField(validators=[validate_since], help_text="The first day to load.")
+    branch = models.CharField(
+        max_length=250, blank=True, help_text="Empty for the URL's branch, or else all but release branches."
+    )
+    tag = models.CharField(max_length=250, blank=True, help_text="TeamCity only.")
+    exclude = models.TextField(
+        max_length=2000,
+        blank=True,
+        help_text="Names of build configurations, jobs or branches. One pattern a line, such as *_VCR_*.",
+    )
+    count_all = models.BooleanField("count manual, pull-request and sweeper builds too", default=False)
+    matrix_variants = models.CharField(
+        "variants from matrix cells",
+        max_length=250,
+        blank=True,
+        validators=[validate_matrix_pattern],
+        help_text="A regular expression for the part of a cell's name that is its variant, such as ga|beta.",
+    )
+    log_url = models.CharField(
+        "debug log URL",
+        max_length=1000,
+        blank=True,
+        validators=[validate_log_url],
+        help_text="May hold {date}, {build_id}, {build_number} and {test}.",
+    )
+    paused = models.BooleanField(default=False)
+
+    next_attempt_at = models.DateTimeField(default=timezone.now, editable=False)  # of its next poll
+    leased_until = models.DateTimeField(default=timezone.now, editable=False)
+    tries = models.PositiveIntegerField(default=0, editable=False)  # since the last success
+    quiet_until = models.DateTimeField(default=timezone.now, editable=False)  # no requests before this
+    polled_at = models.DateTimeField(null=True, editable=False)  # the last success
+    swept_at = models.DateTimeField(null=True, editable=False)  # the last poll that looked far back
+    listed_through = models.DateTimeField(null=True, editable=False)  # empty until the first whole listing
+    error = models.TextField(default="", editable=False)
+    error_at = models.DateTimeField(null=True, editable=False)
+    stopped = models.BooleanField(default=False, editable=False)  # by a final error
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.url
+
+    @property
+    def start(self) -> datetime:
+        return datetime.combine(self.since, time.min, self.project.zone)
+
+    @property
+    def is_failing(self) -> bool:
+        return self.error_at is not None and (self.polled_at is None or self.error_at > self.polled_at)
+
+
+class SourceBuild(models.Model):
+    """A build that a source selects."""
+
+    class State(models.TextChoices):
+        RUNNING = "running"
+        WAITING = "waiting"
+        LOADED = "loaded"
+        FAILED = "failed"  # by a final error; after a temporary one it goes on waiting
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="builds", db_index=False)
+    ci_id = models.TextField()
+    label = models.TextField()
+    url = models.TextField()
+    queued_at = models.DateTimeField()
+    revision = models.TextField()
+    listing = models.TextField()  # the server's Build, as JSON
+    already_read = models.JSONField(default=dict)
+    run_pks = models.JSONField(default=list)  # the runs that it was stored as
+    state = models.CharField(max_length=10, choices=State)
+    next_attempt_at = models.DateTimeField(default=timezone.now)
+    leased_until = models.DateTimeField(default=timezone.now)
+    woken_until = models.DateTimeField(default=timezone.now)  # until then, its message may still arrive
+    tries = models.PositiveIntegerField(default=0)
+    error = models.TextField(default="")
+    warnings = models.TextField(default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "ci_id"], name="one_row_a_build")]
+        indexes = [
+            models.Index(fields=["source", "state", "queued_at"]),
+            models.Index(fields=["source", "queued_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.label

@@ -1,0 +1,1 @@
+"""Scraping: polls each source for builds, and loads them one by one."""

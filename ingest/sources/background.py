@@ -1,0 +1,82 @@
+"""Scraping by workers: what is due, and waking them for it."""
+
+import time
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ingest.models import Source, SourceBuild
+from ingest.sources.leases import lease
+from ingest.sources.loading import load
+from ingest.sources.polling import poll
+from ingest.sources.setbacks import keep_quiet
+from triage.remote import RemoteError
+from triage.wakeups import wake
+
+# A backfill can be 16,000 builds. With only a few in the queue at once, other work gets its turn.
+MESSAGES_A_SOURCE = 8
+MESSAGE_LIFE = timedelta(seconds=20)
+SLOW_FAILURE = 10  # seconds
+
+
+def wake_due_work() -> None:
+    for source_id in _due_sources().values_list("pk", flat=True):
+        wake("ingest.poll_source", source_id)
+    for source_id in _due_builds().values_list("source_id", flat=True).distinct():
+        _wake_builds(source_id)
+
+
+def poll_if_due(source_id: int) -> None:
+    with lease(_due_sources(), source_id) as held, suppress(RemoteError, Source.DoesNotExist):
+        if held:
+            poll(Source.objects.get(pk=source_id))
+            _wake_builds(source_id)
+
+
+def load_if_due(build_id: int) -> None:
+    with lease(_due_builds(), build_id) as held:
+        rows = SourceBuild.objects.select_related("source__project", "source__variant")
+        if not (held and (row := rows.filter(pk=build_id).first())):
+            return
+        began = time.monotonic()
+        try:
+            load(row)
+        except RemoteError:
+            # A server that hangs must leave the workers as much time for other sources.
+            if (spent := time.monotonic() - began) > SLOW_FAILURE:
+                keep_quiet(row.source, spent)
+    rows.filter(pk=build_id).update(woken_until=timezone.now())
+    if not _wake_builds(row.source_id):
+        wake("triage.derive_project", row.source.project_id)
+
+
+def _due_sources() -> QuerySet[Source]:
+    now = timezone.now()
+    return Source.objects.filter(
+        paused=False, quiet_until__lte=now, next_attempt_at__lte=now, leased_until__lte=now
+    )
+
+
+def _due_builds() -> QuerySet[SourceBuild]:
+    now = timezone.now()
+    # A subquery, not a join: PostgreSQL rechecks only an UPDATE's own conditions when two workers race.
+    ready = Source.objects.filter(paused=False, stopped=False, quiet_until__lte=now)
+    return SourceBuild.objects.filter(
+        source__in=ready, state=SourceBuild.State.WAITING, next_attempt_at__lte=now, leased_until__lte=now
+    )
+
+
+@transaction.atomic
+def _wake_builds(source_id: int) -> bool:
+    """Tops up the source's messages, latest nights first. False if none of its builds is due."""
+    now = timezone.now()
+    due = _due_builds().filter(source=source_id).order_by("-queued_at", "pk")
+    front = list(due.values_list("pk", "woken_until")[:MESSAGES_A_SOURCE])
+    asleep = [pk for pk, woken_until in front if woken_until <= now]
+    SourceBuild.objects.filter(pk__in=asleep).update(woken_until=now + MESSAGE_LIFE)
+    for pk in asleep:
+        wake("ingest.load_build", pk)
+    return bool(front)

@@ -1,0 +1,59 @@
+"""Reads one build and stores it. Doing that twice stores nothing twice."""
+
+from django.utils import timezone
+
+from ingest.models import Source, SourceBuild
+from ingest.servers import Server
+from ingest.servers.contract import StillRunning
+from ingest.servers.rereading import whats_new
+from ingest.sources.connection import build_of, server_of
+from ingest.sources.debug_logs import log_url_of
+from ingest.sources.setbacks import as_remote_errors, next_attempt, note_error
+from triage.models.projects import DEFAULT_VARIANT, MAX_NAME_LENGTH
+from triage.record import Receipt, record
+from triage.record.text import storable
+from triage.remote import FinalError, RemoteError
+
+State = SourceBuild.State
+
+
+def load(row: SourceBuild, server: Server | None = None) -> Receipt:
+    """An error is noted on the build and its source, and raised."""
+    # If a poll has seen a re-run meanwhile, the row stays as that poll left it.
+    unchanged = SourceBuild.objects.filter(pk=row.pk, revision=row.revision, state=State.WAITING)
+    try:
+        with as_remote_errors():
+            receipt = _store(row, server or server_of(row.source))
+    except StillRunning:
+        unchanged.update(state=State.RUNNING, error="")  # the next poll makes it wait again
+        return Receipt()
+    except RemoteError as error:
+        signed_out = error.status == 401  # the source's trouble rather than this build's
+        unchanged.update(
+            state=State.FAILED if isinstance(error, FinalError) and not signed_out else State.WAITING,
+            error=storable(str(error)),
+            next_attempt_at=next_attempt(error, row.tries, timezone.now()),
+        )
+        note_error(row.source, error, f"{row.label}: {error}", stop=signed_out)
+        raise
+    unchanged.update(state=State.LOADED, error="", warnings=storable("\n".join(receipt.warnings)))
+    return receipt
+
+
+def _store(row: SourceBuild, server: Server) -> Receipt:
+    source, build = row.source, build_of(row)
+    runs, already_read = whats_new(server.read(build), row.already_read)
+    for run in runs:
+        run.variant = _variant_name(source, run.variant)
+        run.log_url = log_url_of(source, build)
+    receipt = record(source.project, runs, origin=server.origin) if runs else Receipt()
+    # Only now, so that a worker that dies in between leaves the build to be read again.
+    run_pks = sorted({*row.run_pks, *(run.pk for run in receipt.runs)})
+    SourceBuild.objects.filter(pk=row.pk).update(already_read=already_read, run_pks=run_pks)
+    return receipt
+
+
+def _variant_name(source: Source, cell: str) -> str:
+    own = source.variant.name
+    name = cell if own == DEFAULT_VARIANT else f"{own} {cell}"
+    return name.strip()[:MAX_NAME_LENGTH] or own
