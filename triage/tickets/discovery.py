@@ -12,7 +12,7 @@ from triage.tickets.catalogue import homes_of, ticket_for
 from triage.tickets.linking import accept
 from triage.tickets.matching import KnownTest, TestFinder, signatures_in
 from triage.tickets.models import Link, Suggestion, Ticket
-from triage.tickets.references import references_in
+from triage.tickets.references import Reference, references_in
 from triage.tickets.scopes import Lineage
 from triage.tickets.trackers import State
 
@@ -48,7 +48,8 @@ def tickets_in_skip_reasons(project: Project) -> list[tuple[Ticket, set[int]]]:
     tests_by_message = defaultdict(set)
     for message_id, test_id in skips.values_list("message", "series__test").distinct():
         tests_by_message[message_id].add(test_id)
-    homes, tests_by_reference = homes_of(project), defaultdict(set)
+    homes = homes_of(project)
+    tests_by_reference: dict[Reference, set[int]] = defaultdict(set)
     for pk, text in Message.objects.filter(pk__in=skips.values("message")).values_list("pk", "text"):
         for reference in references_in(text[-SKIP_REASON_LENGTH:], homes):
             tests_by_reference[reference] |= tests_by_message[pk]
@@ -68,7 +69,8 @@ def _from_text(ticket: Ticket, finder: TestFinder, lineage: Lineage) -> Iterator
     seen = list(named.values_list("test", "signature").distinct())
     for mention in mentions:
         test_id = lineage.test(mention.test.id)
-        for signature_id in [signature for test, signature in seen if test == test_id] or [None]:
+        quoted: list[int | None] = [signature for test, signature in seen if test == test_id]
+        for signature_id in quoted or [None]:
             reason = mention.reason + (" and quotes the message" if signature_id else "")
             yield Suggestion(
                 ticket=ticket, signature_id=signature_id, test_id=test_id, reason=reason, exact=mention.exact

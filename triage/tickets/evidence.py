@@ -31,7 +31,7 @@ def scope_of(project: Project, signature: Signature | None, test: Test | None) -
 
 def gather(project: Project, scope: Scope) -> Evidence:
     recent = _recent(scope)
-    shown = recent.listed() if recent.listed().exists() else recent
+    shown = recent.filter(inherited=False) if recent.filter(inherited=False).exists() else recent
     ways = list(
         shown.values("signature").annotate(count=Count("pk")).order_by("-count", "signature")[:MESSAGES]
     )
@@ -64,7 +64,8 @@ def likely_duplicates(project: Project, scope: Scope) -> list[tuple[Ticket, str]
     """Each with the reason, the likeliest first."""
     failing = set(_recent(scope).values_list("signature", "test", "suite").distinct())
     signature_ids, test_ids = {each[0] for each in failing}, {each[1] for each in failing} - {None}
-    coverage, found = Coverage(project), {}
+    coverage = Coverage(project)
+    found: dict[Ticket, str] = {}
     for failure in failing:
         found |= dict.fromkeys(coverage.tickets_for(*failure), "is linked to these failures")
     suggested = Suggestion.objects.filter(ticket__project=project, dismissed=False).select_related("ticket")

@@ -89,7 +89,9 @@ def _refresh(ticket: Ticket, scopes: list[Scope], variants: list[Variant]) -> No
     Verification.objects.bulk_create(found)
     order = list(FixState)
     worst = min(
-        found, key=lambda each: (order.index(FixState(each.state)), each.clean - each.needed), default=None
+        found,
+        key=lambda each: (order.index(FixState(each.state)), each.clean_runs - each.needed_runs),
+        default=None,
     )
     ticket.fix_state, ticket.fix_sentence = (worst.state, worst.sentence) if worst else ("", "")
     ticket.save(update_fields=["fix_state", "fix_sentence"])
@@ -112,8 +114,8 @@ def _verify(ticket: Ticket, scopes: list[Scope], variant: Variant) -> Verificati
         state=finding.state.value,
         sentence=finding.sentence,
         reason=finding.reason,
-        clean=finding.clean,
-        needed=finding.needed,
+        clean_runs=finding.clean,
+        needed_runs=finding.needed,
         on=finding.on,
         recurred=recurred,
     )

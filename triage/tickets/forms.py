@@ -52,9 +52,6 @@ class DraftForm(forms.Form):
 
 
 class TrackerForm(forms.ModelForm):
-    # They decide which server gets which secret, which reaches beyond one project.
-    SITE_ADMIN_FIELDS = ("kind", "url", "token_env", "account")
-
     class Meta:
         model = Tracker
         fields = (
@@ -64,7 +61,7 @@ class TrackerForm(forms.ModelForm):
 
     def __init__(self, *args: Any, site_admin: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name in self.SITE_ADMIN_FIELDS:
+        for name in Tracker.SITE_ADMIN_FIELDS:
             self.fields[name].disabled = not site_admin
 
 

@@ -23,7 +23,11 @@ NIGHTS_BACK = 3 * OLD_RUNS
 
 # A build takes its commit when it is queued, which can be hours before it starts.
 BEGAN = Coalesce("run__queued_at", "run__started_at")
-SEEN = {Outcome.PASSED: Seen.PASS, Outcome.SKIPPED: Seen.SKIP, Outcome.INTERRUPTED: Seen.INTERRUPTION}
+SEEN: dict[int, Seen] = {
+    Outcome.PASSED: Seen.PASS,
+    Outcome.SKIPPED: Seen.SKIP,
+    Outcome.INTERRUPTED: Seen.INTERRUPTION,
+}
 
 
 class _Failure(NamedTuple):

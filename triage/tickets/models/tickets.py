@@ -164,8 +164,8 @@ class Verification(models.Model):
     state = models.CharField(max_length=12, choices=FIX_STATES)
     sentence = models.TextField()
     reason = models.TextField()
-    clean = models.PositiveIntegerField()
-    needed = models.PositiveIntegerField()
+    clean_runs = models.PositiveIntegerField()
+    needed_runs = models.PositiveIntegerField()
     on = models.DateField(null=True)  # the night on which it was verified, failed again or last failed
     recurred = models.JSONField(default=list)  # the ids of the signatures that came back
 

@@ -22,6 +22,9 @@ LONGEST_PAUSE = 24 * 3600
 class Tracker(models.Model):
     """One GitHub repository or Jira project."""
 
+    # They decide which server gets which secret, which reaches beyond one project.
+    SITE_ADMIN_FIELDS = ("kind", "url", "token_env", "account")
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="trackers")
     kind = models.CharField(max_length=10, choices=[(Kind.GITHUB.value, "GitHub"), (Kind.JIRA.value, "Jira")])
     url = models.CharField("URL", max_length=300, help_text="The repository's or the Jira project's page.")

@@ -1,0 +1,3 @@
+from triage.tickets.admin import links, targets, tickets, trackers
+
+__all__ = ["links", "targets", "tickets", "trackers"]
