@@ -1,0 +1,98 @@
+"""The repeated parts of the chart pages, which a template would draw too slowly."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import TYPE_CHECKING
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from triage.classify.categories import Category
+from triage.stats.rates import Rate
+from triage.templatetags.triage import colour, page
+from triage.web.rates.recent import Mark
+from triage.web.rates.spans import MOST_MONTHS, Span
+from triage.web.rates.wording import interval
+
+if TYPE_CHECKING:  # every template library is loaded with the first template, and this one needs pandas
+    from triage.web.rates.monthly import Month
+
+register = template.Library()
+
+
+@register.simple_tag
+def options(names: list[str], chosen: str | None) -> SafeString:
+    """One that was asked for and is not on offer is added, so that the form shows what the page does."""
+    offered = [*names, chosen] if chosen and chosen not in names else names
+    return _options(((name, name) for name in offered if name), chosen)
+
+
+@register.simple_tag
+def month_options(history: Span, chosen: date | None) -> SafeString:
+    months = reversed(history.latest(MOST_MONTHS).months)
+    pairs = ((f"{month:%Y-%m}", f"{month:%b %Y}") for month in months)
+    return _options(pairs, f"{chosen:%Y-%m}" if chosen else None)
+
+
+@register.filter
+def month_rows(months: list["Month"]) -> SafeString:
+    return format_html_join(
+        "",
+        '<tr><th scope="row">{}</th><td class="number">{}</td><td class="number">{}</td><td>{}</td></tr>',
+        (
+            (f"{month.start:%b %Y}", month.rate, interval(month.rate), month.breakdown)
+            for month in reversed(months)
+        ),
+    )
+
+
+@register.simple_tag(takes_context=True)
+def result_marks(context: template.Context, marks: Sequence[Mark]) -> SafeString:
+    def parts(mark: Mark) -> tuple[str, ...]:
+        label = f"{mark.night.day} {mark.night:%b %Y}: {mark.outcome.label}"
+        if mark.category is None:
+            return mark.outcome.name.lower(), page(context, "run", mark.run_id), "", label
+        return (
+            mark.outcome.name.lower(),
+            page(context, "failure", mark.failure_id),
+            f"--colour:{colour(mark.category)}",
+            f"{label}, {Category(mark.category).label.lower()}",
+        )
+
+    return format_html_join(
+        "", '<a class="mark {}" href="{}" style="{}" aria-label="{}"></a>', map(parts, marks)
+    )
+
+
+@register.simple_tag
+def timeline(months: list[tuple[date, Rate]], category: str) -> SafeString:
+    """A bar a month, as high as the share of runs that failed."""
+    bars = format_html_join(
+        "",
+        '<i class="{}" title="{}: {}" style="--share:{}"></i>',
+        (
+            (
+                "some" if rate.failures else "zero" if rate.runs else "",
+                f"{month:%b %Y}",
+                rate,
+                round(rate.value or 0, 2),
+            )
+            for month, rate in months
+        ),
+    )
+    label = ", ".join(f"{month:%b %Y}: {rate.count}" for month, rate in months if rate.failures)
+    return format_html(
+        '<span class="timeline" role="img" aria-label="{}" style="--colour:{}">{}</span>',
+        label,
+        colour(category),
+        bars,
+    )
+
+
+def _options(pairs: Iterable[tuple[str, str]], chosen: str | None) -> SafeString:
+    return format_html_join(
+        "",
+        '<option value="{}"{}>{}</option>',
+        ((value, " selected" if value == chosen else "", label) for value, label in pairs),
+    )

@@ -1,0 +1,133 @@
+"""Plotly figures of months."""
+
+from typing import Any
+
+from triage.classify.categories import Category
+from triage.palette import CATEGORY_COLOURS
+from triage.web.rates.monthly import Month, category_totals
+from triage.web.rates.wording import interval, short_count
+
+Figure = dict[str, Any]
+
+
+def rate_chart(months: list[Month], top: float, height: int) -> Figure:
+    """Bars stacked by category, each with its count and its interval. `top` is the highest rate to fit."""
+    present = dict(category_totals(months))
+    bars = [
+        _bars(category, [_share(month, category) for month in months], months) | {"hoverinfo": "skip"}
+        for category in Category
+        if category in present
+    ]
+    return {
+        "data": [*bars, _counts(months), _intervals(months)],
+        "layout": _layout(months, height)
+        | {"yaxis": {"tickformat": ".1~%", "range": [-0.02 * top, 1.1 * top]}, "hovermode": "x"},
+    }
+
+
+def highest_rate(months: list[Month]) -> float:
+    return max((month.rate.high or 0 for month in months), default=0) or 1
+
+
+def hours_chart(months: list[Month], hours: dict[str, list[float]], height: int) -> Figure:
+    """`hours` has a figure a month for each category."""
+    bars = [
+        _bars(category, hours[category], months) | {"hovertemplate": "%{y:,.1f} h"}
+        for category in Category
+        if category in hours
+    ]
+    layout = {"yaxis": {"ticksuffix": " h", "tickformat": ",~r"}, "hovermode": "x unified"}
+    return {"data": bars, "layout": _layout(months, height) | layout}
+
+
+def _bars(category: Category, heights: list[Any], months: list[Month]) -> Figure:
+    return {
+        "type": "bar",
+        "name": category.label,
+        "x": _labels(months),
+        "y": [height or None for height in heights],
+        "marker": {"color": CATEGORY_COLOURS[category], "line": {"color": "var(--surface)", "width": 0.5}},
+    }
+
+
+def _share(month: Month, category: str) -> float | None:
+    return month.by_category.get(category, 0) / month.rate.runs if month.rate.runs else None
+
+
+def _intervals(months: list[Month]) -> Figure:
+    rates = [month.rate for month in months]
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Failure rate",
+        "x": _labels(months),
+        "y": [rate.value for rate in rates],
+        "marker": {"color": "var(--text)", "size": 5},
+        "error_y": {
+            "array": [(rate.high or 0) - (rate.value or 0) for rate in rates],
+            "arrayminus": [(rate.value or 0) - (rate.low or 0) for rate in rates],
+            "color": "var(--muted)",
+            "thickness": 1,
+            "width": 2,
+        },
+        "hovertext": [_description(month) for month in months],
+        "hoverinfo": "text",
+    }
+
+
+def _counts(months: list[Month]) -> Figure:
+    """Bars that cannot be seen, for their labels: Plotly hides those that have no room."""
+    rates = [month.rate for month in months]
+    return {
+        "type": "bar",
+        "x": _labels(months),
+        "y": [None if rate.high is None else rate.high - (rate.value or 0) + 1e-9 for rate in rates],
+        "text": [short_count(rate) if rate.runs else "" for rate in rates],
+        "textposition": "outside",
+        "textfont": {"size": 11},
+        "cliponaxis": False,
+        "marker": {"color": "rgba(0,0,0,0)"},
+        "hoverinfo": "skip",
+    }
+
+
+def _description(month: Month) -> str:
+    lines = [f"<b>{month.start:%B %Y}: {month.rate}</b>", f"95% interval {interval(month.rate)}"]
+    lines += [f"{Category(name).label}: {count:,}" for name, count in category_totals([month])]
+    return "<br>".join(lines)
+
+
+def _layout(months: list[Month], height: int) -> Figure:
+    return {
+        "height": height,
+        "barmode": "stack",
+        "showlegend": False,
+        "uniformtext": {"mode": "hide", "minsize": 8},
+        "xaxis": {
+            "type": "category",
+            "categoryarray": _labels(months),
+            "range": [-0.5, len(months) - 0.5],
+            "tickangle": 0,
+            "nticks": 13,
+        },
+        "shapes": [_gap(index) for index, month in enumerate(months) if not month.rate.runs],
+    }
+
+
+def _gap(index: int) -> Figure:
+    """A month with no data is shaded, so that it is not taken for 0%."""
+    return {
+        "type": "rect",
+        "layer": "below",
+        "x0": index - 0.5,
+        "x1": index + 0.5,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "fillcolor": "var(--sunken)",
+        "line": {"width": 0},
+    }
+
+
+def _labels(months: list[Month]) -> list[str]:
+    return [f"{month.start:%b}<br>{month.start:%Y}" for month in months]

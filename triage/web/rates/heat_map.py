@@ -1,0 +1,81 @@
+"""The cells of a heat map. They are written here, as a template is too slow for thousands of them."""
+
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from django.utils.html import escape
+from django.utils.safestring import SafeString
+
+from triage.stats.rates import Rate
+from triage.web.rates.monthly import Month, category_totals, total_rate
+from triage.web.rates.spans import Span
+from triage.web.rates.wording import interval, short_count
+
+
+class Scale(NamedTuple):
+    """The rates at which the second to fifth shades begin. The first is for any failure at all."""
+
+    steps: tuple[float, ...]
+
+    @property
+    def labels(self) -> list[str]:
+        return [f"under {self.steps[0]:.0%}", *(f"{step:.0%}+" for step in self.steps)]
+
+    def shade(self, rate: Rate) -> int:
+        return 1 + bisect_right(self.steps, rate.failures / rate.runs) if rate.failures else 0
+
+
+TEST_SCALE = Scale((0.1, 0.25, 0.5, 0.9))
+SUITE_SCALE = Scale((0.02, 0.05, 0.15, 0.4))
+
+
+class Row(NamedTuple):
+    subject: Any
+    url: str
+    cells: SafeString
+    ranking_rate: Rate
+    main_category: str | None
+
+
+class HeatMap:
+    def __init__(self, span: Span, ranking_span: Span, scale: Scale) -> None:
+        self.months = span.months
+        self.ranking_span = ranking_span
+        self.scale = scale
+        self.rows: list[Row] = []
+        self.month_names = [f"{month:%b}" for month in self.months]
+        self._names = [(f"{month:%b %Y}", f"{month:%Y-%m}") for month in self.months]
+
+    @property
+    def years(self) -> list[tuple[int, int]]:
+        """Each year, and how many of its months are shown."""
+        return [(year, len(list(months))) for year, months in groupby(self.months, lambda month: month.year)]
+
+    def add(self, subject: Any, url: str, months: list[Month], month_url: str) -> None:
+        """`month_url` is a cell's link, with "{month}" in place of its month."""
+        pattern = str(escape(month_url))
+        cells = []
+        for month, (name, code) in zip(months, self._names, strict=True):
+            if month.rate.runs:
+                shade, text, description = _look(month.rate, self.scale)
+            elif month.skips:
+                shade, text, description = "skipped", "<small>skipped</small>", "only skipped"
+            else:
+                cells.append(f'<td class="none" title="{name}: no data"></td>')
+                continue
+            link = pattern.replace("{month}", code)
+            cells.append(
+                f'<td><a class="{shade}" href="{link}" aria-label="{name}: {description}">{text}</a></td>'
+            )
+        ranking = [month for month in months if month.start >= self.ranking_span.first]
+        categories = category_totals(ranking) or category_totals(months)
+        main_category = categories[0][0] if categories else None
+        self.rows.append(Row(subject, url, SafeString("".join(cells)), total_rate(ranking), main_category))
+
+
+@lru_cache(maxsize=4096)
+def _look(rate: Rate, scale: Scale) -> tuple[str, str, str]:
+    text = f"<b>{escape(rate.percent)}</b><small>{short_count(rate)}</small>"
+    return f"shade-{scale.shade(rate)}", text, escape(f"{rate}, 95% interval {interval(rate)}")

@@ -1,0 +1,67 @@
+"""The heat map of tests by months."""
+
+from itertools import islice
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+
+from triage.models import Project, Series
+from triage.models.failures import CATEGORY_CHOICES
+from triage.models.tests import VERDICTS
+from triage.web.access import project_view
+from triage.web.rates.downloads import rates_download
+from triage.web.rates.filters import TestsFilters, history_of
+from triage.web.rates.heat_map import TEST_SCALE, HeatMap
+from triage.web.rates.links import address, extended
+from triage.web.rates.selection import Selection
+
+ROWS_A_PAGE = 40
+# Past this, the suite is typed instead of picked.
+MOST_SUITES_TO_PICK = 500
+
+
+@project_view()
+def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
+    history = history_of(project)
+    if history is None:
+        return render(request, "triage/rates/tests.html")
+    filters = TestsFilters(request.GET, history)
+    selection = Selection(project, filters, request.user)
+    if request.GET.get("format") == "csv":
+        return rates_download(project, selection.series, filters)
+
+    counts = selection.verdict_counts()
+    total = sum(counts.values())
+    verdict = filters.value("verdict")
+    rows = Paginator(range(counts.get(verdict, 0) if verdict else total), ROWS_A_PAGE).get_page(
+        request.GET.get("page")
+    )
+    ids = list(islice(selection.worst_first(), rows[0], rows[-1] + 1)) if rows else []
+    suites = project.tests.order_by("suite").values_list("suite", flat=True).distinct()
+    suite_names = list(suites[: MOST_SUITES_TO_PICK + 1])
+    context = {
+        "filters": filters,
+        "rows": rows,
+        "heat_map": _heat_map(project, selection, ids),
+        "total": total,
+        "verdicts": [(name, counts.get(name, 0)) for name in VERDICTS],
+        "suites": suite_names,
+        "type_suite": len(suite_names) > MOST_SUITES_TO_PICK,
+        "variants": list(project.variants.values_list("name", flat=True)),
+        "categories": CATEGORY_CHOICES,
+    }
+    return render(request, "triage/rates/tests.html", context)
+
+
+def _heat_map(project: Project, selection: Selection, ids: list[int]) -> HeatMap:
+    filters = selection.filters
+    series = Series.objects.select_related("test", "variant").in_bulk(ids)
+    months = selection.figures.months(ids, filters.span)
+    heat_map = HeatMap(filters.span, filters.ranking_span, TEST_SCALE)
+    kept = filters.kept()
+    for pk in ids:
+        url = address(project, "test", series[pk].test_id, **kept)
+        heat_map.add(series[pk], url, months[pk], extended(url) + "month={month}#failures")
+    return heat_map
