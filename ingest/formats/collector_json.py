@@ -97,7 +97,7 @@ def _row(item: Any) -> _Row:
     if not text["name"]:
         raise ValueError("it has no name")
     attempt = ReportedAttempt(
-        suite=short_suite(text["service"]),
+        suite=short_suite(text["service"]).lower(),
         test=text["name"],
         status=read_status(text["status"]),
         duration=read_milliseconds(values.get("duration")),

@@ -13,18 +13,22 @@ from ingest.formats.suites import short_suite
 from triage.reported import ReportedRun, ReportedRunFailure
 
 _EVENT_START = re.compile(r'\{\s*"(?:Time|Action|ImportPath|Package|Test|Elapsed|Output)"\s*:')
-_ACTIONS = (
-    "output",
+# What sets an event apart from other JSON with an Action, such as an access policy that a test prints.
+_EVENT_SIGN = re.compile(
+    r'"(?:Time|Package|Test|Output|ImportPath)"\s*:|"Action"\s*:\s*"(?:start|pass|fail)"'
+)
+_IGNORED_ACTIONS = ("bench", "attr", "artifacts")
+_ACTIONS = {
+    "start",
     "run",
     "pause",
     "cont",
-    *STATUSES,
-    "start",
+    "output",
     "build-output",
     "build-fail",
-    "bench",
-    "attr",
-)
+    *STATUSES,
+    *_IGNORED_ACTIONS,
+}
 _MARKERS = ("=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "=== ATTR")
 _NOT_BUILT = re.compile(r"FAIL\s+\S+ \[(?:build|setup) failed\]")
 _VERDICT = re.compile(r"(?:PASS|FAIL)\s*$|(?:ok|FAIL)\s+\S+\s+[\d.]+s")
@@ -41,22 +45,26 @@ class GoJson:
         self._broken_line = 0
 
     def take(self, line: str, number: int) -> bool:
-        """Whether the line was an event. Anything may stand before one, unless a test is quoting it."""
+        """Whether the line held events. Anything may stand before one, unless a test is quoting it."""
         start = _EVENT_START.search(line)
         if not start or line.find(".go:", 0, start.start()) >= 0:
             return False
-        try:
-            event, _ = _decode(line[start.start() :])
-        except (ValueError, RecursionError):
-            self._broken_line = self._broken_line or number
+        if '"Action"' not in line or not _EVENT_SIGN.search(line):
             return False
-        if event.get("Action") not in _ACTIONS:
-            return False
-        if self._run.started_at is None:
-            self._run.started_at = date_or_none(event.get("Time"))
-        if "\\ud" in line or "\\uD" in line:  # half a surrogate pair could not be stored
-            event = json.loads(json.dumps(event, ensure_ascii=False).encode(errors="replace"))
-        self._take_event(event)
+        while start:
+            try:
+                event, end = _decode(line, start.start())
+                if "\\ud" in line or "\\uD" in line:  # half a surrogate pair could not be stored
+                    event = json.loads(json.dumps(event, ensure_ascii=False).encode(errors="replace"))
+            except (ValueError, RecursionError):
+                event, end = {}, len(line)
+            action = _text(event, "Action").strip().lower()
+            if action in _ACTIONS:
+                self._run.started_at = self._run.started_at or date_or_none(event.get("Time"))
+                self._take_event(action, event)
+            else:
+                self._broken_line = self._broken_line or number
+            start = _EVENT_START.search(line, end)
         return True
 
     def finish(self) -> ReportedRun:
@@ -72,8 +80,8 @@ class GoJson:
             self._run.warnings.append(warning)
         return self._run
 
-    def _take_event(self, event: dict[str, Any]) -> None:
-        action, name, test = event["Action"], _text(event, "Package"), _text(event, "Test")
+    def _take_event(self, action: str, event: dict[str, Any]) -> None:
+        name, test = _text(event, "Package"), _text(event, "Test")
         if action == "build-output":
             self._compiler.add(_text(event, "ImportPath"), _text(event, "Output"))
         elif action == "build-fail":

@@ -10,11 +10,12 @@ from ingest.formats.subtests import parents_of
 from ingest.formats.suites import short_suite
 from triage.reported import ReportedRun, ReportedRunFailure
 
+# A name with "\n" in it is a marker inside a JSON string.
 _MARKER = re.compile(
-    r"=== (RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS)(?: +((?:Test|Example|Fuzz|Benchmark)\S*)|\s*$)"
+    r"=== (RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS)(?: +(?!\S*\\n)((?:Test|Example|Fuzz)\S*)|\s*$)"
 )
 _PACKAGE_LINE = re.compile(r"(ok|FAIL)\s+(\S+)\s+(?:[\d.]+s\b|\(cached\)|(\[(?:build|setup) failed\]))")
-_TEST_NAME = ("Test", "Example", "Fuzz", "Benchmark")
+_TEST_NAME = ("Test", "Example", "Fuzz")
 WITHOUT_PASSES = "passing tests are not listed, so rates will be too high; run go test with -v or -json"
 
 

@@ -10,7 +10,7 @@ from ingest.formats import limits
 from ingest.formats.dates import earliest, is_day_first, read_date
 from ingest.formats.durations import read_seconds
 from ingest.formats.errors import UnreadableFile
-from ingest.formats.messages import tidy_message
+from ingest.formats.messages import tidy_message, without_colours
 from ingest.formats.statuses import read_status
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suites import short_suite
@@ -20,6 +20,7 @@ from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, St
 _COLUMNS = ("run", "started_at", "suite", "test", "status", "duration", "message", "variant", "url", "commit")
 _REQUIRED = ("run", "started_at", "test", "status")
 _NAMES = [column_name(column) for column in _COLUMNS]
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}")
 # Exports put an apostrophe before text that a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
@@ -53,7 +54,7 @@ def _check_columns(header: Header) -> None:
 
 
 def _text(cell: str) -> str:
-    return _FORMULA_GUARD.sub("", cell.strip())
+    return _FORMULA_GUARD.sub("", without_colours(cell).strip())
 
 
 class _History:
@@ -62,7 +63,7 @@ class _History:
         self._runs: dict[tuple[str, str], ReportedRun] = {}
         # Dates are read last, as a later row may show whether the day or the month comes first.
         self._dates: dict[tuple[str, str], set[str]] = {}
-        self._unread_duration = ""
+        self._doubts: dict[str, str] = {}  # a warning, and the first duration that earned it
 
     def add_rows(self, rows: Iterator[list[str]]) -> None:
         """Runs once a row for millions of rows, so each distinct cell is converted only once."""
@@ -77,6 +78,7 @@ class _History:
         seconds_of = lru_cache(100_000)(self._seconds)
         message_of = lru_cache(1024)(lambda cell: tidy_message(_FORMULA_GUARD.sub("", cell)))
         most = limits.MAX_TESTS_IN_RUN
+        cells_above = None
 
         for row in rows:
             if len(row) != width:
@@ -88,7 +90,8 @@ class _History:
                 if holds_no_data(row[:width], self._header):
                     continue
                 status = read_status(word)
-            run = run_of(run_cells(row))
+            if (cells := run_cells(row)) != cells_above:
+                run, cells_above = run_of(cells), cells
             suite, test, message = suite_of(suite), test_of(test), message and message_of(message)
             if test:
                 run.attempts.append(ReportedAttempt(suite, test, status, seconds_of(duration), message))
@@ -108,8 +111,8 @@ class _History:
                 raise UnreadableFile(f"started_at of run {run.id[:60]}: {error}") from error
             run.attempts = inherit_subtest_failures(run.attempts)
         runs = list(self._runs.values())
-        if self._unread_duration and runs:
-            runs[0].warnings.append(f"unreadable durations, such as {self._unread_duration!r}, were left out")
+        if runs:
+            runs[0].warnings = [f"durations such as {cell!r} {doubt}" for doubt, cell in self._doubts.items()]
         return runs
 
     def _fit(self, row: list[str]) -> None:
@@ -141,6 +144,8 @@ class _History:
 
     def _seconds(self, cell: str) -> float | None:
         seconds = read_seconds(cell)
-        if seconds is None and not self._unread_duration:
-            self._unread_duration = cell.strip()[:60]
+        if seconds is None and cell.strip():
+            self._doubts.setdefault("cannot be read, and were left out", cell[:60])
+        elif self._header.separator != ";" and _THOUSANDS_OR_DECIMAL.fullmatch(cell):
+            self._doubts.setdefault("were read with a decimal comma; write thousands without one", cell)
         return seconds

@@ -81,7 +81,7 @@ class _Delivery:
             furthest = max(furthest, stream.tell())
             on_position(furthest)
 
-        Unpacker(self._read, on_read).unpack(stream, name)
+        Unpacker(stream, self._read, on_read).unpack(stream, name)
 
     def end_of_path(self, name: str) -> None:
         """A path that was asked for must hold results. Other files beside them earn a warning."""

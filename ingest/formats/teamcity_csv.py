@@ -4,6 +4,7 @@ from io import BufferedReader
 
 from ingest.formats.durations import read_milliseconds
 from ingest.formats.limits import check_tests_in_run
+from ingest.formats.messages import without_colours
 from ingest.formats.statuses import read_status
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.tables import find_header, holds_no_data, rows_below
@@ -25,7 +26,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
                 continue
             cells = dict(zip(header.columns, row, strict=False))
             status = read_status(cells.get("status", ""))
-            suite, test = split_test_name(cells.get("testname", "").strip())
+            suite, test = split_test_name(without_colours(cells.get("testname", "")).strip())
             if not test:
                 raise ValueError("the test's name is empty")
             attempts.append(ReportedAttempt(suite, test, status, read_milliseconds(cells.get("durationms"))))

@@ -60,11 +60,15 @@ class _Source(io.RawIOBase):
 class Unpacker:
     """Unpacks one delivered file, and calls `read` with the name and the stream of each plain file in it."""
 
-    def __init__(self, read: Callable[[str, io.BufferedReader], None], on_read: Callable[[], None]) -> None:
+    def __init__(
+        self, file: IO[bytes], read: Callable[[str, io.BufferedReader], None], on_read: Callable[[], None]
+    ) -> None:
+        self._file = file
         self._read = read
         self._on_read = on_read
         self._bytes = 0
         self._files = 0
+        self._packed_bytes = 0  # as far as the file has been read
 
     def unpack(self, stream: IO[bytes], name: str, depth: int = 0) -> None:
         """At depth 0 the stream must be seekable. Errors get their member's name, but not the file's."""
@@ -120,11 +124,16 @@ class Unpacker:
     def _count(self, files: int = 0, size: int = 0) -> None:
         self._files += files
         self._bytes += size
+        self._packed_bytes = max(self._packed_bytes, self._file.tell())
         if self._files > limits.MAX_ARCHIVE_FILES:
             raise LimitExceeded(f"it holds more than the limit of {limits.MAX_ARCHIVE_FILES:,} files")
         if self._bytes > limits.MAX_UNPACKED_BYTES:
             limit = limits.in_megabytes(limits.MAX_UNPACKED_BYTES)
             raise LimitExceeded(f"it unpacks to more than the limit of {limit}")
+        if self._bytes > max(limits.MAX_UNPACKED_BYTES // 4, self._packed_bytes * limits.MAX_PACKING_RATIO):
+            raise LimitExceeded(
+                f"it unpacks to more than the limit of {limits.MAX_PACKING_RATIO} times its size"
+            )
 
 
 @contextmanager

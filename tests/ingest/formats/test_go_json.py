@@ -110,3 +110,13 @@ def test_a_stream_cut_in_mid_event_keeps_its_results_and_fails_the_run():
 
 def test_the_run_starts_at_its_first_event():
     assert read(GO_JSON).started_at.isoformat() == "2025-03-04T01:02:03.123456+00:00"
+
+
+def test_an_event_that_cannot_be_read_warns_and_makes_up_no_test():
+    run = read(events(("shout", "TestC", "=== RUN   TestC\n")) + GO_JSON)
+    assert run.attempts == read(GO_JSON).attempts
+    assert "line 1" in run.warnings[0]
+
+
+def test_events_that_share_a_line_are_all_read():
+    assert read(f"[{','.join(GO_JSON.splitlines())}]") == read(GO_JSON)

@@ -27,8 +27,10 @@ def test_an_error_is_a_failure_and_keeps_its_type_message_and_text():
 
 def test_surefires_reruns_are_attempts_whatever_the_header_counts():
     cases = """
-        <testcase name="flaky"><flakyFailure><stackTrace>one</stackTrace></flakyFailure><flakyError/></testcase>
-        <testcase name="broken"><failure>first</failure><rerunFailure/><rerunError message="last"/></testcase>
+        <testcase name="flaky"><flakyFailure><stackTrace>one</stackTrace></flakyFailure>
+            <flakyError/></testcase>
+        <testcase name="broken"><failure>first</failure><rerunFailure/>
+            <rerunError message="last"/></testcase>
     """
     run = read(junit(cases, 'tests="9" failures="0"'))
     assert statuses(run) == {"flaky": "failed failed passed", "broken": "failed failed failed"}
@@ -109,7 +111,7 @@ def test_a_skip_keeps_its_reason():
         "<error>no such class</error>",
         '<testcase name="TestMain" classname=""><failure message="Failed">no such class</failure></testcase>',
         '<testcase name="[build failed]"><error message="Build error">no such class</error></testcase>',
-        '<testcase name="suite" classname=""><error message="collection failure">no such class</error></testcase>',
+        '<testcase name="suite"><error message="collection failure">no such class</error></testcase>',
         "<system-err>no such class</system-err>",
     ],
     ids=["ant", "gotestsum", "go-junit-report", "pytest", "header-only"],

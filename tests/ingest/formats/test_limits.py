@@ -24,6 +24,7 @@ from tests.ingest.formats.inputs import (
         ("MAX_UPLOAD_BYTES", 100, JUNIT),
         ("MAX_UNPACKED_BYTES", 100, gzip.compress(JUNIT.encode())),
         ("MAX_UNPACKED_BYTES", 300, zipped({"a": JUNIT, "b": JUNIT})),
+        ("MAX_UNPACKED_BYTES", 2_000_000, gzip.compress(bytes(1_000_000))),
         ("MAX_ARCHIVE_FILES", 1, zipped({"a": JUNIT, "b": JUNIT})),
         ("MAX_ARCHIVE_FILES", 1, tarred({"a": JUNIT, "b": JUNIT})),
         ("MAX_NESTING", 1, zipped({"a": zipped({"b": JUNIT})})),

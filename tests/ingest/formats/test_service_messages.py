@@ -36,8 +36,10 @@ def test_parallel_tests_without_flows_are_matched_by_name():
 def test_namesakes_are_matched_by_flow_and_take_their_own_flows_suite():
     run = log(
         "testSuiteStarted name='one' flowId='1'", "testSuiteStarted name='two' flowId='2'",
-        "flowStarted flowId='3' parent='2'", "testStarted name='a' flowId='1'", "testStarted name='a' flowId='3'",
-        "testFailed name='a' flowId='1'", "testFinished name='a' flowId='3'", "testFinished name='a' flowId='1'",
+        "flowStarted flowId='3' parent='2'",
+        "testStarted name='a' flowId='1'", "testStarted name='a' flowId='3'",
+        "testFailed name='a' flowId='1'",
+        "testFinished name='a' flowId='3'", "testFinished name='a' flowId='1'",
     )  # fmt: skip
     assert [attempt[:3] for attempt in run.attempts] == [("one", "a", "failed"), ("two", "a", "passed")]
 

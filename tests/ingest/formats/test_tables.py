@@ -98,3 +98,9 @@ def test_an_unreadable_duration_keeps_the_result_and_warns():
 def test_teamcitys_export_splits_names_and_counts_milliseconds():
     run = read('Order#,Test Name,Status,Duration(ms)\n1,org.FooTest.runs,Ignored,"1,500"\n')
     assert run.attempts[0][:4] == ("org.FooTest", "runs", "skipped", 1.5)
+
+
+def test_a_comma_that_could_group_thousands_is_decimal_and_warns():
+    run = read(HISTORY.replace("1.5", '"1,500"'))
+    assert run.attempts[0].duration == 1.5
+    assert "decimal comma" in run.warnings[0]
