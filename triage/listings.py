@@ -12,6 +12,7 @@ from triage.classify.categories import Category
 from triage.models import Failure, Project, Series, SeriesMonth, SeriesMonthCategory
 from triage.models.bulk import IN_LIST_SIZE
 from triage.stats.rates import Rate
+from triage.tickets.coverage import Coverage
 
 RATE_COLUMNS = (
     *("suite", "test", "variant", "month", "runs", "failures", "skips", "rate", "low", "high"),
@@ -47,8 +48,10 @@ def failures_of(project: Project) -> QuerySet[Failure]:
 
 
 def failure_rows(project: Project, failures: QuerySet[Failure]) -> Iterator[dict[str, Any]]:
+    coverage = Coverage(project)
     related = failures.select_related("run", "test", "variant", "signature", "message")
     for failure in related.defer("message__text", "message__excerpt").iterator():
+        tickets = coverage.tickets_for(failure.signature_id, failure.test_id, failure.suite)
         yield {
             "run": failure.run.ci_id,
             "started_at": failure.run.started_at,
@@ -60,7 +63,7 @@ def failure_rows(project: Project, failures: QuerySet[Failure]) -> Iterator[dict
             "signature": failure.signature.key,
             "evidence": failure.evidence,
             "facts": failure.message.facts,
-            "tickets": [],
+            "tickets": [ticket.reference for ticket in tickets],
         }
 
 

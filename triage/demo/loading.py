@@ -2,6 +2,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from triage.demo.results import made_up_runs
+from triage.demo.tickets import link_demo_tickets
 from triage.derive import derive
 from triage.errors import BadInput
 from triage.models import Project
@@ -19,6 +20,8 @@ def load_demo(progress: Progress = no_progress) -> tuple[Project, bool]:
             raise BadInput(f"A project of real results is named “{NAME}”. Rename it to load the demo.")
         return project, False
     project = Project.objects.create(name=NAME, made_up=True)
-    record(project, list(made_up_runs(timezone.now().date())), progress=progress)
+    today = timezone.now().date()
+    record(project, list(made_up_runs(today)), progress=progress)
     derive(project, progress)
+    link_demo_tickets(project, today)
     return project, True

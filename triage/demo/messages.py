@@ -1,6 +1,13 @@
 """The demo's failure texts, in the tools' own wording. `{id}` differs every time, as it does in real logs."""
 
+from random import Random
+
 STEP = "    resource_test.go:41: Step 1/2 error: Error running apply: exit status 1\n\n"
+
+
+def filled_in(message: str, random: Random) -> str:
+    name = f"{random.getrandbits(48):012x}"
+    return message.format(id=name, ID=name.upper(), number=random.randrange(10**12, 10**13))
 
 
 def _drift(resource: str, attribute: str, before: str, after: str) -> str:
@@ -50,9 +57,10 @@ ECS_SPOT = (
 
 YARN_CONTAINERS = (
     "org.scalatest.exceptions.TestFailedDueToTimeoutException: The code passed to eventually never "
-    "returned normally. Attempted 180 times over 3.0 minutes. Last failure message: Application "
-    "application_{number}_0007 is ACCEPTED: waiting for AM container to be allocated, launched and register "
-    "with RM.\n\tat org.apache.spark.deploy.yarn.BaseYarnClusterSuite.runSpark(BaseYarnClusterSuite.scala:189)"
+    "returned normally. Attempted 180 times over 3.0 minutes. Last failure message: "
+    "Application application_{number}_0007 is ACCEPTED: waiting for AM container to be allocated, "
+    "launched and register with RM.\n"
+    "\tat org.apache.spark.deploy.yarn.BaseYarnClusterSuite.runSpark(BaseYarnClusterSuite.scala:189)"
 )
 YARN_NO_RESOURCES = (
     "WARN YarnScheduler: Initial job has not accepted any resources; check your cluster UI to ensure that "

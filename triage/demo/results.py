@@ -10,7 +10,6 @@ from triage.demo.stories import Script, Trouble
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
 SEED = 7
-NIGHTS_A_COMMIT = 3
 
 
 def made_up_runs(today: date) -> Iterator[ReportedRun]:
@@ -59,8 +58,7 @@ def _attempt(random: Random, ago: int, suite: str, test: str, script: Script) ->
         trouble = Trouble(messages.EXPIRED_KEY, 1, seconds=3)
     if trouble is None:
         return ReportedAttempt(suite, test, Status.PASSED, round(seconds, 1))
-    name = f"{random.getrandbits(48):012x}"
-    text = trouble.message.format(id=name, ID=name.upper(), number=random.randrange(10**12, 10**13))
+    text = messages.filled_in(trouble.message, random)
     return ReportedAttempt(suite, test, Status.FAILED, round(trouble.seconds or seconds * 0.6, 1), text)
 
 
@@ -69,7 +67,5 @@ def _strikes(random: Random, ago: int, trouble: Trouble) -> bool:
 
 
 def _commit(ago: int) -> str:
-    # No commit lands while ECS is short of capacity, which is what shows that it was the cloud.
-    if stories.ECS_LAST - 1 <= ago <= stories.ECS_FIRST + 1:
-        ago = stories.ECS_FIRST + 1
-    return sha1(f"{SEED} {ago // NIGHTS_A_COMMIT}".encode(), usedforsecurity=False).hexdigest()
+    made = next((quiet[-1] for quiet in stories.NO_NEW_COMMITS if ago in quiet), ago)
+    return sha1(f"{SEED} {made}".encode(), usedforsecurity=False).hexdigest()

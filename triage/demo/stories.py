@@ -31,6 +31,9 @@ ECS_FIRST, ECS_LAST = 13, 6
 NETWORK_FIXED = 12
 BUCKET_FIXED = 3
 CREDENTIALS_OUTAGE = (27, 26)
+VERSION_RETIRED = 22
+# Trouble that comes or goes while the code stands still is the cloud's doing.
+NO_NEW_COMMITS = (range(ECS_LAST - 1, ECS_FIRST + 2), range(VERSION_RETIRED, VERSION_RETIRED + 2))
 CI_DOWN = (161, 160, 159)
 COMPILE_ERROR_NIGHT = 17
 SPARK_TIME_LIMIT = Trouble(messages.JENKINS_TIME_LIMIT, 0.12, first=90)
@@ -95,7 +98,9 @@ SUITES: dict[str, dict[str, Script]] = {
     },
     "container": {
         "TestAccContainerNodePool_autoscaling": Script((Trouble(messages.CLUSTER_CRASH, 1, first=0),), 16),
-        "TestAccContainerCluster_withVersion": Script((Trouble(messages.CLUSTER_VERSION, 1, first=22),), 14),
+        "TestAccContainerCluster_withVersion": Script(
+            (Trouble(messages.CLUSTER_VERSION, 1, first=VERSION_RETIRED),), 14
+        ),
         "TestAccContainerCluster_withLoggingVariant": Script(
             (Trouble(messages.CLUSTER_DRIFT, 1, first=75, last=41),),
             minutes=15,

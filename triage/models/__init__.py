@@ -15,6 +15,7 @@ from triage.models.projects import Membership, Project, Role, Variant
 from triage.models.runs import Attempt, Delivery, Message, Result, Run, RunFailure
 from triage.models.teaching import Correction, Merge, Move, ProjectRule, Reclassification, Split
 from triage.models.tests import Series, Test
+from triage.models.tokens import Token
 from triage.models.totals import VariantMonthCategory
 
 __all__ = [
@@ -52,6 +53,7 @@ __all__ = [
     "SuiteMonthCategory",
     "SuiteNight",
     "Test",
+    "Token",
     "Variant",
     "VariantMonthCategory",
 ]

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
 
+from ingest.formats.limits import MAX_UPLOAD_BYTES
 from triage.accounts.first_admin import setup_path
 from triage.management.base import DatabaseCommand
 
@@ -24,7 +25,11 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         try:
             server = waitress.create_server(
-                get_wsgi_application(), listen=f"{bracketed(host)}:{port}", threads=8, ident=""
+                get_wsgi_application(),
+                listen=f"{bracketed(host)}:{port}",
+                threads=8,
+                max_request_body_size=MAX_UPLOAD_BYTES,
+                ident="",
             )
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Try another --port.") from error

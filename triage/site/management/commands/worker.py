@@ -1,10 +1,18 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.signals import worker_process_init
 from django.db import connections
 
 from triage.management.base import DatabaseCommand
 from triage.site.celery import app
+
+
+@worker_process_init.connect
+def leave_process_group(**_: Any) -> None:
+    # A signal to the whole group would kill the pool under the worker, which stops it gently by itself.
+    os.setpgrp()
 
 
 class Command(DatabaseCommand):

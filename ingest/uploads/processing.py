@@ -1,0 +1,71 @@
+"""Imports an upload, and tells its page how far that has got."""
+
+import shutil
+from datetime import timedelta
+from pathlib import Path
+from time import monotonic
+
+from ingest.models import Upload
+from ingest.uploads.importing import import_files, parse_start, summarise
+from ingest.uploads.received import saved_files
+from triage.errors import BadInput
+from triage.progress import Progress
+
+LEASE = timedelta(minutes=20)
+MAX_ATTEMPTS = 3
+SECONDS_BETWEEN_NOTES = 0.5
+
+
+def process_upload(upload_id: int) -> None:
+    upload = Upload.objects.claim(upload_id, LEASE)
+    if upload is None:
+        return
+    try:
+        _import(upload)
+    except BadInput as error:
+        upload.error = str(error)
+    upload.next_attempt_at = None
+    upload.save()
+    shutil.rmtree(upload.folder, ignore_errors=True)
+    _note(upload).unlink(missing_ok=True)
+
+
+def progress_of(upload: Upload) -> tuple[str, str]:
+    """The present step and its percentage."""
+    try:
+        percentage, _, step = _note(upload).read_text().partition(" ")
+    except FileNotFoundError:
+        return "Waiting for a worker", ""
+    return step or "Working", percentage
+
+
+def _import(upload: Upload) -> None:
+    if upload.attempts > MAX_ATTEMPTS or not upload.folder.is_dir():
+        raise BadInput("The worker could not finish these files. Its log has the reason.")
+    with saved_files(upload.folder) as paths:
+        upload.project, receipt = import_files(
+            paths,
+            upload.project.name if upload.project else upload.project_name,
+            variant=upload.variant,
+            run_id=upload.run_id,
+            started_at=parse_start(upload.started_at),
+            progress=_noting_progress(upload),
+        )
+    upload.summary, upload.warnings = summarise(upload.project, receipt), receipt.warnings
+
+
+def _noting_progress(upload: Upload) -> Progress:
+    noted_at = 0.0
+
+    def note(step: str, done: int, total: int) -> None:
+        nonlocal noted_at
+        if total and monotonic() - noted_at > SECONDS_BETWEEN_NOTES:
+            _note(upload).write_text(f"{100 * done // total} {step}")
+            noted_at = monotonic()
+
+    return note
+
+
+def _note(upload: Upload) -> Path:
+    # A file, because most of the work is inside a transaction that no page can see into.
+    return upload.folder.with_suffix(".progress")

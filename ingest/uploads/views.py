@@ -1,0 +1,52 @@
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from ingest.formats.limits import MAX_UPLOAD_BYTES
+from ingest.models import Upload
+from ingest.uploads.forms import UploadForm
+from ingest.uploads.processing import process_upload, progress_of
+from ingest.uploads.received import save_files
+from triage.models import Project, Role
+from triage.wakeups import wake
+from triage.web.access import project_view, site_admin_view
+
+# Less than this is imported before the page answers.
+SMALL_UPLOAD_BYTES = 200_000
+
+
+@project_view(Role.MAINTAINER)
+def upload(request: HttpRequest, project: Project) -> HttpResponse:
+    return _upload_page(request, project)
+
+
+@site_admin_view
+def upload_new(request: HttpRequest) -> HttpResponse:
+    return _upload_page(request, None)
+
+
+def upload_status(request: HttpRequest, key: UUID) -> HttpResponse:
+    job = get_object_or_404(Upload, key=key, user=request.user)
+    step, percentage = progress_of(job)
+    return render(
+        request, "ingest/upload_status.html", {"upload": job, "step": step, "percentage": percentage}
+    )
+
+
+def _upload_page(request: HttpRequest, project: Project | None) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if project:
+        del form.fields["project_name"]
+    if not form.is_valid():
+        return render(request, "ingest/upload.html", {"form": form, "limit": MAX_UPLOAD_BYTES})
+
+    files = form.cleaned_data.pop("results")
+    job = Upload(user_id=request.user.pk, project=project, **form.cleaned_data)
+    save_files(files, job.folder)
+    job.save()
+    if sum(file.size for file in files) < SMALL_UPLOAD_BYTES:
+        process_upload(job.pk)
+    else:
+        wake("ingest.process_upload", job.pk)
+    return redirect("upload_status", job.key)

@@ -1,0 +1,82 @@
+import csv
+import gzip
+import io
+import json
+from collections import Counter
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.ingest.uploads.samples import REPORT
+from tests.shared_data import SHARED, needs_shared
+from triage.models import Project, Result
+
+
+def printed(listing):
+    out = io.StringIO()
+    call_command(listing, "--project", "p", "--format", "json", stdout=out)
+    return json.loads(out.getvalue())
+
+
+def test_it_needs_no_setup_and_keeps_standard_output_clean(site, tmp_path):
+    (tmp_path / "report.xml").write_bytes(REPORT)
+    done = site.run("import_results", "report.xml", "--project", "My Provider", "--variant", "Beta")
+    assert (done.stdout, done.stderr) == ("", "Stored 2 results from 1 run in My Provider.\n")
+    [failure] = site.rows("failures", "My Provider")
+    assert (failure["test"], failure["variant"], failure["category"]) == ("TestAccNode", "Beta", "capacity")
+
+
+def test_one_unreadable_file_is_named_and_nothing_is_stored(db, tmp_path):
+    (tmp_path / "good.xml").write_bytes(REPORT)
+    (tmp_path / "cut.xml").write_bytes(REPORT[:120])
+    with pytest.raises(CommandError, match=r"cut\.xml"):
+        call_command("import_results", tmp_path, "--project", "p")
+    assert not Project.objects.exists()
+
+
+def test_a_start_that_is_no_time_is_refused_with_an_example(db, tmp_path):
+    with pytest.raises(CommandError, match="ISO 8601"):
+        call_command("import_results", tmp_path, "--project", "p", "--started-at", "01/02/2023")
+
+
+@needs_shared
+@pytest.mark.parametrize("history", ["azure-terraform-quickstarts", "canonical-pgbouncer-nightly"])
+def test_a_real_history_gives_an_independent_count_and_imports_only_once(db, history):
+    path = SHARED / "history" / history / "results.csv.gz"
+    with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
+        counts = Counter(
+            (r["suite"], r["test"], r["started_at"][:7], r["status"]) for r in csv.DictReader(file)
+        )
+    expected = {
+        (suite, test, month): tuple(
+            counts[suite, test, month, status] for status in ("passed", "failed", "skipped")
+        )
+        for suite, test, month, _ in counts
+    }
+
+    call_command("import_results", path, "--project", "p")
+    rates = printed("rates")
+    assert {
+        (row["suite"], row["test"], row["month"]): (
+            row["runs"] - row["failures"],
+            row["failures"],
+            row["skips"],
+        )
+        for row in rates
+    } == expected
+
+    call_command("import_results", path, "--project", "p")
+    assert (printed("rates"), Result.objects.count()) == (rates, counts.total())
+
+
+@needs_shared
+def test_every_public_result_file_is_stored_with_its_expected_counts(db):
+    for entry in json.loads((SHARED / "formats" / "expected.json").read_text()):
+        if entry.get("expect_error"):
+            continue
+        call_command("import_results", SHARED / "formats" / entry["file"], "--project", "p")
+        rates = printed("rates")
+        for name, found in (("tests", len(rates)), ("failed", sum(row["failures"] for row in rates))):
+            low, high = entry.get(f"{name}_range", [entry[name]] * 2)
+            assert low <= found <= high, entry["file"]
+        Project.objects.all().delete()

@@ -1,0 +1,44 @@
+"""Tokens for the API. Only a digest is stored, so a token is shown once."""
+
+import secrets
+from hashlib import sha256
+
+from django.conf import settings
+from django.db import models
+
+from triage.models.projects import Project
+
+PREFIX = "ft_"
+
+
+def _digest(secret: str) -> str:
+    # A fast hash is enough, as the token is 256 random bits.
+    return sha256(secret.encode()).hexdigest()
+
+
+class TokenQuerySet(models.QuerySet["Token"]):
+    def issue(self, **fields: object) -> str:
+        secret = PREFIX + secrets.token_urlsafe(32)
+        self.create(digest=_digest(secret), **fields)
+        return secret
+
+    def matching(self, secret: str) -> "Token | None":
+        return self.filter(digest=_digest(secret), revoked_at=None).first()
+
+
+class Token(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100, help_text="Where it is used, such as “nightly workflow”.")
+    can_upload = models.BooleanField("may upload results", default=True, help_text="Every token may read.")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+    last_used_at = models.DateTimeField(null=True, editable=False)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    objects = TokenQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,31 @@
+"""The HTTP API: triage's reading routes and ingest's upload, under one OpenAPI page."""
+
+from django.contrib.auth.decorators import login_not_required, login_required
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI, Swagger
+
+from ingest.uploads.api import router as uploading
+from triage.api.reading import router as reading
+from triage.errors import BadInput
+
+api = NinjaAPI(
+    title="Flake Triage API",
+    version="1",
+    description="`project` is a project's name, or its part of the site's addresses.",
+    urls_namespace="api",
+    docs=Swagger(settings={"validatorUrl": None}),  # the default is a service on another host
+    docs_decorator=login_required,
+)
+api.add_router("", reading)
+api.add_router("", uploading)
+
+
+@api.exception_handler(BadInput)
+def refuse(request: HttpRequest, error: BadInput) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+urls = api.urls
+for route in urls[0]:
+    # Each route decides for itself, and answers 401 where a page would redirect to sign-in.
+    login_not_required(route.callback)  # type: ignore[arg-type]
