@@ -1,8 +1,9 @@
 """How often verdicts are right on simulated histories, and how their cost grows with history."""
 
 from collections import Counter
-from dataclasses import replace
-from time import perf_counter
+from functools import partial
+from time import process_time
+from timeit import timeit
 
 import numpy as np
 
@@ -54,25 +55,28 @@ def print_accuracy():
         print(f"{name:42}{tally['tests']:7,}{right:8.1%}{usual:12.1%}{dated:14.1%}")
 
 
-def print_cost(tests=10_000):
-    random, history, seconds = np.random.default_rng(0), History(), []
+def busy_night(number, tests=10_000):
     ids = np.arange(tests)
-    passing = NightResults(FIRST_NIGHT, ids, ids, ids * 0, ids * 0, np.full(tests, Outcome.PASSED), [])
-    for number in range(1000):
-        failed = random.random(tests) < 0.03
-        results = replace(
-            passing,
-            night=night(number),
-            outcomes=np.where(failed, Outcome.FAILED, passing.outcomes),
-            failures=[NightFailure(place, str(place % 20)) for place in np.flatnonzero(failed).tolist()],
-        )
-        started = perf_counter()
-        history.add_night(results)
-        seconds.append(perf_counter() - started)
-    started = perf_counter()
-    standings(history)
-    print(f"{tests:,} tests, 100 nights: {sum(seconds[:100]) + perf_counter() - started:.2f} s")
-    print(f"Night 1,000 against night 100: {np.median(seconds[-20:]) / np.median(seconds[80:100]):.2f} times")
+    failed = np.random.default_rng(number).random(tests) < 0.03
+    outcomes = np.where(failed, Outcome.FAILED, Outcome.PASSED)
+    failures = [NightFailure(place, str(place % 20)) for place in np.flatnonzero(failed).tolist()]
+    return NightResults(night(number), ids, ids, ids * 0, np.full(tests, number + 1), outcomes, failures)
+
+
+def seconds_to_add(history, numbers):
+    """With the verdicts that follow."""
+    seconds = 0
+    for results in map(busy_night, numbers):
+        seconds += timeit(partial(history.add_night, results), timer=process_time, number=1)
+    return seconds + timeit(partial(standings, history), timer=process_time, number=1)
+
+
+def print_cost():
+    short, long = History(), History()
+    print(f"10,000 tests, 100 nights: {seconds_to_add(short, range(100)):.1f} s")
+    seconds_to_add(long, range(1000))
+    ratios = [seconds_to_add(long, [1000 + more]) / seconds_to_add(short, [100 + more]) for more in range(9)]
+    print(f"One more night after 1,000, against after 100: {np.median(ratios):.2f} times")
 
 
 if __name__ == "__main__":

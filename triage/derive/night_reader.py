@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models import BigIntegerField, BooleanField, ExpressionWrapper, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from triage.classify import Category, classify
@@ -31,7 +31,7 @@ class StoredNight(NamedTuple):
 class NightReader:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._silent = Q(message__signature_key=classify("").signature)
+        self._silent = ExpressionWrapper(Q(message__signature_key=classify("").signature), BooleanField())
         self._series, self._tests, self._variants = _columns(project.series.order_by("pk"), "test", "variant")
 
     def read(self, night: date) -> StoredNight:

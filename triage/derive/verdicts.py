@@ -46,8 +46,8 @@ def _store_verdicts(project: Project, found: Mapping[int, Standing]) -> None:
 
 
 def _row(standing: Standing, commits: Mapping[int, str]) -> Row:
-    runs = (standing.run_before, standing.first_run) if standing.got_worse else (None, None)
-    return (standing.verdict.value, standing.since, reason_for(standing, commits), *runs)
+    good, bad = (standing.run_before, standing.first_run) if standing.got_worse else (None, None)
+    return standing.verdict.value, standing.since, reason_for(standing, commits), good, bad
 
 
 def _commits_around_changes(project: Project, found: Iterable[Standing]) -> dict[int, str]:

@@ -1,7 +1,6 @@
 """Finds outages night by night: one signature striking many tests that had been passing."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
 from typing import NamedTuple
@@ -12,6 +11,8 @@ MANY_SHARE, MANY_AT_LEAST, MANY_AT_MOST = 0.1, 10, 20
 BLACKOUT_SHARE, BLACKOUT_AT_LEAST = 0.8, 5
 # How much of a signature's worst ordinary night is still remembered a night later.
 MEMORY = 0.95
+# The same for a test's first night. That is all a young project has to go by, but it counts broken tests too.
+FIRST_NIGHT_MEMORY = 0.75
 # After this many nights it is no outage but the way things are, and its tests are broken.
 LONGEST_NIGHTS, LONGEST_BLACKOUT_NIGHTS = 14, 30
 # An outage whose tests no longer run is closed after this many nights.
@@ -53,11 +54,8 @@ class _Tonight:
     def __init__(self, strikes: Sequence[Strike], passing: int) -> None:
         self.strikes = strikes
         self.passing = passing
-        self.struck: dict[str, set[int]] = defaultdict(set)
+        self.struck = _tests_by_signature(strike for strike in strikes if strike.was_passing)
         self.silent = {strike.signature for strike in strikes if strike.silent}
-        for strike in strikes:
-            if strike.was_passing:
-                self.struck[strike.signature].add(strike.test)
         self.fallen = len(set().union(*self.struck.values()))
         self.blackout = self.fallen > 0 and self.fallen >= BLACKOUT_SHARE * passing
 
@@ -80,6 +78,7 @@ class OutageWatch:
     """What must be remembered between nights."""
 
     usual: dict[str, float] = field(default_factory=dict)  # tests that each signature ordinarily strikes
+    usual_at_first: dict[str, float] = field(default_factory=dict)  # among tests on their first night
     ongoing: list[Outage] = field(default_factory=list)
 
     def add_night(self, night: int, strikes: Sequence[Strike], ran: Iterable[int], passing: int) -> Findings:
@@ -91,7 +90,7 @@ class OutageWatch:
         self.ongoing += [
             Outage(signature, night)
             for signature in sorted(tonight.struck.keys() - known)
-            if tonight.is_outage(signature, self.usual.get(signature, 0))
+            if tonight.is_outage(signature, self._usual(signature))
         ]
 
         longest = LONGEST_BLACKOUT_NIGHTS if tonight.blackout else LONGEST_NIGHTS
@@ -99,7 +98,11 @@ class OutageWatch:
         self.ongoing = [outage for outage in self.ongoing if outage not in lapsed]
 
         owners = self._assign(tonight)
-        self._learn_usual([strike for strike, owner in zip(strikes, owners, strict=True) if not owner])
+        ordinary = [strike for strike, owner in zip(strikes, owners, strict=True) if not owner]
+        self.usual = _remembered(self.usual, MEMORY, (each for each in ordinary if each.was_passing))
+        self.usual_at_first = _remembered(
+            self.usual_at_first, FIRST_NIGHT_MEMORY, (each for each in ordinary if each.first_seen)
+        )
         return Findings(owners, lapsed)
 
     def _goes_on(self, outage: Outage, tonight: _Tonight, ran: set[int]) -> bool:
@@ -111,7 +114,7 @@ class OutageWatch:
         }
         outage.cleared = (outage.cleared | (outage.victims.keys() & ran)) - hit
         outage.waited = 0 if hit else outage.waited + 1
-        if tonight.is_outage(outage.signature, self.usual.get(outage.signature, 0)):
+        if tonight.is_outage(outage.signature, self._usual(outage.signature)):
             return True
         return 2 * len(outage.cleared) <= len(outage.victims) and outage.waited <= LONGEST_WAIT
 
@@ -134,12 +137,19 @@ class OutageWatch:
             outage.nights += 1
         return owners
 
-    def _learn_usual(self, ordinary: Sequence[Strike]) -> None:
-        # Tests seen for the first time count, or a project's second night would have nothing to go by.
-        tests = defaultdict(set)
-        for strike in ordinary:
-            if strike.was_passing or strike.first_seen:
-                tests[strike.signature].add(strike.test)
-        self.usual = {signature: MEMORY * usual for signature, usual in self.usual.items() if usual > 1}
-        for signature, struck in tests.items():
-            self.usual[signature] = max(self.usual.get(signature, 0), len(struck))
+    def _usual(self, signature: str) -> float:
+        return max(self.usual.get(signature, 0), self.usual_at_first.get(signature, 0))
+
+
+def _remembered(usual: Mapping[str, float], memory: float, strikes: Iterable[Strike]) -> dict[str, float]:
+    faded = {signature: memory * count for signature, count in usual.items() if count > 1}
+    for signature, tests in _tests_by_signature(strikes).items():
+        faded[signature] = max(faded.get(signature, 0), len(tests))
+    return faded
+
+
+def _tests_by_signature(strikes: Iterable[Strike]) -> dict[str, set[int]]:
+    tests: dict[str, set[int]] = {}
+    for strike in strikes:
+        tests.setdefault(strike.signature, set()).add(strike.test)
+    return tests

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from functools import cache
 
 from triage.stats.verdicts import Standing, Verdict
 
@@ -17,7 +18,7 @@ def reason_for(standing: Standing, commits: Mapping[int, str]) -> str:
     if standing.run_before in commits and standing.first_run in commits:
         sentences += _about_commits(standing, commits[standing.run_before], commits[standing.first_run])
     if shift := standing.shift:
-        sentences.append(f"Since {shift.since:%B %Y} only {shift.category.label.lower()}.")
+        sentences.append(f"Since {shift.since:%B %Y} only {shift.category.label.lower()} failures.")
     if standing.verdict == Verdict.BROKEN and standing.passes:
         sentences.append(f"It passed its {_last(standing.passes, 'run')}, too few to call it recovered.")
     if standing.set_aside and standing.present.runs:
@@ -63,6 +64,7 @@ def _last(count: int, noun: str) -> str:
     return f"last {noun}" if count == 1 else f"last {count:,} {noun}s"
 
 
+@cache
 def _day(night: date) -> str:
     return f"{night.day} {night:%b %Y}"
 

@@ -10,7 +10,7 @@ from triage.stats.history import History
 from triage.stats.outages import Outage, OutageWatch
 
 # Raise it whenever the same nights would give another history. Snapshots of other versions are not used.
-VERSION = 1
+VERSION = 2
 FASTEST = 1
 
 
@@ -19,7 +19,9 @@ def to_bytes(history: History) -> bytes:
         (each.signature, each.first_night, each.nights, each.waited, [*each.victims.items()], [*each.cleared])
         for each in history.watch.ongoing
     ]
-    watch = np.frombuffer(json.dumps([history.watch.usual, ongoing]).encode(), np.uint8)
+    watch = np.frombuffer(
+        json.dumps([history.watch.usual, history.watch.usual_at_first, ongoing]).encode(), np.uint8
+    )
     archive = io.BytesIO()
     np.savez(archive, series=history.series, stretches=history.stretches, ways=history.ways, watch=watch)
     return zlib.compress(archive.getbuffer(), FASTEST)
@@ -27,9 +29,10 @@ def to_bytes(history: History) -> bytes:
 
 def from_bytes(snapshot: bytes) -> History:
     with np.load(io.BytesIO(zlib.decompress(snapshot))) as arrays:
-        usual, ongoing = json.loads(arrays["watch"].tobytes())
+        usual, usual_at_first, ongoing = json.loads(arrays["watch"].tobytes())
         outages = [
             Outage(signature, first_night, nights, waited, dict(victims), set(cleared))
             for signature, first_night, nights, waited, victims, cleared in ongoing
         ]
-        return History(arrays["series"], arrays["stretches"], arrays["ways"], OutageWatch(usual, outages))
+        watch = OutageWatch(usual, usual_at_first, outages)
+        return History(arrays["series"], arrays["stretches"], arrays["ways"], watch)

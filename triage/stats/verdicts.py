@@ -107,7 +107,8 @@ def _clean_runs_needed(before: Rate) -> int:
 def _decide(test: _Evidence) -> tuple[Verdict, _Start]:
     """The model's answer, except where a handful of results say something plainer."""
     in_spell = test.failures - test.spell.failures
-    if test.kind == Kind.FLAKY and test.failures - test.flaky.failures > in_spell:
+    while_flaky = test.failures - test.flaky.failures
+    if test.kind == Kind.FLAKY and while_flaky > in_spell:
         return Verdict.FLAKY, test.flaky
     if in_spell <= NEW_FAILURES:
         # One failure is forgiven as soon as the test passes again, and two when the spell is over.
@@ -116,7 +117,8 @@ def _decide(test: _Evidence) -> tuple[Verdict, _Start]:
         return _passing(test), test.healthy
     if test.kind == Kind.BROKEN or test.outright == test.failures:
         return Verdict.BROKEN, test.broken
-    if test.kind == Kind.FLAKY:
+    stray_after_fix = while_flaky <= 1 and test.runs - test.flaky.runs > SPELL_GAP
+    if test.kind == Kind.FLAKY and not stray_after_fix:
         return Verdict.FLAKY, test.flaky
     if test.passes >= FEWEST_CLEAN_RUNS:
         return _passing(test), test.healthy

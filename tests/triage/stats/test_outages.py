@@ -95,6 +95,11 @@ def test_a_common_signature_is_an_outage_when_it_strikes_far_more_than_usual():
     assert list(outages_of(rows)) == [("C", 20)]
 
 
+def test_a_bad_first_night_does_not_hide_a_later_outage():
+    rows = ["O" + GOOD + "O"] * 40 + ["O" + GOOD + "."] * 60
+    assert outages_of(rows) == {("O", 21): 40}
+
+
 def test_failures_with_no_message_are_an_outage_only_when_most_tests_fail():
     assert outages_of(project(95, 100, "?")) == {("?", 20): 95}
     assert not outages_of(project(30, 100, "?"))

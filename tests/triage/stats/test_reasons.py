@@ -55,7 +55,7 @@ def test_commits_on_either_side_of_the_change(letters, commits, ending):
 
 def test_a_shift_in_the_way_of_failing_is_named():
     standing = standing_of(GOOD + "CTCDTCCTTC" * 3 + "..D" * 8)
-    assert reason_for(standing, {}).endswith("Since March 2024 only plan drift.")
+    assert reason_for(standing, {}).endswith("Since March 2024 only plan drift failures.")
 
 
 @pytest.mark.parametrize(

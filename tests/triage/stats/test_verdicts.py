@@ -47,6 +47,7 @@ def first_to_recover(trouble):
         (GOOD + "R" * 8, "flaky", 50),
         (GOOD + "F" * 20 + "...", "recovered", 70),
         (GOOD + "F" * 20 + "." * 25, "recovered", 70),
+        (GOOD + "F" * 20 + ".....F.....", "recovered", 70),
         (GOOD + "F" * 20 + GOOD, "healthy", 70),
     ],
 )
