@@ -1,0 +1,151 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from uuid import uuid4
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from tests.histories import store_history
+from tests.loopback import Reply
+from tests.triage.tickets.arrangements import (
+    BASIC,
+    MARCH,
+    NODE,
+    connect,
+    named,
+    references,
+    signature_of,
+    sync,
+)
+from triage.tickets.drafts.compose import Draft, compose
+from triage.tickets.drafts.markup import MARKDOWN
+from triage.tickets.drafts.template import TicketTemplate
+from triage.tickets.evidence import gather, likely_duplicates, scope_of
+from triage.tickets.filing import cancel, request_filing, send_again, send_filing
+from triage.tickets.linking import link_ticket
+from triage.tickets.models import Filing, Tracker
+
+DRAFT = Draft("Failing test(s): TPU", "It fails.", ("test-failure",))
+
+
+@pytest.fixture
+def ask(project):
+    store_history(project, {NODE: "C"})
+    return lambda tracker, marker=None: request_filing(tracker, DRAFT, marker or uuid4(), test=named(project))
+
+
+def send_when_due(filing):
+    Filing.objects.update(next_attempt_at=timezone.now())
+    Tracker.objects.update(paused_until=timezone.now())
+    send_filing(filing.pk)
+    filing.refresh_from_db()
+    return filing.stage
+
+
+def test_a_draft_has_the_rates_of_its_own_failures_in_each_variant(project):
+    store_history(project, {NODE: MARCH.replace("..C", ".EC", 3), BASIC: "D"}, variant="GA")
+    store_history(project, {NODE: "..CCCCC"}, variant="Beta")
+    evidence = gather(project, scope_of(project, signature_of(project, "C"), None))
+    draft = compose(evidence, TicketTemplate(), MARKDOWN)
+    assert draft.title == f"Failing test(s): {NODE}"
+    assert "- Beta: 100% since 2023-03-03, 5 of 5\n- GA: 32% in Mar 2023, 10 of 31\n" in draft.body
+    assert "no more capacity" in draft.body
+    assert "Error code 3" not in draft.body
+
+
+def test_a_draft_names_every_impacted_test_and_the_resource(project):
+    store_history(project, {NODE: "DD", BASIC: ".D"})
+    evidence = gather(project, scope_of(project, signature_of(project, "D"), None))
+    assert (evidence.tests, evidence.resources) == ([NODE, BASIC], ["google_tpu_node"])
+
+
+def test_likely_duplicates_are_linked_or_merely_read(project, github):
+    store_history(project, {NODE: "D", BASIC: "DC"})
+    github.add(NODE)
+    sync(connect(project, github))
+    link_ticket(project, "b/1", signature=signature_of(project, "D"), test=named(project, BASIC))
+    link_ticket(project, "b/2", signature=signature_of(project, "C"))
+    duplicates = likely_duplicates(project, scope_of(project, None, named(project)))
+    assert [ticket.reference for ticket, _ in duplicates] == ["acme/provider#1", "b/1"]
+
+
+def test_a_filed_ticket_has_its_labels_and_is_linked(project, server, ask):
+    assert send_when_due(ask(connect(project, server))) == "filed"
+    (issue,) = server.issues
+    assert (issue.title, issue.labels) == (DRAFT.title, ["test-failure"])
+    assert references(project) == [[server.reference(issue)]]
+
+
+def test_a_double_click_and_a_second_tab_file_nothing_more(project, github, ask):
+    tracker, marker = connect(project, github), uuid4()
+    filing = ask(tracker, marker)
+    assert ask(tracker, marker) == ask(tracker) == filing
+    send_when_due(filing), send_when_due(filing)
+    assert ask(tracker, marker) == ask(tracker) == filing
+    assert len(github.issues) == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_racing_requests_and_workers_file_once(project, github, ask):
+    tracker = connect(project, github)
+
+    def click_and_send(_):
+        send_filing(ask(tracker).pk)
+        connection.close()
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(click_and_send, range(4)))
+    assert len(github.issues) == 1
+
+
+def test_a_ticket_whose_answer_was_lost_is_found_and_not_sent_again(project, server, ask):
+    filing = ask(connect(project, server))
+    server.lose_next_answer("POST")
+    assert [send_when_due(filing), send_when_due(filing)] == ["waiting", "filed"]
+    assert len(server.issues) == len(server.writes) == 1
+
+
+def test_a_lagging_search_never_leads_to_a_second_ticket(project, jira, ask):
+    filing, jira.lagging = ask(connect(project, jira)), True
+    jira.lose_next_answer("POST")
+    assert [send_when_due(filing) for _ in range(3)] == ["waiting", "unsure", "unsure"]
+    jira.issues[0].searchable = True
+    assert (send_when_due(filing), len(jira.issues)) == ("filed", 1)
+
+
+def test_after_a_server_error_jira_is_only_asked_again_by_a_person(project, jira, ask):
+    filing = ask(connect(project, jira))
+    jira.refuse_next("POST", Reply("Bad gateway", 502))
+    assert [send_when_due(filing), send_when_due(filing)] == ["waiting", "unsure"]
+    send_again(filing)
+    assert (send_when_due(filing), len(jira.issues)) == ("filed", 1)
+
+
+def test_after_a_server_error_github_is_asked_again_once_the_ticket_is_known_to_be_absent(
+    project, github, ask
+):
+    filing = ask(connect(project, github))
+    github.refuse_next("POST", Reply("Bad gateway", 502))
+    assert [send_when_due(filing), send_when_due(filing)] == ["waiting", "filed"]
+    assert len(github.issues) == 1
+
+
+def test_a_rate_limit_is_waited_out(project, server, ask):
+    filing = ask(connect(project, server))
+    server.limit_rate("POST", seconds=3600)
+    assert send_when_due(filing) == "waiting"
+    assert Tracker.objects.get().paused_until > timezone.now() + timedelta(minutes=55)
+    assert (send_when_due(filing), len(server.issues)) == ("filed", 1)
+
+
+def test_a_refusal_gives_the_trackers_reason_and_keeps_the_text(project, jira, ask):
+    filing = ask(connect(project, jira, issue_type="Defect"))
+    assert (send_when_due(filing), filing.body) == ("refused", DRAFT.body)
+    assert "Specify a valid issue type" in filing.error
+
+
+def test_a_cancelled_filing_is_not_sent(project, github, ask):
+    filing = ask(connect(project, github))
+    cancel(filing)
+    assert (send_when_due(filing), github.requests) == ("cancelled", [])
