@@ -88,4 +88,5 @@ def _wait_out_rate_limit(source: Source) -> None:
     wait = (source.quiet_until - timezone.now()).total_seconds()
     if wait > LONGEST_WAIT:
         raise TemporaryError(f"The server's rate limit lasts until {source.quiet_until:%H:%M} UTC.")
-    time.sleep(max(wait, 0))
+    if wait > 0:
+        time.sleep(wait)

@@ -40,7 +40,7 @@ class Preview:
 
 
 def preview(source: Source, patience: float) -> Preview:
-    """The last week, which is quick even on a large server, or all the source's days if that week is empty."""
+    """The last week, which is quick on any server, or all the source's days if that week is empty."""
     server = server_of(source, patience)
     for since in sorted({max(source.start, timezone.now() - RECENT), source.start}, reverse=True):
         found = Preview(since, [build for build in server.list_builds(since) if build.started_at >= since])

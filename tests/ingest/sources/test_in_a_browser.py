@@ -18,7 +18,7 @@ def test_a_new_site_charts_what_its_worker_scraped(site, page, ci, ago):
 
     page.get_by_role("link", name="Connect a CI server").click()
     page.get_by_label("URL", exact=True).fill(ci.page_url)
-    page.get_by_label("Project").fill("provider")
+    page.get_by_label("Project", exact=True).fill("provider")
     page.get_by_role("button", name="Show its builds").click()
     expect(page.get_by_text("Started by hand")).to_be_visible()
     page.get_by_role("button", name="Connect", exact=True).click()
