@@ -26,8 +26,8 @@ class FixDateForm(forms.Form):
 
 
 class StateForm(forms.Form):
+    title = forms.CharField(max_length=MAX_TITLE, required=False)
     state = forms.ChoiceField(choices=[(state.value, state.label) for state in State])
-    closed_at = PastMomentField(label="Closed at", required=False, help_text="Leave it empty for now.")
 
 
 class DraftForm(forms.Form):

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from triage.errors import BadInput
 from triage.remote import FinalError, RemoteError, TemporaryError
 from triage.tickets.automatic import file_newly_broken
 from triage.tickets.catalogue import rename, ticket_for
@@ -35,7 +36,7 @@ def sync_tracker(tracker: Tracker) -> bool:
     try:
         _sync(tracker)
         row.update(error="", synced_at=timezone.now())
-    except RemoteError as error:
+    except (RemoteError, BadInput) as error:
         row.update(error=str(error))
         if isinstance(error, TemporaryError):
             row.update(next_sync_at=tracker.pause_for(error) or timezone.now() + RETRY)

@@ -88,7 +88,7 @@ def clean_runs_needed(rate: float) -> int:
 
 
 def verify_fix(observations: Sequence[Observation], fixed_at: datetime) -> Finding | None:
-    """For a ticket closed as done. None if its failures were never seen."""
+    """For a ticket closed as done. None if there is nothing to verify."""
     before = _runs(each for each in observations if each.at < fixed_at)
     after = _runs(each for each in observations if each.at >= fixed_at)
     old = _old_rate(before)
@@ -98,7 +98,7 @@ def verify_fix(observations: Sequence[Observation], fixed_at: datetime) -> Findi
             FixState.FAILED_AGAIN, f"failed again on {again[0].night}", reason, old, on=again[0].night
         )
     if not old.value:
-        return None
+        return _only_skipped(after)
     needed = clean_runs_needed(old.value)
     weights = _weights(before, after)
     clean = [run for run in after if _is_clean(run, weights)]
@@ -119,8 +119,7 @@ def watch_open(observations: Sequence[Observation]) -> Finding | None:
     runs = _runs(observations)
     failed = [index for index, run in enumerate(runs) if run.saw(Seen.FAILURE)]
     if not failed:
-        skipped = _skipped_since(runs, Counter(each.test for each in observations))
-        return _skipped(skipped, Rate(), 0, 0) if skipped else None
+        return _only_skipped(runs)
     before, after = runs[: failed[-1] + 1], runs[failed[-1] + 1 :]
     old = _old_rate(before)
     needed = max(clean_runs_needed(old.failures / old.runs), FEWEST_PASSES)
@@ -133,8 +132,8 @@ def watch_open(observations: Sequence[Observation]) -> Finding | None:
         sentence = f"passing again: {_count(len(clean))}"
         reason = f"Last failed on {last}. {_odds(old, needed)}"
         return Finding(FixState.PASSING, sentence, reason, old, len(clean), needed, clean[needed - 1].night)
-    reason = f"Last failed on {last}, with {_count(len(clean))} since."
-    return Finding(FixState.FAILING, f"failing: {old}", reason, old, len(clean), needed, last)
+    reason = f"It struck in {old.count} runs up to then, with {_count(len(clean))} since."
+    return Finding(FixState.FAILING, f"last failed on {last}", reason, old, len(clean), needed, last)
 
 
 def _runs(observations: Iterable[Observation]) -> list[_Run]:
@@ -191,6 +190,12 @@ def _skipped_since(runs: Sequence[_Run], weights: Counter[Hashable]) -> date | N
             break
         since = run.night
     return since
+
+
+def _only_skipped(runs: Sequence[_Run]) -> Finding | None:
+    """For tests that were switched off before any failure was recorded."""
+    since = _skipped_since(runs, Counter(test for run in runs for test in run.tests))
+    return _skipped(since, Rate(), 0, 0) if since else None
 
 
 def _skipped(since: date, old: Rate, clean: int, needed: int) -> Finding:

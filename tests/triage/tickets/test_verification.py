@@ -51,6 +51,7 @@ def test_a_build_that_began_before_the_fix_on_the_same_night_is_no_recurrence():
 
 def test_a_test_that_was_switched_off_is_skipped_and_not_fixed():
     assert verify_fix(nights(MARCH, "s" * 20), FIX).sentence == "skipped since 2023-04-01"
+    assert verify_fix(nights("sss", "sss"), FIX).state == FixState.SKIPPED
 
 
 def test_a_variant_that_never_had_the_failure_has_nothing_to_verify_until_it_does():
@@ -88,9 +89,9 @@ def test_a_removed_test_is_not_waited_for():
 @pytest.mark.parametrize(
     ("history", "sentence"),
     [
-        (MARCH, "failing: 34% (10 of 29)"),
+        (MARCH, "last failed on 2023-03-29"),
         (MARCH + "." * 8, "passing again: 10 clean runs"),
-        ("FFFFFF.", "failing: 100% (6 of 6)"),
+        ("FFFFFF.", "last failed on 2023-03-30"),
         (MARCH + "sss", "skipped since 2023-03-29"),
         ("sss", "skipped since 2023-03-29"),
     ],
@@ -105,7 +106,7 @@ def test_fixed_always_means_enough_passes_and_no_recurrence_in_any_order(before,
     observations = nights(before, after)
     finding = verify_fix(observations, FIX)
     assert finding == verify_fix(observations[::-1], FIX)
-    assert (finding is None) == ("F" not in before + after)
+    assert (finding is not None and finding.state == FixState.FAILED_AGAIN) == ("F" in after)
     if finding and finding.state == FixState.FIXED:
         assert "F" not in after
         assert (1 - finding.old_rate.value) ** after.count(".") < 0.05

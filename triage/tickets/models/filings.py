@@ -21,7 +21,7 @@ class Filing(Target):
 
     tracker = models.ForeignKey(Tracker, models.CASCADE, related_name="filings")
     # Made with the preview and written into the ticket, so that neither a click nor a retry repeats it.
-    marker = models.UUIDField(default=uuid.uuid4, unique=True)
+    marker = models.UUIDField(default=uuid.uuid4)
     title = models.TextField()
     body = models.TextField()
     labels = models.JSONField(default=list)
@@ -34,6 +34,12 @@ class Filing(Target):
     night = models.DateField(null=True)  # whose cap it counts against, if nobody asked for it
     created_at = models.DateTimeField(default=timezone.now)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    class Meta(Target.Meta):
+        constraints = [
+            *Target.Meta.constraints,
+            models.UniqueConstraint(fields=["tracker", "marker"], name="one_filing_a_marker"),
+        ]
 
     def __str__(self) -> str:
         return self.title

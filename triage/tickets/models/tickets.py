@@ -104,7 +104,7 @@ class Target(models.Model):
 
     class Meta:
         abstract = True
-        constraints = [
+        constraints: list[models.BaseConstraint] = [
             models.CheckConstraint(
                 condition=models.Q(signature__isnull=False) | models.Q(test__isnull=False),
                 name="%(class)s_has_a_target",

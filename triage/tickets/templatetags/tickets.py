@@ -8,7 +8,7 @@ from django.db.models import Count, Max, prefetch_related_objects
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from triage.models import Project, Signature, Test
+from triage.models import Failure, Project, Signature, Test
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Link, Ticket
 
@@ -16,6 +16,7 @@ register = template.Library()
 
 TONES = {"failed_again": "bad", "skipped": "warn", "verifying": "accent", "passing": "good", "fixed": "good"}
 MAX_WAYS = 12
+LATEST_FAILURES = 2_000
 
 
 @register.filter
@@ -60,9 +61,10 @@ def _links_about(project: Project, signature: Signature | None, test: Test | Non
     if not coverage.scopes:
         return []
     given = {name: each for name, each in {"signature": signature, "test": test}.items() if each}
-    failures = project.failures.filter(**given).values_list("signature", "test", "suite").distinct()
+    latest = Failure.objects.filter(**given).order_by("-night")[:LATEST_FAILURES]
+    failures = set(latest.values_list("signature", "test", "suite"))
     found = {link for failure in failures for link in coverage.links_for(*failure)}
-    for link, scope in coverage.scopes.items():  # those that have no failure yet
+    for link, scope in coverage.scopes.items():  # whose failures are older, or yet to come
         if (not test or test.pk in scope.test_ids) and (not signature or signature.pk == scope.signature_id):
             found.add(link)
     return sorted(found, key=lambda link: (not link.ticket.is_open, -link.ticket_id, link.pk))

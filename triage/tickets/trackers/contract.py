@@ -76,5 +76,5 @@ def expecting(product: str) -> Iterator[None]:
 
 
 def stored_text(value: str | None) -> str:
-    """PostgreSQL cannot store NUL."""
-    return (value or "").replace("\0", "")
+    """JSON can carry NULs and halves of characters, which a database refuses."""
+    return (value or "").replace("\0", "").encode(errors="replace").decode()

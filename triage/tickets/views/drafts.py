@@ -27,7 +27,7 @@ def draft(request: HttpRequest, project: Project) -> HttpResponse:
     tracker = optional_or_404(trackers, request.GET.get("tracker")) or trackers.first()
     markup = tracker.client_class.markup if tracker else MARKDOWN
     form = DraftForm(request.POST, markup=markup)
-    if request.method == "POST" and tracker and form.is_valid():
+    if request.method == "POST" and tracker and (signature or test) and form.is_valid():
         filing = filings.request_filing(
             tracker,
             form.draft(),

@@ -26,7 +26,7 @@ def ticket_page(request: HttpRequest, project: Project, pk: int) -> HttpResponse
         "removed": [link for link in links if link.removed_at],
         "suggested": ticket.suggestions.filter(dismissed=False).count(),
         "fix_date_form": FixDateForm(initial={"fixed_at": ticket.fixed_at}),
-        "state_form": StateForm(initial={"state": ticket.state}),
+        "state_form": StateForm(initial={"title": ticket.title, "state": ticket.state}),
     }
     with timezone.override(project.zone):
         return render(request, "tickets/ticket.html", context)
@@ -40,9 +40,10 @@ def change_state(request: HttpRequest, project: Project, pk: int) -> HttpRespons
     if ticket.tracker_id:
         messages.error(request, f"{ticket} takes its state from its tracker. Change it there.")
     elif _is_valid(request, project, form):
-        state = State(form.cleaned_data["state"])
-        set_state(ticket, state, form.cleaned_data["closed_at"])
-        messages.success(request, f"{ticket} is now {state.label.lower()}.")
+        ticket.title = form.cleaned_data["title"]
+        ticket.save(update_fields=["title"])
+        set_state(ticket, State(form.cleaned_data["state"]))
+        messages.success(request, f"Saved {ticket}.")
     return redirect(ticket)
 
 
