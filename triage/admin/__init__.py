@@ -1,3 +1,3 @@
-from triage.admin import projects
+from triage.admin import projects, teaching
 
-__all__ = ["projects"]
+__all__ = ["projects", "teaching"]

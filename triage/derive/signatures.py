@@ -1,19 +1,60 @@
-"""Keeps each signature's dates and size in step with its failures."""
+"""Keeps each signature's dates, size, label and title in step with its failures."""
 
-from django.db.models import F, Max, Min, Sum
+from collections import Counter, defaultdict
+from datetime import date, timedelta
+
+from django.db.models import Count, F, Max, Min, Sum
 
 from triage.derive.changes import Changes
-from triage.models import Project, Signature, SignatureNight
+from triage.models import Failure, Project, Signature, SignatureNight
 from triage.models.bulk import in_batches, update_rows
+
+# The cause and title come from a signature's last weeks, so that the work does not grow with its history.
+RECENT = timedelta(days=30)
 
 
 def refresh_signatures(project: Project, changes: Changes) -> None:
     for ids in in_batches(changes.signature_ids):
         Signature.objects.filter(pk__in=ids).update(first_seen=None, last_seen=None, failure_count=0)
-        totals = (
+        by_signature = defaultdict(list)
+        for pk, *share in (
             SignatureNight.objects.filter(signature__in=ids)
-            .values("signature")
-            .annotate(first=Min("night"), last=Max("night"), count=Sum(F("failures") + F("run_failures")))
-            .values_list("first", "last", "count", "signature")
-        )
-        update_rows(Signature, ["first_seen", "last_seen", "failure_count"], totals)
+            .values_list("signature", "category")
+            .annotate(count=Sum(F("failures") + F("run_failures")), first=Min("night"), last=Max("night"))
+        ):
+            by_signature[pk].append(share)
+        rows, commonest = [], {}
+        for pk, shares in by_signature.items():
+            categories, counts, firsts, lasts = zip(*shares, strict=True)
+            # Of equals the later wins, and then the name: never the order of arrival.
+            _, last, category = max(zip(counts, lasts, categories, strict=True))
+            commonest[pk] = (category, last - RECENT)
+            rows.append((min(firsts), max(lasts), sum(counts), category, pk))
+        update_rows(Signature, ["first_seen", "last_seen", "failure_count", "category"], rows)
+        if commonest:
+            _refresh_causes_and_titles(commonest)
+
+
+def _refresh_causes_and_titles(commonest: dict[int, tuple[str, date]]) -> None:
+    """Takes each signature's category, and the night from which its failures count."""
+    causes: dict[int, Counter[str]] = defaultdict(Counter)
+    titles: dict[int, Counter[str]] = defaultdict(Counter)
+    keys = dict(Signature.objects.filter(pk__in=commonest).values_list("pk", "key"))
+    earliest = min(since for _, since in commonest.values())
+    for pk, night, category, cause, key, title, count in (
+        Failure.objects.listed()
+        .filter(signature__in=commonest, night__gte=earliest)
+        .values_list("signature", "night", "category", "cause", "message__signature_key", "message__title")
+        .annotate(Count("pk"))
+    ):
+        wanted, since = commonest[pk]
+        if night >= since and category == wanted:
+            causes[pk][cause] += count
+            if key == keys[pk]:  # a merge does not rename its target, and a part is named for its whole
+                titles[pk][title] += count
+    for column, tallies in (("cause", causes), ("title", titles)):
+        update_rows(Signature, [column], [(_commonest(tally), pk) for pk, tally in tallies.items()])
+
+
+def _commonest(tally: Counter[str]) -> str:
+    return min(tally, key=lambda value: (-tally[value], value))

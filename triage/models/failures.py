@@ -1,6 +1,7 @@
 """Failures, and the signatures and outages that group them."""
 
 from django.db import models
+from django.urls import reverse
 
 from triage.classify.categories import Category
 from triage.models.projects import Project, Variant
@@ -44,6 +45,14 @@ class Signature(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("signature", args=[self.project.slug, self.key])
+
+    def current(self) -> "Signature":
+        """The signature that its failures count under now, freshly read."""
+        fresh = Signature.objects.select_related("merged_into").get(pk=self.pk)
+        return fresh.merged_into or fresh
 
 
 class Outage(models.Model):

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from triage.models.failures import CATEGORY_CHOICES, Dimension, Signature
+from triage.models.jobs import Job
 from triage.models.projects import Project, Variant
 from triage.models.runs import Message
 from triage.models.tests import Test
@@ -103,9 +104,8 @@ class Move(models.Model):
     moved_at = models.DateTimeField(default=timezone.now)
 
 
-class Reclassification(models.Model):
-    """The version of the built-in rules that all of a project's messages have been through."""
+class Reclassification(Job):
+    """Putting a project's messages through one version of the classifier."""
 
-    project = models.OneToOneField(Project, models.CASCADE, related_name="reclassification")
-    rules_version = models.CharField(max_length=64, default="")
-    next_attempt_at = models.DateTimeField(default=timezone.now)  # also the lease
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    version = models.CharField(max_length=80, default="")

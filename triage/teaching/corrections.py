@@ -1,4 +1,4 @@
-"""Correcting a failure or a whole signature, and taking that back."""
+"""Correcting a failure or a whole signature."""
 
 from typing import Any
 
@@ -7,9 +7,9 @@ from django.db import transaction
 from triage.errors import BadInput
 from triage.models import Correction, Failure, Project, Signature
 from triage.teaching.choices import LABEL_CHOICES, check_label
-from triage.teaching.relabelling import User, mark_undone, relabel
+from triage.teaching.relabelling import User, relabel, relabel_family, with_parts
 
-__all__ = ["LABEL_CHOICES", "correct", "undo_correction"]
+__all__ = ["LABEL_CHOICES", "correct"]
 
 
 @transaction.atomic
@@ -33,40 +33,20 @@ def correct(
         scope = _naming(failure)
         failures = project.failures.filter(pk=failure.pk)
     elif signature and not failure and signature.project_id == project.pk:
-        signature.refresh_from_db()
-        whole = signature.merged_into or signature
-        scope = {"signature": whole}
-        family = [each.pk for each in with_parts(whole)]
+        signature = signature.current()
+        scope = {"signature": signature}
+        family = [each.pk for each in with_parts(signature) if not each.merged_into_id]
         failures = Failure.objects.filter(signature__in=family)
         project.signatures.filter(pk__in=family).update(**label)
     else:
         raise BadInput("Choose either one failure or one signature of this project.")
     correction = Correction.objects.create(project=project, created_by=user, **label, **scope)
     failures.update(rule=correction.rule_id, **label)
-    relabel(project, failures)
     if signature:
-        relabel(project, Failure.objects.filter(signature__in=_merged_away(family)))
+        relabel_family(signature)
+    else:
+        relabel(project, failures)
     return correction
-
-
-@transaction.atomic
-def undo_correction(correction: Correction, user: User = None) -> None:
-    project = correction.project
-    project.lock()
-    mark_undone(correction, user)
-    relabel(project, project.failures.filter(rule=correction.rule_id))
-
-
-def with_parts(signature: Signature) -> list[Signature]:
-    """The signature, and those that an admin split off it and that still stand alone."""
-    parts = signature.parts.exclude(part_by="").filter(merged_into=None)
-    return [signature, *(each for part in parts for each in with_parts(part))]
-
-
-def _merged_away(family: list[int]) -> list[int]:
-    """Where the parts that were merged into other signatures went. Their share of those is corrected too."""
-    parts = Signature.objects.filter(split_from__in=family).exclude(part_by="").exclude(merged_into=None)
-    return list(parts.values_list("merged_into", flat=True))
 
 
 def _naming(failure: Failure) -> dict[str, Any]:

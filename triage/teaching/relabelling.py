@@ -1,17 +1,18 @@
 """Brings failures and figures into line with what was just taught."""
 
+from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet, Sum
 
 from triage.derive import derive
-from triage.models import Failure, Project, Staleness
-from triage.models.teaching import Lesson
+from triage.models import Failure, Project, Signature, Staleness
+from triage.models.bulk import in_batches
 from triage.wakeups import wake
 
-# More than this many nights would keep someone waiting for their page.
+# More than this would keep someone waiting for their page. Verdicts are replayed from the first night on.
 FEW_NIGHTS = 45
+FEW_RESULTS = 200_000
 
 User = Any  # whoever is signed in, or None for a command
 
@@ -21,14 +22,29 @@ def relabel(project: Project, failures: QuerySet[Failure]) -> None:
     project.nights.filter(date__in=failures.values("night")).mark(Staleness.LABELS)
 
 
-def mark_undone(lesson: Lesson, user: User) -> None:
-    """Undoing twice keeps the first one's name and time."""
-    type(lesson).objects.live().filter(pk=lesson.pk).update(undone_at=timezone.now(), undone_by=user)
+def relabel_family(signature: Signature) -> None:
+    """With its parts, wherever they have been merged to."""
+    family = {each.merged_into_id or each.pk for each in with_parts(signature)}
+    for ids in in_batches(family):
+        relabel(signature.project, Failure.objects.filter(signature__in=ids))
+
+
+def with_parts(signature: Signature) -> list[Signature]:
+    """The signature and all that an admin ever split off it."""
+    family, wholes = [], [signature]
+    while wholes:
+        family += wholes
+        wholes = list(Signature.objects.filter(split_from__in=wholes).exclude(part_by=""))
+    return family
 
 
 def catch_up(project: Project) -> bool:
     """Derives now if that is quick, and returns True. Otherwise it leaves the work to a worker."""
-    if project.nights.stale().values("date").distinct().count() > FEW_NIGHTS:
+    stale = set(project.nights.stale().values_list("date", flat=True))
+    replayed = project.nights.filter(date__gte=min(stale, default=date.max)).aggregate(
+        results=Sum("runs", default=0)
+    )
+    if len(stale) > FEW_NIGHTS or replayed["results"] > FEW_RESULTS:
         wake("triage.derive_project", project.pk)
         return False
     derive(project)

@@ -1,0 +1,81 @@
+"""Merging and splitting signatures. Callers check permissions."""
+
+from django.db import transaction
+
+from triage.errors import BadInput
+from triage.models import Dimension, Failure, Merge, Project, Signature, Split
+from triage.models.bulk import in_batches, update_rows
+from triage.teaching.relabelling import User, relabel, relabel_family
+
+
+@transaction.atomic
+def merge(signature: Signature, target: Signature, user: User = None) -> Merge:
+    """Counts a signature's past and future failures as the target's. Raises BadInput."""
+    project = signature.project
+    project.lock()
+    signature, target = signature.current(), target.current()
+    if target.project_id != project.pk or signature == target:
+        raise BadInput("Choose another signature of this project to merge into.")
+    relabel_family(signature)
+    made = Merge.objects.create(project=project, signature=signature, target=target, created_by=user)
+    settle_merges(project)
+    return made
+
+
+@transaction.atomic
+def split(signature: Signature, by: str, user: User = None) -> Split:
+    """Gives each suite or resource a signature of its own, now and in future. Raises BadInput."""
+    project = signature.project
+    project.lock()
+    signature = signature.current()
+    if by not in dimensions_left(signature):
+        raise BadInput("This signature cannot be split that way. It may be split already.")
+    made = Split.objects.create(project=project, signature=signature, by=by, created_by=user)
+    settle_merges(project)
+    relabel_family(signature)
+    return made
+
+
+def dimensions_left(signature: Signature) -> list[str]:
+    if Split.objects.live().filter(signature=signature).exists():
+        return []
+    used = set()
+    part: Signature | None = signature
+    while part and part.part_by:
+        used.add(part.part_by)
+        part = part.split_from
+    return [by for by in Dimension.values if by not in used]
+
+
+def settle_merges(project: Project) -> None:
+    """Works out every `merged_into` from replacements, merges and splits. Hold the project's lock."""
+    signatures = list(project.signatures.defer("title", "part_name").order_by("pk"))
+    targets: dict[int, int] = {}
+
+    def root(pk: int) -> int:
+        while pk in targets:
+            pk = targets[pk]
+        return pk
+
+    def join(pk: int, other: int) -> None:
+        if root(pk) != root(other):
+            targets[root(pk)] = root(other)
+
+    for each in signatures:
+        if each.replaced_by_id:
+            join(each.pk, each.replaced_by_id)
+    for made in Merge.objects.live().filter(project=project).order_by("pk"):
+        join(made.signature_id, made.target_id)
+    splits = set(Split.objects.live().filter(project=project).values_list("signature", "by"))
+    # A part whose split no longer holds goes back into the whole, and takes its tickets along.
+    for each in signatures:
+        whole = each.split_from_id
+        holds = whole not in targets and (whole, each.part_by) in splits
+        if whole and each.part_by and not holds and each.pk not in targets:
+            join(each.pk, whole)
+
+    wanted = {pk: root(pk) for pk in targets}
+    changed = [each.pk for each in signatures if each.merged_into_id != wanted.get(each.pk)]
+    update_rows(Signature, ["merged_into_id"], [(wanted.get(pk), pk) for pk in changed])
+    for ids in in_batches(changed):
+        relabel(project, Failure.objects.filter(signature__in=ids))
