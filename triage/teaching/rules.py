@@ -12,7 +12,7 @@ from triage.models.bulk import in_batches
 from triage.models.teaching import BY_CORRECTION
 from triage.teaching.choices import check_label
 from triage.teaching.patterns import Matcher, searchable
-from triage.teaching.relabelling import relabel
+from triage.teaching.relabelling import User, relabel
 
 MOST_SHOWN = 25
 
@@ -69,13 +69,14 @@ def preview_rule(rule: ProjectRule) -> Preview:
     return preview
 
 
-def add_rule(rule: ProjectRule) -> None:
+def add_rule(rule: ProjectRule, user: User = None) -> None:
     """Saves a new rule, which the next `derive` applies to past failures. Raises BadInput."""
     project = rule.project
     newest = project.messages.aggregate(pk=Max("pk", default=0))["pk"]
     matched = _matches(rule)  # it reads every message, so it stays outside the transaction
     with transaction.atomic():
         project.lock()
+        rule.created_by = user
         rule.save()
         for ids in in_batches(matched):
             relabel(project, Failure.objects.filter(message__in=ids))

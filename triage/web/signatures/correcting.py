@@ -34,7 +34,7 @@ class CorrectionForm(forms.Form):
 @project_view()
 @require_POST
 def correct(request: HttpRequest, project: Project) -> HttpResponse:
-    back = redirect_back(request, reverse("home"))
+    back = redirect_back(request, reverse("unknown", args=[project.slug]))
     form = CorrectionForm(request, project)
     targets = form.targets() if form.is_valid() else []
     if not targets:

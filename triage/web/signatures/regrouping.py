@@ -1,0 +1,85 @@
+"""The pages on which admins merge and split signatures."""
+
+from collections import Counter
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from triage.errors import BadInput
+from triage.models import Dimension, Message, Project, Role, Signature
+from triage.teaching import merging
+from triage.teaching.resources import resource_of
+from triage.teaching.suggestions import by_size, similar_to
+from triage.web.access import project_view
+from triage.web.signatures.feedback import report_change
+from triage.web.signatures.page import find_signature
+
+MOST_OFFERED, PREVIEWED_FAILURES, MOST_PARTS_SHOWN = 12, 500, 12
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label="Find a signature", required=False, max_length=200, widget=forms.SearchInput)
+
+
+@project_view(Role.ADMIN)
+def merge(request: HttpRequest, project: Project, key: str) -> HttpResponse:
+    signature = find_signature(project, key).current()
+    if request.method == "POST":
+        target = find_signature(project, request.POST.get("target", ""))
+        try:
+            made = merging.merge(signature, target, request.user)
+        except BadInput as error:
+            messages.error(request, str(error))
+        else:
+            report_change(request, project, f"Merged {made}.")
+            return redirect(made.target)
+    form = SearchForm(request.GET)
+    words = form.cleaned_data["q"] if form.is_valid() else ""
+    others = by_size(project).exclude(pk=signature.pk)
+    if words:
+        offered = list(others.filter(Q(title__icontains=words) | Q(key=words))[:MOST_OFFERED])
+    else:
+        offered = [each.signature for each in similar_to(signature, MOST_OFFERED)]
+    context = {"section": "inbox", "signature": signature, "form": form, "words": words, "offered": offered}
+    return render(request, "triage/signatures/merge.html", context)
+
+
+@project_view(Role.ADMIN)
+def split(request: HttpRequest, project: Project, key: str) -> HttpResponse:
+    signature = find_signature(project, key).current()
+    if request.method == "POST":
+        try:
+            made = merging.split(signature, request.POST.get("by", ""), request.user)
+        except BadInput as error:
+            messages.error(request, str(error))
+        else:
+            report_change(request, project, f"Split {made}.")
+        return redirect(signature)
+    shares = _shares(signature)
+    ways = [
+        {
+            "by": by,
+            "unnamed": shares[by].pop("", 0),
+            "count": len(shares[by]),
+            "largest": shares[by].most_common(MOST_PARTS_SHOWN),
+        }
+        for by in merging.dimensions_left(signature)
+    ]
+    previewed = min(signature.failure_count, PREVIEWED_FAILURES)
+    context = {"section": "inbox", "signature": signature, "ways": ways, "previewed": previewed}
+    return render(request, "triage/signatures/split.html", context)
+
+
+def _shares(signature: Signature) -> dict[str, Counter[str]]:
+    """How its latest failures would be divided."""
+    latest = signature.failures.listed().order_by("-night", "-pk")[:PREVIEWED_FAILURES]
+    rows = list(latest.values_list("suite", "message"))
+    texts = Message.objects.filter(pk__in={message_id for _, message_id in rows})
+    resources = {message.pk: resource_of(message) for message in texts.iterator(chunk_size=50)}
+    return {
+        Dimension.SUITE: Counter(suite for suite, _ in rows),
+        Dimension.RESOURCE: Counter(resources[message_id] for _, message_id in rows),
+    }

@@ -1,0 +1,41 @@
+"""The stretch of history that a signature's page shows. It ends soon after the signature was last seen."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from triage.models import Project, Signature
+from triage.nights import add_months, month_of
+
+NIGHTS, NIGHTS_AFTER, MONTHS = 90, 21, 24
+# A larger signature opens on its nights, so that its page does not slow down as history grows.
+MOST_FAILURES_BY_MONTH = 2000
+
+
+@dataclass(frozen=True)
+class Span:
+    nights: list[date]  # the latest with data, oldest first
+    first: date
+    by_month: bool
+
+    @property
+    def last(self) -> date:
+        return self.nights[-1]
+
+    @property
+    def bounds(self) -> tuple[date, date]:
+        return self.first, self.last
+
+
+def span_of(project: Project, signature: Signature, view: str) -> Span | None:
+    """`view` is "nights" or "months". Otherwise a signature that is older than its nights gets months."""
+    if not (signature.first_seen and signature.last_seen):
+        return None
+    dates = project.nights.values_list("date", flat=True).distinct()
+    after = list(dates.filter(date__gt=signature.last_seen).order_by("date")[:NIGHTS_AFTER])
+    before = dates.filter(date__lte=signature.last_seen).order_by("-date")[: NIGHTS - len(after)]
+    nights = [*sorted({*before, signature.last_seen}), *after]
+    is_old = signature.first_seen < nights[0] and signature.failure_count <= MOST_FAILURES_BY_MONTH
+    if view == "months" or (is_old and view != "nights"):
+        start = max(add_months(month_of(signature.first_seen), -2), add_months(nights[-1], 1 - MONTHS))
+        return Span(nights, start, by_month=True)
+    return Span(nights, nights[0], by_month=False)

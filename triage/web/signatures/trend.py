@@ -1,0 +1,129 @@
+"""A signature's failures night by night, or its rate month by month, in each variant."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date
+from html import escape
+from itertools import cycle
+from typing import Any
+
+from django.db.models import F, Sum
+
+from triage.models import SeriesMonth, Signature
+from triage.nights import days_of, month_of, months_between
+from triage.palette import CATEGORY_COLOURS
+from triage.stats.rates import Rate
+from triage.web.signatures.span import Span
+
+Figure = dict[str, Any]
+# Variants share the category's colour, and differ in shade and hatching.
+LOOKS = [(1, ""), (0.5, ""), (0.85, "/"), (0.85, "."), (0.3, ""), (0.85, "x")]
+HEIGHT = 230
+
+
+@dataclass
+class Trend:
+    periods: list[date]
+    variants: list[str]
+    failures: Counter[tuple[date, str]]
+    runs: Counter[tuple[date, str]]  # of the tests that it struck; empty when failures are only counted
+    by_month: bool
+
+    def rate(self, period: date, variant: str) -> Rate:
+        return Rate(self.failures[period, variant], self.runs[period, variant])
+
+    @property
+    def rows(self) -> list[tuple[date, list[Rate]]]:
+        """The latest first. Of nights, only those that it struck."""
+        rows = [
+            (period, [self.rate(period, each) for each in self.variants]) for period in self.periods[::-1]
+        ]
+        return [row for row in rows if self.by_month or any(rate.failures for rate in row[1])]
+
+
+def trend_of(signature: Signature, span: Span) -> Trend:
+    periods = months_between(span.first, span.last) if span.by_month else span.nights
+    end = days_of(periods[-1])[-1] if span.by_month else span.last
+    runs: Counter[tuple[date, str]] = Counter()
+    if span.by_month:
+        struck = signature.failures.listed().filter(night__range=span.bounds).values("series")
+        months = SeriesMonth.objects.filter(series__in=struck, month__range=span.bounds)
+        for month, variant, count in months.values_list("month", "series__variant__name").annotate(
+            Sum("runs")
+        ):
+            runs[month, variant] = count
+    failures: Counter[tuple[date, str]] = Counter()
+    counted = F("failures") if runs else F("failures") + F("run_failures")  # those are in no rate
+    nights = signature.nights.filter(night__range=(span.first, end)).values_list("night", "variant__name")
+    for night, variant, count in nights.annotate(count=Sum(counted)):
+        failures[month_of(night) if span.by_month else night, variant] += count
+    return Trend(periods, sorted({variant for _, variant in failures}), failures, runs, span.by_month)
+
+
+def trend_chart(trend: Trend, category: str) -> Figure:
+    bars = [
+        (_rate_bars(trend, variant) if trend.runs else _count_bars(trend, variant))
+        | {
+            "type": "bar",
+            "name": escape(variant),
+            "showlegend": len(trend.variants) > 1,
+            "x": trend.periods,
+            "marker": {"color": CATEGORY_COLOURS[category], "opacity": opacity, "pattern": {"shape": hatch}},
+        }
+        for variant, (opacity, hatch) in zip(trend.variants, cycle(LOOKS))
+    ]
+    layout: Figure = {
+        "height": HEIGHT,
+        "barmode": "group" if trend.runs else "stack",
+        "hovermode": "x unified",
+        "showlegend": True,
+        "xaxis": {"type": "date", "tickformat": "%-d %b", "hoverformat": "%a %-d %b %Y", "tickangle": 0},
+        "yaxis": {"tickformat": ".1~%"} if trend.runs else _whole_numbers(trend),
+    }
+    if trend.by_month:
+        layout["xaxis"] |= {"tickformat": "%b<br>%Y", "hoverformat": "%B %Y", "tick0": trend.periods[0]}
+        layout["xaxis"]["dtick"] = f"M{1 + len(trend.periods) // 13}"
+    return {"data": [*bars, _clear_marks(trend)], "layout": layout}
+
+
+def _rate_bars(trend: Trend, variant: str) -> Figure:
+    rates = [trend.rate(period, variant) for period in trend.periods]
+    return {
+        "y": [rate.value for rate in rates],
+        "customdata": [escape(str(rate)) for rate in rates],
+        "hovertemplate": "%{customdata}",
+    }
+
+
+def _count_bars(trend: Trend, variant: str) -> Figure:
+    return {"y": [trend.failures[period, variant] or None for period in trend.periods]}
+
+
+def _totals(trend: Trend) -> dict[date, int]:
+    totals: dict[date, int] = defaultdict(int)
+    for (period, _), count in trend.failures.items():
+        totals[period] += count
+    return totals
+
+
+def _whole_numbers(trend: Trend) -> Figure:
+    return {"dtick": 1} if max(_totals(trend).values(), default=0) < 6 else {"tickformat": ",d"}
+
+
+def _clear_marks(trend: Trend) -> Figure:
+    """Sets results without this failure apart from no results at all."""
+    totals = _totals(trend)
+    with_data = (
+        {period for (period, _), runs in trend.runs.items() if runs} if trend.by_month else trend.periods
+    )
+    clear = [period for period in sorted(with_data) if not totals[period]]
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Not seen",
+        "x": clear,
+        "y": [0] * len(clear),
+        "marker": {"color": "var(--good)", "size": 6 if trend.by_month else 4},
+        "cliponaxis": False,
+        "hoverinfo": "x+name",
+    }
