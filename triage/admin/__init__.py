@@ -1,3 +1,3 @@
-from triage.admin import projects, teaching
+from triage.admin import decisions, projects, teaching
 
-__all__ = ["projects", "teaching"]
+__all__ = ["decisions", "projects", "teaching"]

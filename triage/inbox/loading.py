@@ -14,7 +14,7 @@ DAY = Cast("night", CharField())
 
 
 def latest_nights(project: Project, count: int) -> list[date]:
-    """Oldest first."""
+    """Oldest first. A night that is stored but not yet counted is not among them."""
     nights = project.nights.filter(date__lte=project.latest_night).order_by("-date")
     return list(nights.values_list("date", flat=True).distinct()[:count])[::-1]
 

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import F, Lookup, Q, QuerySet, Value
+from django.db.models import Count, F, Lookup, Q, QuerySet, Value
 
 from triage.models import Owner, Project, Role, Test
 from triage.models.projects import Visitor
@@ -18,7 +18,7 @@ def owned_by(project: Project, user: Visitor) -> QuerySet[Test]:
 
 
 def tests_matching(project: Project, owners: Iterable[Owner]) -> QuerySet[Test]:
-    conditions = [Q(_like("suite", owner.suite), _like("name", owner.name)) for owner in owners]
+    conditions = [_condition(owner) for owner in owners]
     if not conditions:
         return project.tests.none()
     matching = Q(*conditions, _connector=Q.OR)
@@ -42,6 +42,14 @@ def owners_of(project: Project, tests: Iterable[Test]) -> dict[int, list[User]]:
     return {test.pk: owners_of_one(test) for test in tests}
 
 
+def count_covered(project: Project, owners: Sequence[Owner]) -> list[tuple[Owner, int]]:
+    """How many tests each one's patterns match, so that a slip in one shows."""
+    counts = project.tests.aggregate(
+        **{f"n{each.pk}": Count("pk", filter=_condition(each)) for each in owners}
+    )
+    return [(owner, counts[f"n{owner.pk}"]) for owner in owners]
+
+
 def covers(owner: Owner, suite: str, name: str = "") -> bool:
     """With no `name`, whether the whole suite is theirs."""
     return _matches(owner.suite, suite) and _matches(owner.name, name)
@@ -56,6 +64,10 @@ def maintainers_of(project: Project) -> QuerySet[User]:
 def _matches(pattern: str, text: str) -> bool:
     # Brackets and question marks are common in the names of parametrised tests, so they are no wildcards.
     return fnmatchcase(text.lower(), re.sub(r"[\[?]", r"[\g<0>]", pattern.lower() or "*"))
+
+
+def _condition(owner: Owner) -> Q:
+    return Q(_like("suite", owner.suite), _like("name", owner.name))
 
 
 def _like(field: str, pattern: str) -> Lookup:

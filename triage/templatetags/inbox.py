@@ -1,10 +1,15 @@
+from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from django import template
+from django.utils.safestring import SafeString
 
 from triage.inbox.decisions import SNOOZE_CHOICES, decisions_of
+from triage.inbox.loading import WINDOW_NIGHTS
 from triage.inbox.owners import maintainers_of
 from triage.models import Signature
+from triage.templatetags.triage import sparkline
 
 register = template.Library()
 
@@ -20,3 +25,27 @@ def decision_panel(context: template.Context, signature: Signature) -> dict[str,
         "maintainers": maintainers_of(project),
         "snooze_choices": SNOOZE_CHOICES,
     }
+
+
+@register.filter
+def age(first: date, latest: date) -> str:
+    """How long before the latest night something began."""
+    days = (latest - first).days
+    if days < 1:
+        return "First night"
+    for unit, length, from_days in (("year", 365, 730), ("month", 30, 60), ("week", 7, 14)):
+        if days >= from_days:
+            return f"{days // length} {unit}s"
+    return f"{days} days" if days > 1 else "1 day"
+
+
+@register.simple_tag(takes_context=True)
+def action_controls(context: template.RequestContext) -> SafeString:
+    return context.template.engine.get_template("triage/inbox/controls.html").render(context)
+
+
+@register.simple_tag
+def trend(counts: Sequence[int | None], category: str) -> SafeString:
+    label = f"{sum(filter(None, counts)):,} failures in the last {len(counts)} nights"
+    # Padded, so that the latest night is always at the right.
+    return sparkline([None] * (WINDOW_NIGHTS - len(counts)) + list(counts), category, label)

@@ -1,0 +1,41 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from triage.models import Assignment, Note, Owner, Snooze
+
+
+class DecisionAdmin(admin.ModelAdmin):
+    list_filter = ["signature__project"]
+    list_select_related = ["signature", "created_by"]
+    readonly_fields = ["signature", "created_by", "created_at"]
+    search_fields = ["signature__title", "signature__key"]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """They are made in the inbox, beside the signature."""
+        return False
+
+
+@admin.register(Snooze)
+class SnoozeAdmin(DecisionAdmin):
+    list_display = ["signature", "until", "created_by", "created_at"]
+
+
+@admin.register(Assignment)
+class AssignmentAdmin(DecisionAdmin):
+    list_display = ["signature", "user", "created_by", "created_at"]
+    list_select_related = [*DecisionAdmin.list_select_related, "user"]
+
+
+@admin.register(Note)
+class NoteAdmin(DecisionAdmin):
+    list_display = ["signature", "text", "created_by", "created_at"]
+    search_fields = [*DecisionAdmin.search_fields, "text"]
+
+
+@admin.register(Owner)
+class OwnerAdmin(admin.ModelAdmin):
+    list_display = ["user", "suite", "name", "project"]
+    list_filter = ["project"]
+    search_fields = ["user__username", "suite", "name"]

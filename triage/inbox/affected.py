@@ -1,0 +1,55 @@
+"""The tests that each signature has struck lately, and where it struck before the window."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from django.db.models import Case, Count, F, Max, Q, When
+
+from triage.inbox.loading import DAY, latest_nights
+from triage.models import Project, SignatureNight
+
+EARLIER_NIGHTS = 200
+# A broken test's one odd failure does not make that signature what broke it.
+FAILURES_TO_BLAME = 2
+
+
+@dataclass(slots=True)
+class Affected:
+    test_id: int | None  # None for a failure of the run
+    suite: str
+    name: str = ""
+    last_night: date = date.max
+    failures: int = 0
+    broke_on: list[date] = field(default_factory=list)  # in each variant where it had worked and is broken
+
+
+def affected_since(project: Project, start: date) -> dict[int, list[Affected]]:
+    """By signature, without outages. The latest and most frequent come first."""
+    failures = project.failures.listed().filter(night__range=(start, project.latest_night), outage=None)
+    broken = Q(series__verdict="broken", series__last_good_run__isnull=False)
+    rows = (
+        failures.values_list("signature", "test", "suite", "test__name", "series")
+        .annotate(last=Max(DAY), count=Count("*"), broke_on=Max(Case(When(broken, F("series__since")))))
+        .order_by("-last", "-count", "suite", "test__name")
+    )
+    found: dict[int, dict[tuple[int | None, str], Affected]] = defaultdict(dict)
+    for signature, test, suite, name, _, last, count, broke_on in rows:
+        each = found[signature].setdefault(
+            (test, suite), Affected(test, suite, name or "", date.fromisoformat(last))
+        )
+        each.failures += count
+        if broke_on and count >= FAILURES_TO_BLAME:
+            each.broke_on.append(broke_on)
+    return {signature: list(tests.values()) for signature, tests in found.items()}
+
+
+def struck_before(project: Project, signature_ids: Sequence[int], end: date) -> dict[int, list[bool]]:
+    """For each of the nights before `end`, oldest first, whether the signature struck outside an outage."""
+    if not signature_ids:
+        return {}
+    nights = [night for night in latest_nights(project, EARLIER_NIGHTS) if night < end]
+    strikes = SignatureNight.objects.filter(signature__in=signature_ids, night__in=nights, in_outage=False)
+    struck = set(strikes.values_list("signature", "night").distinct())
+    return {pk: [(pk, night) in struck for night in nights] for pk in signature_ids}

@@ -1,0 +1,124 @@
+"""Which part of the inbox a signature belongs in, and why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from enum import StrEnum
+from typing import NamedTuple
+
+from triage.inbox.courses import FRESH_NIGHTS, RECENT_NIGHTS, Course
+from triage.inbox.worsening import Level, find_rise_over, mean
+
+NEW_FOR = timedelta(days=7)
+MOST_NAMED = 3
+
+
+class Group(StrEnum):
+    """In the order of the page."""
+
+    OUTAGE = "outage"
+    NEW = "new"
+    WORSE = "worse"
+    BACK = "back"
+    ONGOING = "ongoing"
+    HANDLED = "handled"
+
+
+NEEDING_A_DECISION = (Group.OUTAGE, Group.NEW, Group.WORSE, Group.BACK)
+
+
+class Placing(NamedTuple):
+    group: Group
+    reason: str = ""
+
+
+class Snoozed(NamedTuple):
+    night: date
+    level: Level
+
+
+@dataclass
+class Situation:
+    course: Course
+    crash: bool = False
+    outage_since: date | None = None
+    predates_history: bool = False  # it was there on the project's first night, so nobody knows its age
+    nights_away: int = 0
+    breaks: list[date] = field(default_factory=list)  # when each test that it has broken last began to fail
+    ticketed: bool = False
+    spread_to: list[str] = field(default_factory=list)
+    failed_again: dict[str, date] = field(default_factory=dict)  # by ticket
+    snoozed: Snoozed | None = None
+
+
+def place(situation: Situation) -> Placing:
+    if situation.snoozed and not situation.ticketed:
+        return _place_snoozed(situation, situation.snoozed)
+    if situation.ticketed:
+        return Placing(Group.HANDLED, _worsening(situation))
+    if situation.outage_since:
+        return Placing(Group.OUTAGE)
+    if situation.failed_again:
+        return _back_after(list(situation.failed_again))
+    if situation.spread_to:
+        return Placing(Group.WORSE, f"Spread to {_listed(situation.spread_to)} since it was ticketed")
+    if _is_new(situation):
+        return Placing(Group.NEW)
+    if situation.nights_away:
+        return Placing(Group.BACK, f"Back after {situation.nights_away:,} nights without it")
+    if reason := _worsening(situation):
+        return Placing(Group.WORSE, reason)
+    return Placing(Group.ONGOING)
+
+
+def _place_snoozed(situation: Situation, snoozed: Snoozed) -> Placing:
+    """Only what has happened since the snooze can end it."""
+    if situation.outage_since:
+        return Placing(Group.OUTAGE if situation.outage_since > snoozed.night else Group.HANDLED)
+    if tickets := [ticket for ticket, night in situation.failed_again.items() if night > snoozed.night]:
+        return _back_after(tickets)
+    since = [point for point in situation.course.points if point.night > snoozed.night]
+    rise = find_rise_over(snoozed.level, since)
+    if reason := rise.figures if rise else _fresh_breaks(situation, after=snoozed.night):
+        return Placing(Group.WORSE, f"Worse than when snoozed: {reason}")
+    return Placing(Group.HANDLED)
+
+
+def _back_after(tickets: Sequence[str]) -> Placing:
+    return Placing(Group.BACK, f"Failed again after the fix for {_listed(tickets)}")
+
+
+def _is_new(situation: Situation) -> bool:
+    course = situation.course
+    if situation.predates_history or not (course.first_seen and course.points):
+        return False
+    if course.first_seen >= course.start_of_last(FRESH_NIGHTS):
+        # One failure that did not come again is no decision, unless it was a crash.
+        return (
+            situation.crash or not course.quiet_nights or sum(point.failures for point in course.points) > 1
+        )
+    return not course.quiet_nights and course.points[-1].night - course.first_seen < NEW_FOR
+
+
+def _worsening(situation: Situation) -> str:
+    course = situation.course
+    return course.rise.figures if course.rise else _fresh_breaks(situation, course.first_seen or date.min)
+
+
+def _fresh_breaks(situation: Situation, after: date) -> str:
+    """One more broken test is too few failures for a rise, but its verdict rests on a change point too."""
+    course = situation.course
+    breaks = [
+        night for night in situation.breaks if night > after and night >= course.start_of_last(RECENT_NIGHTS)
+    ]
+    if not breaks:
+        return ""
+    before = [point for point in course.points if point.night < min(breaks)]
+    if mean(course.points[len(before) :]) <= mean(before):
+        return ""
+    return f"{len(breaks):,} newly broken {'test' if len(breaks) == 1 else 'tests'}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    rest = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -1,0 +1,97 @@
+"""Snoozing, assigning and noting, for one signature or many."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST
+
+from triage.errors import BadInput
+from triage.inbox import decisions
+from triage.inbox.owners import maintainers_of
+from triage.models import Note, Project, Signature
+from triage.models.decisions import MAX_NOTE_LENGTH
+from triage.web.access import View, project_view
+from triage.web.redirects import redirect_back
+
+
+def _signature_action(act: Callable[[Any, Project, list[Signature]], str]) -> View:
+    """`act` gets the posted signatures, and returns what to tell the maintainer."""
+
+    @project_view()
+    @require_POST
+    @wraps(act)
+    def view(request: HttpRequest, project: Project) -> HttpResponse:
+        try:
+            messages.success(request, act(request, project, _posted_signatures(request, project)))
+        except BadInput as error:
+            messages.error(request, f"Nothing changed. {error}")
+        return redirect_back(request, project.get_absolute_url())
+
+    return view
+
+
+@_signature_action
+def snooze(request: Any, project: Project, signatures: list[Signature]) -> str:
+    field = forms.TypedChoiceField(choices=decisions.SNOOZE_CHOICES, coerce=int)
+    days = _cleaned(field, request.POST.get("days"), "Choose how long to snooze for.")
+    decisions.snooze(project, signatures, days, request.user)
+    return f"Snoozed {_named(signatures)} {dict(decisions.SNOOZE_CHOICES)[days].lower()}."
+
+
+@_signature_action
+def end_snooze(request: Any, project: Project, signatures: list[Signature]) -> str:
+    decisions.end_snooze(signatures)
+    return f"Ended the snooze of {_named(signatures)}."
+
+
+@_signature_action
+def assign(request: Any, project: Project, signatures: list[Signature]) -> str:
+    field = forms.ModelChoiceField(maintainers_of(project), required=False)
+    user = _cleaned(field, request.POST.get("user"), "Choose one of the project's maintainers.")
+    decisions.assign(signatures, user, request.user)
+    return f"Assigned {_named(signatures)} to {user or 'nobody'}."
+
+
+@_signature_action
+def add_note(request: Any, project: Project, signatures: list[Signature]) -> str:
+    typed = request.POST.get("text", "").replace("\r\n", "\n")
+    problem = f"A note needs 1 to {MAX_NOTE_LENGTH:,} characters of text."
+    decisions.add_note(
+        signatures, _cleaned(forms.CharField(max_length=MAX_NOTE_LENGTH), typed, problem), request.user
+    )
+    return f"Added a note to {_named(signatures)}."
+
+
+@project_view()
+@require_POST
+def delete_note(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    get_object_or_404(Note, pk=pk, signature__project=project, created_by=request.user).delete()
+    messages.success(request, "Deleted the note.")
+    return redirect_back(request, project.get_absolute_url())
+
+
+def _posted_signatures(request: HttpRequest, project: Project) -> list[Signature]:
+    problem = "Choose one or more of this project's signatures."
+    field = forms.IntegerField(min_value=1, max_value=2**63 - 1)
+    ids = {_cleaned(field, value, problem) for value in request.POST.getlist("signature")}
+    signatures = list(project.signatures.filter(pk__in=ids))
+    if not ids or len(signatures) < len(ids):
+        raise BadInput(problem)
+    return signatures
+
+
+def _cleaned(field: forms.Field, value: str | None, problem: str) -> Any:
+    try:
+        return field.clean(value)
+    except ValidationError as error:
+        raise BadInput(problem) from error
+
+
+def _named(signatures: list[Signature]) -> str:
+    return f"{len(signatures)} signatures" if len(signatures) > 1 else f"“{signatures[0]}”"

@@ -1,0 +1,135 @@
+"""The inbox."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from triage.inbox.decisions import SNOOZE_CHOICES
+from triage.inbox.filtering import Filters
+from triage.inbox.freshness import days_before, silences
+from triage.inbox.groups import NEEDING_A_DECISION, Group
+from triage.inbox.latest_night import compare_with_usual, completeness
+from triage.inbox.loading import load_window
+from triage.inbox.owners import maintainers_of
+from triage.inbox.rows import Row, inbox_rows
+from triage.inbox.stopped import WITHIN_DAYS, most_notable, stopped_signatures
+from triage.inbox.window import Window
+from triage.models import Project, Signature
+from triage.models.failures import CATEGORY_CHOICES
+from triage.tickets.coverage import Coverage
+from triage.web.access import project_view
+
+PAGE_SIZE = 40
+PREVIEW_SIZE, STOPPED_SHOWN, OUTAGES_SHOWN = 5, 6, 3
+STOPPED = "stopped"
+HEADINGS = {
+    Group.OUTAGE: ("Outage", "One cause struck many tests at once. Its results count against no test."),
+    Group.NEW: ("New", "Never seen before. Crashes come first."),
+    Group.WORSE: ("Getting worse", "Failing more than chance explains, or spreading."),
+    Group.BACK: ("Back after a fix", "It had stopped, or its ticket was closed."),
+    Group.ONGOING: ("Ongoing", "No worse than before, and no ticket."),
+    Group.HANDLED: ("Ticketed or snoozed", "Nothing to decide."),
+}
+
+
+class FilterForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    category = forms.ChoiceField(required=False, choices=[("", "All categories"), *CATEGORY_CHOICES])
+    mine = forms.BooleanField(required=False)
+    show = forms.ChoiceField(required=False, choices=[(name, name) for name in (*map(str, Group), STOPPED)])
+
+
+@dataclass
+class Section:
+    group: Group
+    title: str
+    about: str
+    count: int
+    rows: Any
+
+
+@project_view()
+def inbox(request: HttpRequest, project: Project) -> HttpResponse:
+    night = project.latest_night
+    if night is None:
+        return render(request, "triage/inbox/inbox.html")
+    form = FilterForm(request.GET)
+    form.is_valid()
+    chosen = defaultdict(str, form.cleaned_data)
+    filters = Filters(project, chosen["q"], chosen["category"], request.user.pk if chosen["mine"] else None)
+
+    window, coverage = load_window(project), Coverage(project)
+    every_row = inbox_rows(project, window, coverage)
+    sections = _sections(filters.narrow_rows(every_row), chosen["show"], request.GET.get("page"))
+    stopped = stopped_signatures(project, night, [row.signature.pk for row in every_row], filters)
+    stopped_page = Paginator(stopped, PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = (
+        stopped_page.object_list if chosen["show"] == STOPPED else most_notable(stopped, night, STOPPED_SHOWN)
+    )
+    context = {
+        "form": form,
+        "show": chosen["show"],
+        "filtered": bool(filters),
+        "sections": sections,
+        "to_decide": sum(section.count for section in sections if section.group in NEEDING_A_DECISION),
+        "stopped": [(each, _tickets_of(each, coverage)) for each in shown],
+        "stopped_page": stopped_page,
+        "past_outages": _past_outages(project, night, every_row),
+        "silences": silences(project, timezone.now()),
+        "maintainers": maintainers_of(project),
+        "snooze_choices": SNOOZE_CHOICES,
+    }
+    return render(request, "triage/inbox/inbox.html", context | _summary(project, window, every_row))
+
+
+def _sections(rows: list[Row], show: str, page: str | None) -> list[Section]:
+    sections = []
+    for group, (title, about) in HEADINGS.items():
+        own = [row for row in rows if row.placing.group == group]
+        shown = (
+            Paginator(own, PAGE_SIZE).get_page(page) if show == group else [] if show else own[:PREVIEW_SIZE]
+        )
+        sections.append(Section(group, title, about, len(own), shown))
+    return sections
+
+
+def _summary(project: Project, window: Window, rows: list[Row]) -> dict[str, Any]:
+    arrived = completeness(window)
+    variants = dict(project.variants.values_list("pk", "name"))
+    present = Counter(variant for variant, _ in arrived.present)
+    missing = defaultdict(list)
+    for variant, suite in arrived.missing:
+        missing[variant].append(suite)
+    troubled = project.series.filter(verdict__in=("broken", "flaky", "new")).values_list("verdict")
+    groups = Counter(row.placing.group for row in rows)
+    return {
+        "arrived": arrived,
+        "by_variant": [
+            (name, present[pk], present[pk] + len(missing[pk]), missing[pk])
+            for pk, name in variants.items()
+            if present[pk] or missing[pk]
+        ],
+        "comparison": compare_with_usual(window, arrived),
+        "verdicts": dict(troubled.annotate(Count("test", distinct=True))),
+        "groups": {group.value: count for group, count in groups.items()},
+        "all_to_decide": sum(groups[group] for group in NEEDING_A_DECISION),
+    }
+
+
+def _tickets_of(signature: Signature, coverage: Coverage) -> list[Any]:
+    tickets = (link.ticket for link, scope in coverage.scopes.items() if scope.signature_id == signature.pk)
+    return list(dict.fromkeys(tickets))
+
+
+def _past_outages(project: Project, night: date, rows: list[Row]) -> Any:
+    outages = project.outages.filter(last_night__gte=days_before(night, WITHIN_DAYS))
+    past = outages.exclude(pk__in=[row.outage.pk for row in rows if row.outage])
+    return past.select_related("signature").order_by("-last_night")[:OUTAGES_SHOWN]
