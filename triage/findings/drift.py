@@ -1,0 +1,118 @@
+"""Which attributes drift, and from what to what."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import Q
+from django.utils.text import Truncator
+
+from triage.classify.categories import Category
+from triage.findings.finding import Finding, ranked, toll
+from triage.findings.stops import mark_stops
+from triage.findings.strikes import Strike, grouped, load_strikes
+from triage.findings.wording import quoted, some_of
+from triage.models import Project
+
+LABELS = {
+    "non_empty_plan": "Plan not empty",
+    "inconsistent_result": "Inconsistent result",
+    "import_mismatch": "Import mismatch",
+}
+LONGEST_VALUE = 40
+
+
+class Change(NamedTuple):
+    attribute: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(eq=False)
+class DriftFinding(Finding):
+    resource: str = ""
+    changes: Counter[Change] = field(default_factory=Counter)  # in how many failures each was seen
+
+
+def drift_findings(
+    project: Project, first_night: date, last_night: date, narrow: Q | None = None
+) -> list[DriftFinding]:
+    """Attributes that always drift together make one finding. A failure may count in several."""
+    strikes = load_strikes(project, first_night, last_night, Q(category=Category.PLAN_DRIFT), narrow)
+    named = [strike for strike in strikes if strike.facts.get("attributes")]
+    unnamed = [strike for strike in strikes if not strike.facts.get("attributes")]
+    findings = [
+        _finding(resource, attributes, group)
+        for resource, of_resource in grouped(named, _resource).items()
+        for attributes, group in _drifting_together(of_resource)
+    ]
+    for group in grouped(unnamed, lambda strike: _resource(strike) or strike.signature_id).values():
+        findings.append(_without_attributes(group))
+    mark_stops(project, findings, first_night, last_night)
+    return ranked(findings)
+
+
+def _resource(strike: Strike) -> str:
+    return str(strike.facts.get("resource", ""))
+
+
+def _changes(strike: Strike) -> list[Change]:
+    changes = (Change(each["name"], each["before"], each["after"]) for each in strike.facts["attributes"])
+    return list(dict.fromkeys(changes))
+
+
+def _drifting_together(strikes: list[Strike]) -> list[tuple[list[str], list[Strike]]]:
+    places = defaultdict(list)
+    for place, strike in enumerate(strikes):
+        for attribute in {each["name"] for each in strike.facts["attributes"]}:
+            places[attribute].append(place)
+    together = defaultdict(list)
+    for attribute in sorted(places):
+        together[tuple(places[attribute])].append(attribute)
+    return [(attributes, [strikes[place] for place in shared]) for shared, attributes in together.items()]
+
+
+def _finding(resource: str, attributes: list[str], strikes: list[Strike]) -> DriftFinding:
+    changes = Counter(
+        change for strike in strikes for change in _changes(strike) if change.attribute in attributes
+    )
+    if len(attributes) > 1:
+        subject = some_of(attributes, most=2) + (f" of {resource}" if resource else "")
+        how = "drift together"
+    else:
+        subject = f"{resource}.{attributes[0]}".removeprefix(".")
+        how = _movement(list(changes))
+    statement = f"{subject} {how}: {toll(strikes)}."
+    shared = len({strike.test_id for strike in strikes}) > 1
+    advice = "It hits several tests, so look at the resource rather than at one test." if shared else ""
+    return DriftFinding(
+        _label(strikes), subject, statement, strikes, advice, resource=resource, changes=changes
+    )
+
+
+def _movement(changes: list[Change]) -> str:
+    befores, afters = {change.before for change in changes}, {change.after for change in changes}
+    if befores == afters == {None}:
+        return "drifts"
+    return f"goes from {_value(befores)} to {_value(afters)}"
+
+
+def _value(values: set[str | None]) -> str:
+    if len(values) > 1:
+        return "varying values"
+    [value] = values
+    return "unset" if value is None else Truncator(value).chars(LONGEST_VALUE) or "empty"
+
+
+def _without_attributes(strikes: list[Strike]) -> DriftFinding:
+    resource, title = _resource(strikes[-1]), strikes[-1].title
+    what = f"{resource} drifts, and the log names no attribute" if resource else quoted(title)
+    statement = f"{what}: {toll(strikes)}."
+    return DriftFinding(
+        _label(strikes), resource or title, statement, strikes, has_facts=bool(resource), resource=resource
+    )
+
+
+def _label(strikes: list[Strike]) -> str:
+    return LABELS.get(strikes[-1].cause, "Plan drift")

@@ -1,0 +1,72 @@
+"""One thing to say about a group of failures."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import TypeVar
+
+from triage.findings.strikes import Strike
+from triage.findings.wording import counted, day
+
+
+@dataclass(frozen=True)
+class Stop:
+    """It has been away for longer than chance explains."""
+
+    last_night: date
+    passed_since: bool  # if not, its tests are skipped, gone or failing in another way
+    same_commit: bool = False
+
+    def __str__(self) -> str:
+        if not self.passed_since:
+            return f"Not seen after {day(self.last_night)}, but no pass since shows that it is fixed."
+        how = " with no new commit, which points to the cloud" if self.same_commit else ""
+        return f"It stopped after {day(self.last_night)}{how}."
+
+
+@dataclass(eq=False)
+class Finding:
+    label: str  # what kind of thing it is, such as "Quota"
+    subject: str  # what it is about, such as "N2_CPUS in us-central1"
+    statement: str  # what happened
+    strikes: list[Strike]  # oldest first
+    advice: str = ""
+    has_facts: bool = True  # if not, the subject is its signature's title
+    stop: Stop | None = None
+
+    @property
+    def sentence(self) -> str:
+        """All of it in one line of plain text."""
+        return " ".join(f"{self.statement} {self.conclusion}".split())
+
+    @property
+    def conclusion(self) -> str:
+        return str(self.stop or self.advice)
+
+    @property
+    def count(self) -> int:
+        return len(self.strikes)
+
+    @property
+    def last_night(self) -> date:
+        return self.strikes[-1].night
+
+    @property
+    def signature_key(self) -> str:
+        """That of most of its failures."""
+        return Counter(strike.signature_key for strike in self.strikes).most_common(1)[0][0]
+
+
+AnyFinding = TypeVar("AnyFinding", bound=Finding)
+
+
+def ranked(findings: Iterable[AnyFinding]) -> list[AnyFinding]:
+    return sorted(findings, key=lambda finding: (finding.stop is not None, -finding.count, finding.subject))
+
+
+def toll(strikes: list[Strike]) -> str:
+    """Such as "12 failures in 3 tests"."""
+    tests = {strike.test_id for strike in strikes} - {None}
+    failures = counted(len(strikes), "failure")
+    return f"{failures} in {counted(len(tests), 'test')}" if tests else f"{failures} of the run"

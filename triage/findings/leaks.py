@@ -1,0 +1,35 @@
+"""Failures that may have left resources running in the cloud."""
+
+from datetime import date
+
+from django.db.models import Q
+
+from triage.findings.finding import Finding, ranked, toll
+from triage.findings.strikes import Strike, grouped, load_strikes
+from triage.findings.wording import day, quoted
+from triage.models import Project
+
+SAYS_SO = Q(message__facts__has_key="leak")
+# The cloud goes on with what the test gave up waiting for, often outside the state that is cleaned up.
+ABANDONED = Q(cause="wait_state", message__facts__has_keys=["resource", "target_state"])
+
+
+def possible_leaks(
+    project: Project, first_night: date, last_night: date, narrow: Q | None = None
+) -> list[Finding]:
+    """Of any category. None has a `stop`, because a leak outlasts its cause."""
+    strikes = load_strikes(project, first_night, last_night, SAYS_SO | ABANDONED, narrow)
+    groups = grouped(strikes, lambda strike: strike.facts.get("resource") or strike.signature_id)
+    return ranked(_finding(group) for group in groups.values())
+
+
+def _finding(strikes: list[Strike]) -> Finding:
+    latest = strikes[-1]
+    resource = latest.facts.get("resource")
+    what = f"{resource} may be left behind by" if resource else f"{quoted(latest.title)} may have leaked in"
+    statement = f"{what} {toll(strikes)}, last on {day(latest.night)}."
+    if any(strike.facts.get("leak") for strike in strikes):
+        label, advice = "Not cleaned up", "The log says that clean-up did not finish."
+    else:
+        label, advice = "Abandoned", "The test gave up waiting, and the cloud may have carried on."
+    return Finding(label, resource or latest.title, statement, strikes, advice, has_facts=bool(resource))

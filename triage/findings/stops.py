@@ -1,0 +1,90 @@
+"""Whether a finding has stopped, and whether the code had changed when it did."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import date
+
+from django.db.models import Max
+
+from triage.findings.finding import Finding, Stop
+from triage.models import Project, Result
+from triage.outcomes import Outcome
+
+FEWEST_QUIET_NIGHTS = 3
+CHANCE = 0.05
+# What strikes on fewer of its nights may have been mended long after it was last seen.
+STEADY_SHARE = 0.8
+# The latest of a finding's tests speak for it, which keeps the queries small.
+MOST_SERIES = 10
+
+
+def has_gone_quiet(struck: Collection[date], nights: Sequence[date]) -> bool:
+    """`nights` are those on which it could have struck, oldest first."""
+    quiet = len(nights) - bisect_right(nights, max(struck))
+    # One more night in the divisor, so that a short streak is not taken for a certainty.
+    share = len(struck) / (_length(struck, nights) + 1)
+    return quiet >= FEWEST_QUIET_NIGHTS and (1 - share) ** quiet < CHANCE
+
+
+def mark_stops(project: Project, findings: Sequence[Finding], first: date, last: date) -> None:
+    by_variant = defaultdict(set)
+    for variant, night in project.nights.filter(date__range=(first, last)).values_list("variant", "date"):
+        by_variant[variant].add(night)
+
+    quiet, next_nights = [], {}
+    for finding in findings:
+        variants = {strike.variant_id for strike in finding.strikes}
+        struck = {strike.night for strike in finding.strikes}
+        nights = sorted(struck.union(*(by_variant[variant] for variant in variants)))
+        if has_gone_quiet(struck, nights):
+            quiet.append(finding)
+            if len(struck) > 1 and len(struck) >= STEADY_SHARE * _length(struck, nights):
+                next_nights[finding] = nights[bisect_right(nights, finding.last_night)]
+
+    last_passes = _last_passes(quiet, last)
+    unchanged = _passed_on_the_same_commit(next_nights)
+    for finding in quiet:
+        passed = any(last_passes.get(series, first) > finding.last_night for series in _series(finding))
+        finding.stop = Stop(finding.last_night, passed, finding in unchanged)
+
+
+def _length(struck: Collection[date], nights: Sequence[date]) -> int:
+    return nights.index(max(struck)) - nights.index(min(struck)) + 1
+
+
+def _series(finding: Finding) -> list[int]:
+    latest_first = dict.fromkeys(strike.series_id for strike in reversed(finding.strikes))
+    return [series for series in latest_first if series][:MOST_SERIES]
+
+
+def _last_passes(findings: Sequence[Finding], last: date) -> dict[int, date]:
+    passes = Result.objects.filter(
+        series__in={series for finding in findings for series in _series(finding)},
+        night__range=(min((finding.last_night for finding in findings), default=last), last),
+        outcome=Outcome.PASSED,
+    )
+    return dict(passes.values_list("series").annotate(Max("night")))
+
+
+def _passed_on_the_same_commit(next_nights: dict[Finding, date]) -> set[Finding]:
+    """Those whose tests all passed on the next night, at the commit at which they had failed."""
+    results = Result.objects.filter(
+        series__in={series for finding in next_nights for series in _series(finding)},
+        night__in={*next_nights.values(), *(finding.last_night for finding in next_nights)},
+    )
+    seen = defaultdict(list)
+    for series, night, outcome, commit in results.values_list("series", "night", "outcome", "run__commit"):
+        seen[series, night].append((outcome, commit))
+
+    unchanged = set()
+    for finding, next_night in next_nights.items():
+        steps = [
+            bool(commit) and (outcome, commit) == (Outcome.PASSED, earlier_commit)
+            for series in _series(finding)
+            for _, earlier_commit in seen[series, finding.last_night]
+            for outcome, commit in seen[series, next_night]
+        ]
+        if steps and all(steps):
+            unchanged.add(finding)
+    return unchanged
