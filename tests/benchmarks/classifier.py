@@ -43,9 +43,7 @@ def show_growth():
     for name, piece in LOGS.items():
         logs = (piece * (size * 1024**2 // len(piece)) + "\nError: quota exceeded" for size in MEGABYTES)
         short, long = (seconds(classify, [log]) for log in logs)
-        print(
-            f"{name:12}{long:.1f} s for {MEGABYTES[1]} MB, {long / short:.1f} times that for {MEGABYTES[0]} MB"
-        )
+        print(f"{name:12}{long:.1f} s for {MEGABYTES[1]} MB, {long / short:.1f} times {MEGABYTES[0]} MB's")
 
 
 if __name__ == "__main__":

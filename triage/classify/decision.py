@@ -69,7 +69,7 @@ def _explains(finding: Finding, wrapper: Finding) -> bool:
     """A wait may be for capacity, and a dropped connection may be a provider that crashed."""
     if wrapper.hit and wrapper.hit.rule.cause == "network":
         return _is_crash(finding)
-    return _is_shortage(finding)
+    return _is_shortage(finding) or (wrapper.hit is None and _is_crash(finding))
 
 
 def _is_crash(finding: Finding) -> bool:

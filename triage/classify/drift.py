@@ -47,7 +47,7 @@ _PULUMI_DIFF = re.compile(r"\[diff: ([-+~][\w,+~-]+)\]")
 
 
 def read_drift(lines: list[str], text: str) -> list[Drift]:
-    """What drifted, given an error's lines and the same as running text. Resources with changes come first."""
+    """What drifted, from an error as lines and as running text. Resources with changes come first."""
     lines = [line[:_LONGEST_LINE] for line in lines]
     if "attributes not equivalent" in text or "map[string]string" in text[:40]:
         return [Drift(changes=_import_changes(lines))]

@@ -20,14 +20,15 @@ _BEFORE_COLON = (rf"(?:^|: )({_CAMEL}|Throttling|Unsupported):(?: |$)",)
 _NUMBERED = (
     r"(?i:\berror code) \"?(\d{1,2})\b",
     r"(?i:\b(?:error|status(?: ?code)?|code|http(?:/[\d.]+)?|response))\"?[ :=]+([45]\d\d)\b",
-    r"\b([45]\d\d) (?:\(request|Bad |Forbidden|Unauthorized|Not Found|Conflict|Too Many|Internal|Service|Gateway)",
+    r"\b([45]\d\d) "
+    r"(?:\(request|Bad |Forbidden|Unauthorized|Not Found|Conflict|Too Many|Internal|Service|Gateway)",
 )
 _FORMS = [linear("|".join(forms)) for forms in (_LABELLED, _BEFORE_COLON, _NUMBERED)]
 _LOOKS_LIKE_CODE = re.compile(rf"{_CAMEL}|[A-Z]+[_:][A-Z_]+")
 # Labels, and codes that say only that something inside them failed.
 _SAYS_NOTHING = re.compile(
     r"Failed|Unknown|InProgress|DeploymentFailed|InvalidTemplateDeployment|Resource(?:Deployment|Operation)Failure"
-    r"|RetryableError|CREATE_FAILED|(?:Host|Request|Activity)I[Dd]|StatusCode|Test[A-Z].*"
+    r"|RetryableError|CREATE_FAILED|(?:Host|Request|Activity)I[Dd]|StatusCode|Timeout(?:Error|Exception)|Test[A-Z].*"
 )
 
 

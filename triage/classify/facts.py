@@ -17,8 +17,8 @@ _CAPACITY = {
     "zone": linear(rf"\b({_GOOGLE_REGION}-[a-z]|{_AWS_REGION}[a-z]|AD-\d)\b|\b[Zz]ones?:? '(\d)'"),
     "region": linear(rf"\b({_GOOGLE_REGION}|{_AWS_REGION})|\b((?i:{AZURE_REGION}))\b"),
     "machine_type": linear(
-        r"\b([a-z]{1,2}\d[a-z]{0,2}-(?:(?:standard|(?:high|mega|ultra)(?:mem|cpu|gpu)|custom)(?:-\d+[gt]?)+"
-        r"|micro|small|medium)"
+        r"\b([a-z]{1,2}\d[a-z]{0,2}-(?:(?:standard|(?:high|mega|ultra)(?:mem|cpu|gpu)|custom)"
+        r"(?:-\d+[gt]?)+|micro|small|medium)"
         r"|(?:(?:db|cache|ml)\.)?[a-z]+\d[a-z\d-]*\.(?:nano|micro|small|medium|\d*x?large|metal)"
         r"|(?:Standard|Basic)_[A-Z]+\d\w*|(?:VM|BM)\.[A-Z][\w.]*\w|v[2-6](?:e|p|litepod)?-\d+)\b"
     ),
@@ -31,7 +31,7 @@ _QUOTA_NAMES = [
         r"exceeding (?:approved |quota limits of )([\w -]{1,60}?)(?: quota|\.)",
         r"Current Limit \(([^)]{1,60})\)",
         r"service limit '([^']{1,100})'",
-        r"nsufficient (?:regional |project )?(?:quota to satisfy the request: resource )?['\"](\w{1,60})['\"]",
+        r"nsufficient (?:regional quota to satisfy request: resource )?['\"](\w{1,60})['\"]",
         r"exceeded quota: [\w.-]{1,80}, requested: ([\w./-]{1,60})=",
         r"quota for ([A-Z]\w{1,60}):",
         r"maximum number of ([\w -]{1,60}?) (?:has|have) been",
@@ -42,20 +42,23 @@ _QUOTA_NAMES = [
 ]
 
 _ADDRESS = re.compile(
-    r"(?:\bwith |\* |error: |^)(?:module\.[^\s.]+\.)*(?:data\.)?([a-z][a-z0-9]*_[a-z0-9_]+)\.(?!go\b|py\b)[\w-]+"
+    r"(?:\bwith |\* |error: |^)(?:module\.[^\s.]+\.)*(?:data\.)?"
+    r"([a-z][a-z0-9]*_[a-z0-9_]+)\.(?!go\b|py\b)[\w-]+"
     r"|in (?:resource|data) \"(\w+)\""
 )
 _SUBJECT = re.compile(
     r"\b(?i:waiting (?:for|on|to \w+)|creating(?:/updating)?|deleting|updating|modifying)"
     r"(?: (?i:creation of|deletion of|update of|creating|deleting|updating|create|delete|the))*"
-    r" ((?:[A-Z][A-Za-z0-9]{1,30} ){0,6}[A-Z][A-Za-z0-9]{1,30})(?![\w-])"
+    r" ((?:[A-Z][A-Za-z0-9]{1,30} ){0,6}[A-Z][A-Za-z0-9]{1,30}(?: cluster| node pool)?(?![\w-])"
+    r"|[a-z]{3,20}(?= to (?:create|delete|update|start|stop)))"
 )
 _TARGET_STATE = re.compile(
     r"(?:to become|to be|to reach|wanted target|waiting for|expected state) (?:state |status )?\\?['\"]\[?"
-    r"([A-Za-z_, ]{1,80})\]?\\?['\"]"
+    r"([A-Za-z_,: ]{1,80})\]?\\?['\"]"
 )
 _LAST_STATE = re.compile(
-    r"(?i:last state|last status|current state|has state|unexpected status|still in state):? \\?['\"]?(\w[\w-]{0,60})"
+    r"(?i:last state|last status|current state|has state|unexpected status|still in state)"
+    r":? \\?['\"]?(\w[\w-]{0,60}(?:: false)?)"
 )
 _SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hou": 3600}
 _AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?) ?((?:milli)?sec(?:ond)?s?|min(?:ute)?s?|hours?|ms|[hms])(?![a-z])"
@@ -66,7 +69,8 @@ _LIMIT = re.compile(
     re.IGNORECASE,
 )
 _LEAK = linear(
-    r"(?i)dangling resources|resources? (?:may|might|could) (?:still exist|(?:be|have been) (?:left|leaked|orphaned))"
+    r"(?i)dangling resources|resources? (?:may|might|could) (?:still exist|(?:be|have been) "
+    r"(?:left|leaked|orphaned))"
     r"|(?:leaked|orphaned) resources|check(?:ing)? ?destroy failed|\[destroy [^\]\n]*\]' unsuccessful"
     r"|\bDELETE_FAILED\b|still exists after (?:destroy|delet)"
 )

@@ -20,33 +20,43 @@ _ENVELOPE = re.compile(
     r"(?s).{0,200}?\b[Mm]essage_?\\*[\"']?(?:[:=>]|=>) ?\\*[\"']?"
     r"|\) when calling the \w+ operation(?: \([^)]*\))?: | desc = | \([\w ]*\) with \w+:\s|[\s\]):,.-]*"
 )
+# What test frameworks put before any error.
 _PREAMBLE = re.compile(
-    r"(?:[\w.-]+\.go:\d+: |Step \d+(?:/\d+)?,? (?:error: )?|Check failed: |Check \d+/\d+ error: |[Ee]rror:\s|\* "
-    r"|Received unexpected error:\s|FatalError\{Underlying: |\[?(?:ERROR|FATAL|WARN)\]?:? |Caused by: )*"
+    r"(?:[\w.-]+\.go:\d+: |Step \d+(?:/\d+)?,? (?:error: )?|Check failed: |Check \d+/\d+ error: "
+    r"|[Ee]rror:\s|\* |Received unexpected error:\s"
+    r"|FatalError\{Underlying: |\[?(?:ERROR|FATAL|WARN)\]?:? |Caused by: )*"
 )
+# Quoted and bracketed text. An apostrophe or a closing quote opens nothing.
 _QUOTED = re.compile(
-    r"""\"(?<![\w\\]")[^"]*"|\\(?<![\w\\].)\\*"[^"]*"|'(?<!\w')[^']*'|`[^`]*`|\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>"""
+    r"""\"(?<![\w\\]")[^"]*"|\\(?<![\w\\].)\\*"[^"]*"|'(?<!\w')[^']*'|`[^`]*`"""
+    r"""|\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>"""
 )
+# After these words, a quote names a part of the API, and is the same every night.
 _LABELS_A_FIELD = re.compile(
-    r"(?i)(?:attribute|argument(?: named)?|field|variable|permissions?|parameter|keyerror:|module named|action"
-    r"|use namespace|type|property|block|quota|metric|limit|data source|to become) $"
+    r"(?i)(?:attribute|argument(?: named)?|field|variable|permissions?|parameter|keyerror:|module named"
+    r"|action|use namespace|type|property|block|quota|metric|limit|data source|to become|required) $"
 )
 _FIELD = re.compile(r"[A-Za-z][\w.%#:/ \[\]-]{0,80}")
 _CONSTANT = re.compile(r"[A-Z]+(?:_[A-Z]+)*")
 _TERRAFORM_ADDRESS = re.compile(r"(?:module\.[^.]+\.)*(?:data\.)?([a-z][a-z0-9]*_[a-z0-9_]+)\.\S+")
 _QUALIFIED_CLASS = re.compile(r"(?:[a-z]\w*\.)+([A-Z][A-Za-z]+)")
+# Words, constants, compounds, product names, permissions and operators. Anything else is an id or a value.
 _WORD = re.compile(
-    r"[A-Za-z]+(?:'[a-z]+|\(s\))?|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+|(?:[A-Z][a-z]+|[A-Z]{2,3})(?:-[A-Za-z][a-z]+)+"
+    r"[A-Za-z]+(?:'[a-z]+|\(s\))?|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+"
+    r"|(?:[A-Z][a-z]+|[A-Z]{2,3})(?:-[A-Za-z][a-z]+)+"
     r"|(?:non|pre|post|re|in|soft|read|sub|multi|auto|on|cross|built|time)-[a-z]+|[a-z]+ing/[a-z]+ing"
-    r"|(?i:i/o|ec2|s3|ipv[46]|k8s|route53|oauth2|x509|http2|net/http)|[a-z0-9]+:[A-Z][A-Za-z]+|[a-z]+(?:\.[a-z][A-Za-z]+){2}"
+    r"|(?i:i/o|ec2|s3|ipv[46]|k8s|route53|oauth2|x509|http2|net/http)"
+    r"|[a-z0-9]+:[A-Z][A-Za-z]+|[a-z]+(?:\.[a-z][A-Za-z]+){2}"
     r"|[-=<>!&]+"
 )
+# Letters that only look like a word.
 _GENERATED = re.compile(
     rf"(?i:tf_?(?:test|acc)|acctest)|[Tt]est[A-Z_]|[a-z]{{17}}|[a-z]*[b-df-hj-np-tv-xz]{{6}}|{AZURE_REGION}$"
 )
 _BEFORE_A_NAME = {"named", "name", "name:", "called", "id", "ID"}
 _ORDINARY = re.compile(
-    r"(?:is|was|has|must|may|can|cannot|should|does|not|of|in|for|to|or|and|the|name|type|version|quota|limit|size|API|already|\w+ed)$"
+    r"(?:is|was|has|must|may|can|cannot|should|does|not|of|in|for|to|or|and|the"
+    r"|name|type|version|quota|limit|size|API|already|did|\w+(?:ed|tion))$"
 )
 _BEFORE_A_CODE = {"code", "status", "exitcode", "errno", "signal", "error", "code:", "status:", "exitcode:"}
 _BLANKS = re.compile(rf"{BLANK}(?:[\s,:;=/-]*{BLANK})+")
@@ -64,7 +74,7 @@ def sentence_around(text: str, start: int, end: int) -> str:
     lead = text[max(0, start - _REACH) : start]
     clause = _CLAUSE_START.match(_QUOTED.sub(lambda quote: "_" * len(quote[0]), lead))
     begin = start - len(lead) + (clause.end() if clause else 0)
-    stop = _SENTENCE_END.search(text, end, end + _REACH)
+    stop = _SENTENCE_END.search(text, max(start + 1, end - 1), end + _REACH)
     sentence = text[begin : stop.start() if stop else end + _REACH]
     return sentence[_skip(_PREAMBLE, sentence, 0) :]
 
@@ -101,7 +111,7 @@ def generalise(sentence: str) -> str:
     general = general.replace(" :", ":").replace(" ,", ",")
     for quote in kept:
         general = general.replace("\0", quote, 1)
-    return _BLANKS.sub(BLANK, general).strip(" :,;.-")
+    return _BLANKS.sub(BLANK, general).removeprefix(f"{BLANK}: ").strip(" :,;.-")
 
 
 def _general_word(token: str, previous: str, following: str) -> str:

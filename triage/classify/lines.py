@@ -27,13 +27,13 @@ _KINDS = {
     "blank": (r"$",),
     "frame": (
         r"(?:from |[A-Z]:)?[\w/\\.@!+~-]++:\d+(?: \+0x\w+|:in [`'][^']*+'|: in \S+|:)?\s*$",
-        r"at (?:(?:async |new )?[\w$.<>/@\[\]-]++ ?\(|\S+:\d+)",
+        r"at (?:(?:async |new )?[\w$.<>/@\[\]-]++ ?\(|\S+:\d+\)?$)",
         r"goroutine \d+ .*\]:|created by \S+\.|\[signal |\.\.\. \d+ (?:more|common)",
         r"[\w./@%-]++(?:\(\*?[\w\[\].]+\)[\w.]++)?\((?:0x[0-9a-f]++|[{}\s,?.])*+\)$",
         r"Traceback \(most|Error Trace:|Test:\s|FailNow|[\^~]++$",
     ),
     "progress": (
-        r"[\w.\[\]\"-]++(?:: (?:Refreshing state|Still \w+|Creating|Modifying|Destroying|Reading)\.\.\.|: \w+ complete a)",
+        r"[\w.\[\]\"-]++: (?:(?:Refreshing state|Still \w+|[A-Z][a-z]+ing)\.\.\.|\w+ complete after)",
         r"--+ Std(?:out|err): -+|-{20,}+$|TF_ACC=|==> Checking|running tests:|Test\S++ \([\dhms.]+\)$",
     ),
     "address": (r"with (?:module\.|data\.|provider\[|[a-z0-9]+_\w+\.)\S*$|on \S+ line \d+",),

@@ -123,6 +123,6 @@ def _role_opened(kind: str, opener: str, passage: Passage) -> Role | None:
         return role or passage.role
     if role is None:
         return Role.PLAIN if opener in _SELF_CONTAINED and kind != "detail" else None
-    if kind == opener and kind in _SELF_CONTAINED:
+    if kind == opener and (kind in _SELF_CONTAINED or kind == "debug"):
         return None
     return None if role is passage.role is Role.PLAIN and kind != "pytest_source" else role

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cache
@@ -44,8 +45,8 @@ class Rule:
     cause: str
     says: str
     example: str
-    codes: tuple[str, ...] = ()  # whole words, in this letter case
-    phrases: tuple[str, ...] = ()  # from the start of a word, in any letter case
+    codes: Sequence[str] = ()  # whole words, in this letter case
+    phrases: Sequence[str] = ()  # from the start of a word, in any letter case
     unless: str = ""  # a phrase that cancels a match which it is close to
 
     @property
@@ -73,8 +74,7 @@ def all_rules() -> tuple[Rule, ...]:
     for path in _FILES:
         document = tomllib.loads(path.read_text(encoding="utf-8"))
         for entry in document["rule"]:
-            patterns = {key: tuple(entry.pop(key, ())) for key in ("codes", "phrases")}
-            rules.append(Rule(stage=Stage[document["stage"].upper()], **entry, **patterns))
+            rules.append(Rule(stage=Stage[document["stage"].upper()], **entry))
     return tuple(sorted(rules, key=lambda rule: rule.stage))
 
 

@@ -50,7 +50,7 @@ _NAMED = (
     rf"{_NAME}{_COLOUR}(?:=| += +){_COLOUR}{_BARE}",
     rf"{_NAME}' expected {_QUOTED}(?:, got {_QUOTED})?",
     rf"{_NAME}:? was cty\.StringVal\({_QUOTED}(?:\), but now cty\.StringVal\({_QUOTED})?",
-    rf"""\s--[a-z-]*(?:password|secret|token|api-key) ["']?([^\s"'-][^\s"']*)""",
+    r"""\s--[a-z-]*(?:password|secret|token|api-key) ["']?([^\s"'-][^\s"']*)""",
     rf"(?m)^[ \t?>-]*[\w.-]*(?i:{_PASSWORD}): +(\S+)\r?$",
 )
 # Also how errors are worded ("reading secret: AccessDenied"), so the value has to look random.
@@ -63,12 +63,18 @@ _NO_SECRET = re.compile(
 _RANDOM = re.compile(r"(?=.*[\d!@#$%^*+]|[a-z]+[A-Z].{8}|.{24})(?!\w+(?:Exception|Error)\b).{5,}[^:]$")
 # Tokens that only name a request or a page.
 _HARMLESS_NAME = re.compile(
-    r"(?:request|client|next|page|idempotency|continuation)[_-]?token$", re.IGNORECASE
+    r"(?:request|client|next|page|idempotency|continuation|help )[_-]?token$", re.IGNORECASE
 )
 
 
 def mask_secrets(text: str) -> str:
     """Replaces each secret by `[masked]`. Masking twice changes nothing more."""
+    masked = _mask_once(text)
+    # A match hides any other of the same pattern that overlaps it, until it is masked.
+    return text if masked == text else _mask_once(masked)
+
+
+def _mask_once(text: str) -> str:
     pieces = []
     done = 0
     for start, end in sorted(_secret_spans(text)):

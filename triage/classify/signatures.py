@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from triage.classify.categories import Category
 from triage.classify.drift import Drift
 from triage.classify.error_codes import ErrorCode, error_codes
 from triage.classify.gist import BLANK, first_sentence, generalise, sentence_after, sentence_around
@@ -24,6 +25,7 @@ _INDEX = re.compile(r"\.\d+(?=\.|$)|\[\d+\]")
 _RANDOM_KEY = re.compile(r"(?<=\.)[^.]*(?:\d{4}|tf-?(?:test|acc))[^.]*")
 _GO_FUNCTION = re.compile(r"(?m)^[\s│]*(?:\S*/)?([\w.%-]+\.(?:\(\*?\w+\)\.)?\w+)[\w.]*\((?:0x|\{|\.\.\.|\))")
 _GO_RUNTIME = ("runtime.", "testing.", "reflect.", "debug.")
+_DETAILS = re.compile(r":\s(?!true')")
 _HAS_WORDS = re.compile(r"[A-Za-z]{3}")
 _COMPLAINS = re.compile(r"(?im)^.{0,300}?(?:error|fail|unable|cannot|could not|exception)")
 
@@ -67,9 +69,13 @@ def _candidate_sentences(text: str, hit: Hit, code: ErrorCode | None) -> Iterato
     is_phrase = len(matched.split()) > 1
     if hit.rule.cause == "test_timeout" or (hit.rule.cause == "stockout" and not is_phrase):
         return  # the rest of these messages only tells which test, size or zone it was this time
-    if code and (not is_phrase or hit.rule.stage is Stage.STATUS):
+    if matched.startswith("["):
+        return  # a bare tag, such as Go's [build failed]
+    if code and (not is_phrase or hit.rule.stage >= Stage.STATUS):
         yield sentence_after(text, code.end)
         yield from (sentence_after(text, other.end) for other in error_codes(text, hit))
+    if hit.rule.category is Category.TIMEOUT and (details := _DETAILS.search(text, hit.end)):
+        text = text[: details.start()]  # how far things had got differs every night
     yield _with_detail(text, hit)
 
 

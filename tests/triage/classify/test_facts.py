@@ -1,0 +1,136 @@
+import pytest
+
+from tests.triage.classify import stories
+from triage.classify import classify
+
+NOT_EMPTY = "Step 1/2 error: After applying this test step, the plan was not empty.\n"
+
+
+def attributes(text):
+    return [tuple(change.values()) for change in classify(text).facts["attributes"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        (stories.TPU_STOCKOUT, {"error_code": "8", "zone": "us-central1-b", "region": "us-central1"}),
+        (
+            stories.EC2_STOCKOUT,
+            {
+                "error_code": "InsufficientInstanceCapacity",
+                "zone": "us-west-2a",
+                "region": "us-west-2",
+                "machine_type": "m5.large",
+            },
+        ),
+        (
+            'Code="SkuNotAvailable" Message="No Standard_D2s_v5 in location \'westus3\'"',
+            {"error_code": "SkuNotAvailable", "region": "westus3", "machine_type": "Standard_D2s_v5"},
+        ),
+        (
+            "googleapi: Error 403: Quota 'N2_CPUS' exceeded. Limit: 8.0 in region europe-west4.",
+            {"error_code": "403", "quota": "N2_CPUS", "region": "europe-west4"},
+        ),
+        (
+            stories.EMR_TIMEOUT,
+            {
+                "resource": "EMR Instance Group",
+                "target_state": "RUNNING",
+                "last_state": "RESIZING",
+                "limit_seconds": 600,
+            },
+        ),
+        (
+            stories.TPU_DRIFT,
+            {
+                "resource": "google_tpu_node",
+                "attributes": [{"name": "tensorflow_version", "before": "1.15.3", "after": "1.15.4"}],
+            },
+        ),
+        (
+            "Error waiting for disk to create: timeout while waiting for state to become 'done: true' "
+            "(last state: 'done: false', timeout: 5m0s)",
+            {
+                "resource": "disk",
+                "target_state": "done: true",
+                "last_state": "done: false",
+                "limit_seconds": 300,
+            },
+        ),
+        (stories.TPU_SERVICE_ERROR, {"error_code": "3"}),
+    ],
+)
+def test_facts_are_what_the_text_says(text, facts):
+    assert classify(text).facts == facts
+
+
+def test_a_wait_names_the_terraform_type_where_the_log_does():
+    text = f"{stories.EMR_TIMEOUT}\n\n  with module.emr.aws_emr_instance_group.task,"
+    assert classify(text).facts["resource"] == "aws_emr_instance_group"
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("panic: test timed out after 1h30m0s", 5400),
+        (stories.JENKINS_TIME_LIMIT, 7200),
+        ("Exceeded timeout of 2500 ms for a test.", 2.5),
+        ("Failed: Timeout >300.0s", 300),
+        ("Futures timed out after [10 seconds]", 10),
+        ("The job has exceeded the maximum execution time of 6h0m0s", 21600),
+    ],
+)
+def test_a_limit_is_read_in_any_unit(text, seconds):
+    assert classify(text).facts["limit_seconds"] == seconds
+
+
+def test_dangling_resources_are_a_leak_whatever_failed_first():
+    assert classify(f"{stories.EMR_TIMEOUT}\n{stories.CLEANUP_ERROR}").facts["leak"] is True
+
+
+def test_nested_attributes_have_their_path():
+    plan = """
+      # widget_pool.main will be updated in-place
+      ~ resource "widget_pool" "main" {
+          ~ etag = "a" -> (known after apply)
+          ~ settings {
+              - timeout = 30 -> null
+              ~ zones   = [
+                  - "a",
+                  + "b",
+                ]
+            }
+          + note = "new"
+        }"""
+    expected = [("settings.timeout", "30", None), ("settings.zones", "a", "b"), ("note", None, "new")]
+    assert attributes(NOT_EMPTY + plan) == expected
+
+
+def test_a_replacement_is_put_down_to_what_forces_it():
+    plan = """
+      # widget_disk.main must be replaced
+    -/+ resource "widget_disk" "main" {
+          - iops = 0 -> null
+          ~ type = "hdd" -> "ssd" # forces replacement
+        }"""
+    assert attributes(NOT_EMPTY + plan) == [("type", "hdd", "ssd")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NOT_EMPTY + 'DIFF:\nUPDATE: widget_disk.main\n  name: "a" => "a"\n  type: "hdd" => "ssd"\nSTATE:',
+        "ImportStateVerify attributes not equivalent.\n"
+        'map[string]string{\n- \t"type": "hdd",\n+ \t"type": "ssd",\n}',
+        "ImportStateVerify attributes not equivalent. Top is actual, bottom is expected.\n"
+        '(map[string]string) (len=1) {\n (string) (len=4) "type": (string) (len=3) "ssd"\n}\n'
+        '(map[string]string) (len=1) {\n (string) (len=4) "type": (string) (len=3) "hdd"\n}',
+        "Error: Provider produced inconsistent result after apply\n\n"
+        "When applying changes to widget_disk.main, "
+        'provider "widget" produced an unexpected new\nvalue: .type: was cty.StringVal("hdd"), but now\n'
+        'cty.StringVal("ssd").',
+    ],
+    ids=["old plan", "import", "old import", "inconsistent result"],
+)
+def test_every_kind_of_diff_gives_its_attributes(text):
+    assert attributes(text) == [("type", "hdd", "ssd")]
