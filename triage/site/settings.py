@@ -142,8 +142,7 @@ CONTENT_SECURITY_POLICY = {
 
 TIME_ZONE = "UTC"
 USE_I18N = False
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i T"
+FORMAT_MODULE_PATH = "triage.site.formats"  # as settings, they would lose to the built-in English ones
 
 # Static files are served from the installed packages, so there is no collecting step.
 STATIC_URL = "static/"
