@@ -122,6 +122,8 @@ def _create(client: Client, filing: Filing) -> Reference:
     except RemoteError as error:
         if error.status and 400 <= error.status < 500 and error.status != 408:
             filing.sent_at = None  # the tracker said no, so nothing was created
+        elif reference := _find(client, filing):
+            return reference
         raise
 
 

@@ -101,10 +101,14 @@ def signatures_in(text: str) -> list[str]:
         part for part in re.split(r"\n\s*\n", prose) if re.search(r"(?i)error|exception|panic|fail", part)
     ]
     messages = [message for message in [*blocks, *parts, *paragraphs] if message.strip()][:MAX_MESSAGES]
-    read = [(classify(message), message in blocks) for message in messages]
-    return list(
-        dict.fromkeys(each.signature for each, quoted in read if quoted or each.category != Category.UNKNOWN)
-    )
+    # With no evidence, a block is configuration or a command. Prose must also have a known cause.
+    read = [(classify(message), message in paragraphs) for message in messages]
+    errors = [
+        each
+        for each, in_prose in read
+        if each.evidence and not (in_prose and each.category == Category.UNKNOWN)
+    ]
+    return list(dict.fromkeys(each.signature for each in errors))
 
 
 def _unescaped(text: str) -> str:

@@ -11,7 +11,8 @@ from triage.wakeups import wake
 @shared_task(name="tickets.sync_tracker")
 def sync_tracker(tracker_id: int) -> None:
     for tracker in Tracker.objects.filter(pk=tracker_id, next_sync_at__lte=timezone.now()):
-        sync.sync_tracker(tracker)
+        if sync.sync_tracker(tracker) and tracker.next_sync_at <= timezone.now():
+            wake("tickets.sync_tracker", tracker_id)  # somebody asked again meanwhile
 
 
 @shared_task(name="tickets.send_filing")

@@ -102,6 +102,14 @@ def test_racing_requests_and_workers_file_once(project, github, ask):
 def test_a_ticket_whose_answer_was_lost_is_found_and_not_sent_again(project, server, ask):
     filing = ask(connect(project, server))
     server.lose_next_answer("POST")
+    assert send_when_due(filing) == "filed"
+    assert len(server.issues) == len(server.writes) == 1
+
+
+def test_it_is_found_later_if_the_tracker_cannot_be_asked_at_once(project, server, ask):
+    filing = ask(connect(project, server))
+    server.lose_next_answer("POST")
+    server.limit_rate("GET")
     assert [send_when_due(filing), send_when_due(filing)] == ["waiting", "filed"]
     assert len(server.issues) == len(server.writes) == 1
 

@@ -95,4 +95,4 @@ def test_a_quoted_message_gives_the_signature_of_the_same_failure_on_another_nig
 
 
 def test_prose_gives_no_signature():
-    assert signatures_in("This test fails a lot.\n\nSomebody should look.") == []
+    assert signatures_in("This test fails a lot.\n\nSomebody should look.\n```\nmake testacc\n```") == []

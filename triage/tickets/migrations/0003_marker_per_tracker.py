@@ -8,7 +8,6 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("tickets", "0002_run_counts"),
-        ("triage", "0008_reclassification_job"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
