@@ -1,5 +1,7 @@
+from typing import cast
 from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -42,7 +44,7 @@ def _upload_page(request: HttpRequest, project: Project | None) -> HttpResponse:
         return render(request, "ingest/upload.html", {"form": form, "limit": MAX_UPLOAD_BYTES})
 
     files = form.cleaned_data.pop("results")
-    job = Upload(user_id=request.user.pk, project=project, **form.cleaned_data)
+    job = Upload(user=cast(User, request.user), project=project, **form.cleaned_data)
     save_files(files, job.folder)
     job.save()
     if sum(file.size for file in files) < SMALL_UPLOAD_BYTES:

@@ -28,7 +28,7 @@ def tests(request: HttpRequest, project: str, query: Query[TestFilter]) -> dict[
     )
 
 
-@router.get("/projects/{project}/rates", response=Page[schemas.RateRow])  # type: ignore[name-defined]
+@router.get("/projects/{project}/rates", response=Page[schemas.RateRow])
 def rates(request: HttpRequest, project: str, query: Query[DatedFilter]) -> dict[str, Any]:
     """A row per test, variant and month. `since` and `until` choose whole months."""
     found = listings.months_of(project_to_read(request, project)).filter(

@@ -37,7 +37,8 @@ TPU_DRIFT = _drift("google_tpu_node", "tensorflow_version", "1.15.3", "1.15.4")
 
 EMR_TIMEOUT = (
     STEP + "Error: error waiting for EMR Instance Group (ig-{ID}) creation: timeout while waiting for state "
-    "to become 'RUNNING' (last state: 'RESIZING', timeout: 10m0s)"
+    "to become 'RUNNING' (last state: 'RESIZING', timeout: 10m0s)\n\n"
+    "    testing_new.go:91: Error running post-test destroy, there may be dangling resources: exit status 1"
 )
 
 ECS_PLACEMENT = (

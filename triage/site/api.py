@@ -1,6 +1,6 @@
 """The HTTP API: triage's reading routes and ingest's upload, under one OpenAPI page."""
 
-from django.contrib.auth.decorators import login_not_required, login_required
+from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 
@@ -28,4 +28,4 @@ def refuse(request: HttpRequest, error: BadInput) -> HttpResponse:
 urls = api.urls
 for route in urls[0]:
     # Each route decides for itself, and answers 401 where a page would redirect to sign-in.
-    login_not_required(route.callback)  # type: ignore[arg-type]
+    vars(route.callback).update(login_required=False)
