@@ -6,6 +6,7 @@ from django.utils.safestring import SafeString
 
 from triage.evidence import split_at
 from triage.models import Result
+from triage.models.teaching import BY_CORRECTION, BY_PROJECT_RULE
 from triage.outcomes import Outcome
 
 register = template.Library()
@@ -18,6 +19,16 @@ def highlight(text: str, evidence: str) -> SafeString:
     if not found:
         return format_html("{}", text)
     return format_html("{}<mark>{}</mark>{}", before, found, after)
+
+
+@register.filter
+def decided_by(rule: str) -> str:
+    """A few words on what gave a failure its category. Its own page says more."""
+    if rule.startswith(BY_CORRECTION):
+        return "Corrected by hand"
+    if rule.startswith(BY_PROJECT_RULE):
+        return "By a project rule"
+    return f"Rule: {rule}" if rule else ""
 
 
 @register.filter

@@ -9,19 +9,35 @@ from triage.web.rates.wording import interval, short_count
 
 Figure = dict[str, Any]
 
+FEWEST_COLUMNS = 6  # so that a first month is a bar, not a wall
+MOST_TICKS = 12
+
 
 def rate_chart(months: list[Month], top: float, height: int) -> Figure:
     """Bars stacked by category, each with its count and its interval. `top` is the highest rate to fit."""
-    present = dict(category_totals(months))
-    bars = [
-        _bars(category, [_share(month, category) for month in months], months) | {"hoverinfo": "skip"}
-        for category in Category
-        if category in present
-    ]
+    bars = [each | {"hoverinfo": "skip"} for each in _category_bars(months)]
     return {
         "data": [*bars, _counts(months), _intervals(months)],
         "layout": _layout(months, height)
         | {"yaxis": {"tickformat": ".1~%", "range": [-0.02 * top, 1.1 * top]}, "hovermode": "x"},
+    }
+
+
+def margin_chart(months: list[Month]) -> Figure:
+    """Bare bars, which line up with a heat map's columns and share their labels."""
+    tallest = max(month.rate.value or 0 for month in months) or 1
+    hover = {"hoverinfo": "text", "hovertext": [_description(month) for month in months]}
+    layout = _layout(months, height=76)
+    return {
+        "data": [bars | hover for bars in _category_bars(months)],
+        "layout": layout
+        | {
+            "margin": dict.fromkeys("lrtb", 0),
+            "bargap": 0.12,
+            "shapes": [],
+            "xaxis": layout["xaxis"] | {"visible": False, "range": [-0.5, len(months) - 0.5]},
+            "yaxis": {"visible": False, "range": [0, tallest]},
+        },
     }
 
 
@@ -38,6 +54,15 @@ def hours_chart(months: list[Month], hours: dict[str, list[float]], height: int)
     ]
     layout = {"yaxis": {"ticksuffix": " h", "tickformat": ",~r"}, "hovermode": "x unified"}
     return {"data": bars, "layout": _layout(months, height) | layout}
+
+
+def _category_bars(months: list[Month]) -> list[Figure]:
+    present = dict(category_totals(months))
+    return [
+        _bars(category, [_share(month, category) for month in months], months)
+        for category in Category
+        if category in present
+    ]
 
 
 def _bars(category: Category, heights: list[Any], months: list[Month]) -> Figure:
@@ -60,13 +85,14 @@ def _intervals(months: list[Month]) -> Figure:
         "type": "scatter",
         "mode": "markers",
         "name": "Failure rate",
+        "opacity": 0.65,
         "x": _labels(months),
         "y": [rate.value for rate in rates],
         "marker": {"color": "var(--text)", "size": 5},
         "error_y": {
             "array": [(rate.high or 0) - (rate.value or 0) for rate in rates],
             "arrayminus": [(rate.value or 0) - (rate.low or 0) for rate in rates],
-            "color": "var(--muted)",
+            "color": "var(--text)",
             "thickness": 1,
             "width": 2,
         },
@@ -98,6 +124,7 @@ def _description(month: Month) -> str:
 
 
 def _layout(months: list[Month], height: int) -> Figure:
+    spare = max(0, FEWEST_COLUMNS - len(months)) / 2
     return {
         "height": height,
         "barmode": "stack",
@@ -106,11 +133,26 @@ def _layout(months: list[Month], height: int) -> Figure:
         "xaxis": {
             "type": "category",
             "categoryarray": _labels(months),
-            "range": [-0.5, len(months) - 0.5],
-            "tickangle": 0,
-            "nticks": 13,
+            "range": [-0.5 - spare, len(months) - 0.5 + spare],
+            **_ticks(months),
         },
         "shapes": [_gap(index) for index, month in enumerate(months) if not month.rate.runs],
+    }
+
+
+def _ticks(months: list[Month]) -> Figure:
+    """Few enough for a phone, and in step with the years."""
+    step = next((step for step in (1, 2, 3, 6) if len(months) <= step * MOST_TICKS), 12)
+    shown = [
+        (index, month.start) for index, month in enumerate(months) if (month.start.month - 1) % step == 0
+    ]
+    return {
+        "tickangle": 0,
+        "tickvals": [index for index, _ in shown],
+        "ticktext": [
+            f"{start:%b<br>%Y}" if start.month == 1 or index == shown[0][0] else f"{start:%b}"
+            for index, start in shown
+        ],
     }
 
 
@@ -130,4 +172,4 @@ def _gap(index: int) -> Figure:
 
 
 def _labels(months: list[Month]) -> list[str]:
-    return [f"{month.start:%b}<br>{month.start:%Y}" for month in months]
+    return [f"{month.start:%b %Y}" for month in months]

@@ -19,7 +19,7 @@ def rates_download(project: Project, series: QuerySet[Series], filters: SpanFilt
     chosen = {"series__in": series, "month__range": filters.span.bounds}
     rows = rate_rows(months_of(project).filter(**chosen))
     if filters.without_outages:
-        rows = _without(rows, SeriesMonthCategory.objects.filter(project=project, in_outage=True, **chosen))
+        rows = _without(rows, SeriesMonthCategory.objects.filter(in_outage=True, **chosen))
     name = f"{project.slug}-rates{'-without-outages' if filters.without_outages else ''}.csv"
     return StreamingHttpResponse(
         csv_lines(RATE_COLUMNS, rows),

@@ -1,7 +1,5 @@
 """One failure, of a test or of a run."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -11,10 +9,10 @@ from triage.models import Attempt, Failure, Project
 from triage.teaching.explain import describe_decision
 from triage.web.access import project_view
 from triage.web.rates.entries import as_entries
+from triage.web.rates.facts import readable_facts
 
-# Past this, the page links to the text instead of showing it.
+# Past this, the page shows the excerpt and links to the rest.
 LONGEST_TEXT_SHOWN = 200_000
-FACT_LABELS = {"limit_seconds": "Limit", "leak": "Possible leak"}
 
 
 @project_view()
@@ -26,25 +24,21 @@ def failure(request: HttpRequest, project: Project, failure_id: int) -> HttpResp
         return HttpResponse(
             texts.get(request.GET.get("attempt", ""), text), content_type="text/plain; charset=utf-8"
         )
+    too_long = len(text) > LONGEST_TEXT_SHOWN
+    before, evidence, after = split_at(found.message.excerpt if too_long else text, found.evidence)
     context = {
         "failure": found,
         "section": "tests",
         "decision": describe_decision(found),
         "cause": "" if found.category == Category.UNKNOWN else found.cause.replace("_", " "),
-        **dict(zip(("before", "evidence", "after"), split_at(text, found.evidence), strict=True)),
-        "facts": _facts(found.message.facts),
-        "text_is_long": len(text) > LONGEST_TEXT_SHOWN,
+        "before": before,
+        "evidence": evidence,
+        "after": after,
+        "facts": readable_facts(found.message.facts),
+        "too_long": too_long,
         "attempts": attempts,
     }
     return render(request, "triage/rates/failure.html", context)
-
-
-def _facts(facts: dict[str, Any]) -> list[tuple[str, str, Any]]:
-    return [
-        (key, FACT_LABELS.get(key, key.replace("_", " ").capitalize()), value)
-        for key, value in sorted(facts.items(), key=lambda item: item[0] == "attributes")
-        if value
-    ]
 
 
 def _attempts(found: Failure) -> list[Attempt]:

@@ -1,6 +1,7 @@
 """Reads the prepared monthly figures into frames."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
@@ -100,15 +101,24 @@ class Figures:
         return dict(rows.values_list(self.key).annotate(total=Sum(column)))
 
 
-def total_rate(months: list[Month]) -> Rate:
+def total_rate(months: Sequence[Month]) -> Rate:
     return Rate(sum(month.rate.failures for month in months), sum(month.rate.runs for month in months))
 
 
-def category_totals(months: list[Month]) -> list[tuple[str, int]]:
+def added_up(rows: Iterable[list[Month]]) -> list[Month]:
+    """One row of months from several that cover the same span."""
+    return [
+        Month(same[0].start, total_rate(same), sum(each.skips for each in same), dict(category_totals(same)))
+        for same in zip(*rows, strict=True)
+    ]
+
+
+def category_totals(months: Iterable[Month]) -> list[tuple[str, int]]:
     """The commonest first."""
     totals: Counter[str] = Counter()
     for month in months:
-        totals.update(month.by_category)
+        if month.by_category:
+            totals.update(month.by_category)
     return totals.most_common()
 
 

@@ -1,7 +1,5 @@
 """One test: where it stands, its monthly rates, the ways it fails and its failures."""
 
-from collections import Counter
-from datetime import date
 from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
@@ -19,7 +17,7 @@ from triage.web.rates.downloads import rates_download
 from triage.web.rates.entries import as_entries
 from triage.web.rates.filters import OneTestFilters
 from triage.web.rates.links import address
-from triage.web.rates.monthly import Month, category_totals, total_rate
+from triage.web.rates.monthly import Month, added_up, category_totals, total_rate
 from triage.web.rates.recent import Mark, recent_marks, skip_reasons
 from triage.web.rates.selection import series_figures
 from triage.web.rates.spans import Span
@@ -64,16 +62,14 @@ def _history(project: Project, found: Test, filters: OneTestFilters, page: str |
     series = list(
         found.series.select_related("variant", "last_good_run", "first_bad_run").order_by("variant__name")
     )
-    months = series_figures(project, filters.without_outages).months([each.pk for each in series], span)
+    months = series_figures(filters.without_outages).months([each.pk for each in series], span)
     every_month = [month for row in months.values() for month in row]
     top = highest_rate(every_month)
     panels = [
         Panel(each, row, total_rate(row), rate_chart(row, top, height=250), recent_marks(each))
         for each, row in zip(series, months.values(), strict=True)
     ]
-    runs_by_month: Counter[date] = Counter()
-    for month in every_month:
-        runs_by_month[month.start] += month.rate.runs
+    runs_by_month = {month.start: month.rate.runs for month in added_up(months.values())}
 
     failures = found.failures.filter(night__range=span.nights)
     if filters.without_outages:

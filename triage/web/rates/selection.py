@@ -1,7 +1,7 @@
 """The rows of the tests page: which series match the filters, and in what order."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
@@ -14,26 +14,23 @@ from triage.web.rates.monthly import Figures
 MOST_SEARCH_WORDS = 12
 
 
-def series_figures(project: Project, without_outages: bool, category: str | None = None) -> Figures:
-    return Figures(
-        SeriesMonth.objects.filter(project=project),
-        SeriesMonthCategory.objects.filter(project=project),
-        "series",
-        without_outages,
-        category,
-    )
+def series_figures(without_outages: bool, category: str | None = None) -> Figures:
+    """Not narrowed to a project: given one, SQLite reads all its months instead of a few series' own."""
+    counts, categories = SeriesMonth.objects.all(), SeriesMonthCategory.objects.all()
+    return Figures(counts, categories, "series", without_outages, category)
 
 
 class Selection:
     def __init__(self, project: Project, filters: TestsFilters, user: Visitor) -> None:
         self.filters = filters
-        self.figures = series_figures(project, filters.without_outages, filters.value("category"))
-        conditions = self._conditions(project, user)
-        self._any_verdict = project.series.filter(*conditions)
-        if verdict := filters.value("verdict"):
-            conditions.append(Q(verdict=verdict))
-        self.series: QuerySet[Series] = project.series.filter(*conditions)
-        self._ranked = self.figures.where(series__in=self.series) if conditions else self.figures
+        self.figures = series_figures(filters.without_outages, filters.value("category"))
+        chosen = _about_the_test(project, filters, user)
+        of_verdict = [Q(verdict=filters.value("verdict"))] if filters.value("verdict") else []
+        self._any_verdict = project.series.filter(*chosen, *self._about_its_months())
+        self.series: QuerySet[Series] = self._any_verdict.filter(*of_verdict)
+        matching = project.series.filter(*chosen, *of_verdict)
+        scope = Q(series__in=matching) if chosen or of_verdict else Q(project=project)
+        self._ranked = replace(self.figures, categories=self.figures.categories.filter(scope))
 
     def verdict_counts(self) -> dict[str, int]:
         return dict(self._any_verdict.values_list("verdict").annotate(Count("pk")))
@@ -53,21 +50,21 @@ class Selection:
         )
         yield from (pk for pk in by_name.values_list("pk", flat=True) if pk not in seen)
 
-    def _conditions(self, project: Project, user: Visitor) -> list[Any]:
-        value, span = self.filters.value, self.filters.span
-        words = (value("q") or "").split()[:MOST_SEARCH_WORDS]
-        conditions: list[Any] = [
-            Q(test__name__icontains=word) | Q(test__suite__icontains=word) for word in words
-        ]
-        if value("suite"):
-            conditions.append(Q(test__suite=value("suite")))
-        if value("variant"):
-            conditions.append(Q(variant__name__iexact=value("variant")))
-        if value("mine"):
-            conditions.append(Q(test__in=owned_by(project, user)))
-        if value("category"):
-            conditions.append(Q(pk__in=self.figures.failing(span).values("series")))
-        elif self.filters.has_dates:
-            ran = SeriesMonth.objects.filter(series=OuterRef("pk"), month__range=span.bounds)
-            conditions.append(Exists(ran))
-        return conditions
+    def _about_its_months(self) -> list[Exists]:
+        span, own = self.filters.span, self.figures.where(series=OuterRef("pk"))
+        if self.figures.category:
+            return [Exists(own.failing(span))]
+        # With no dates, even a test that last ran years ago can be found.
+        return [Exists(own.counts.filter(month__range=span.bounds))] if self.filters.has_dates else []
+
+
+def _about_the_test(project: Project, filters: TestsFilters, user: Visitor) -> list[Q]:
+    words = (filters.value("q") or "").split()[:MOST_SEARCH_WORDS]
+    conditions = [Q(test__name__icontains=word) | Q(test__suite__icontains=word) for word in words]
+    if suite := filters.value("suite"):
+        conditions.append(Q(test__suite=suite))
+    if variant := filters.value("variant"):
+        conditions.append(Q(variant__name__iexact=variant))
+    if filters.value("mine"):
+        conditions.append(Q(test__in=owned_by(project, user)))
+    return conditions

@@ -1,6 +1,8 @@
 """The heat map of tests by months."""
 
 from itertools import islice
+from typing import Any
+from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest
@@ -11,10 +13,12 @@ from triage.models import Project, Series
 from triage.models.failures import CATEGORY_CHOICES
 from triage.models.tests import VERDICTS
 from triage.web.access import project_view
+from triage.web.rates.charts import margin_chart
 from triage.web.rates.downloads import rates_download
 from triage.web.rates.filters import TestsFilters, history_of
 from triage.web.rates.heat_map import TEST_SCALE, HeatMap
 from triage.web.rates.links import address, extended
+from triage.web.rates.monthly import added_up, category_totals
 from triage.web.rates.selection import Selection
 
 ROWS_A_PAGE = 40
@@ -44,7 +48,7 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = {
         "filters": filters,
         "rows": rows,
-        "heat_map": _heat_map(project, selection, ids),
+        **_heat_map(project, selection, ids),
         "total": total,
         "verdicts": [(name, counts.get(name, 0)) for name in VERDICTS],
         "suites": suite_names,
@@ -55,7 +59,9 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
     return render(request, "triage/rates/tests.html", context)
 
 
-def _heat_map(project: Project, selection: Selection, ids: list[int]) -> HeatMap:
+def _heat_map(project: Project, selection: Selection, ids: list[int]) -> dict[str, Any]:
+    if not ids:
+        return {}
     filters = selection.filters
     series = Series.objects.select_related("test", "variant").in_bulk(ids)
     months = selection.figures.months(ids, filters.span)
@@ -63,5 +69,7 @@ def _heat_map(project: Project, selection: Selection, ids: list[int]) -> HeatMap
     kept = filters.kept()
     for pk in ids:
         url = address(project, "test", series[pk].test_id, **kept)
-        heat_map.add(series[pk], url, months[pk], extended(url) + "month={month}#failures")
-    return heat_map
+        variant = urlencode({"variant": series[pk].variant.name})
+        heat_map.add(series[pk], url, months[pk], f"{extended(url)}{variant}&month={{month}}#failures")
+    together = added_up(months.values())
+    return {"heat_map": heat_map, "figure": margin_chart(together), "failures": category_totals(together)}
