@@ -61,9 +61,10 @@ def runs_of(build: Build, parts: list[Part], selection: Selection) -> list[Repor
                 label=f"{build.label} ({part.cell or part.name})" if apart else build.label,
                 url=(apart and part.url) or build.url,
                 commit=build.commit,
-                warnings=part.warnings,
             )
         )
+    for run in runs[-1:]:
+        run.warnings = [warning for part in parts for warning in part.warnings]
     return runs
 
 

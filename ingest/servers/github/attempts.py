@@ -1,57 +1,57 @@
-"""Which jobs and artifacts belong to each attempt at a run, and which job made an artifact.
-
-GitHub says neither of an artifact, so both are told from times and names.
-"""
+"""Which jobs and artifacts belong to each attempt at a run."""
 
 import re
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from ingest.servers.contract import Build, if_offered
 from ingest.servers.github.api import Api
+from ingest.servers.parts import Part
 
 Row = dict[str, Any]
 
-_CLOCK_SKEW = timedelta(seconds=30)
+_CELL = re.compile(r"\((.+)\)")
 
 
 @dataclass
 class Attempt:
+    workflow: str
     number: int
     started_at: datetime
     conclusion: str | None
     jobs: list[Row] = field(default_factory=list)
     artifacts: list[Row] = field(default_factory=list)
 
+    def part_named(self, name: str) -> Part:
+        return Part(name, self.workflow, ci_attempt=self.number)
+
+    def part_for(self, job: Row) -> Part:
+        suite = _CELL.sub("", job["name"]).strip() or self.workflow
+        cell = "".join(_CELL.findall(job["name"]))
+        return Part(job["name"], suite, cell, job.get("html_url") or "", self.number)
+
 
 def attempts_of(api: Api, build: Build) -> list[Attempt]:
     path, last = f"actions/runs/{build.id}", int(build.revision)
+    latest = {"run_started_at": build.details["last_start"], "conclusion": build.details["conclusion"]}
     attempts = []
-    for number in range(1, last):
-        with if_offered():
-            row = api.get_json(f"{path}/attempts/{number}")
-            started_at = time_of(row, "run_started_at") or build.started_at
-            attempts.append(Attempt(number, started_at, row.get("conclusion")))
-    if last > 1 and not (attempts and attempts[0].number == 1):
-        attempts.insert(0, Attempt(1, build.started_at, None))
-    attempts.append(
-        Attempt(last, datetime.fromisoformat(build.details["last_start"]), build.details["conclusion"])
-    )
-
-    seen: set[tuple[str, str | None]] = set()
-    for attempt in attempts:
+    seen: set[tuple[object, ...]] = set()
+    for number in range(1, last + 1):
+        own_path = path if number == last else f"{path}/attempts/{number}"
+        row: Row = latest if number == last else {}
         jobs: list[Row] = []
         with if_offered():
-            jobs = api.rows(
-                f"{path}/jobs" if attempt.number == last else f"{path}/attempts/{attempt.number}/jobs", "jobs"
-            )
+            row = row or api.get_json(own_path)
+        with if_offered():
+            jobs = api.rows(f"{own_path}/jobs", "jobs")
+        started_at = time_of(row, "run_started_at") or time_of(row, "created_at") or build.started_at
         # Re-running only the failed jobs lists the others again, with their old times.
-        attempt.jobs = [
-            job for job in jobs if _identity(job) not in seen and job.get("conclusion") != "skipped"
-        ]
+        ran = [job for job in jobs if _identity(job) not in seen and job.get("conclusion") != "skipped"]
         seen.update(map(_identity, jobs))
+        attempts.append(Attempt(build.details["name"], number, started_at, row.get("conclusion"), ran))
 
+    # An artifact names no attempt, so its time has to tell.
     for artifact in api.rows(f"{path}/artifacts", "artifacts"):
         made = time_of(artifact, "created_at")
         begun = [attempt for attempt in attempts if made is None or attempt.started_at <= made]
@@ -59,28 +59,9 @@ def attempts_of(api: Api, build: Build) -> list[Attempt]:
     return attempts
 
 
-def maker_of(artifact: Row, jobs: list[Row]) -> Row | None:
-    """Of the jobs that ran when it was made, the one with the closest name, unless that is a tie."""
-    made = time_of(artifact, "created_at")
-    running = [job for job in jobs if made and _was_running(job, made)] or jobs
-    words = _words(artifact["name"])
-    shared = [len(words & _words(job["name"])) for job in running]
-    best = [job for job, count in zip(running, shared, strict=True) if count == max(shared)]
-    return best[0] if len(best) == 1 else None
-
-
 def time_of(row: Row, key: str) -> datetime | None:
     return datetime.fromisoformat(row[key]) if row.get(key) else None
 
 
-def _identity(job: Row) -> tuple[str, str | None]:
-    return job["name"], job.get("started_at") or str(job["id"])
-
-
-def _was_running(job: Row, time: datetime) -> bool:
-    start, end = time_of(job, "started_at"), time_of(job, "completed_at")
-    return not (start and end) or start <= time <= end + _CLOCK_SKEW
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[a-z0-9]+", name.lower()))
+def _identity(job: Row) -> tuple[object, ...]:
+    return job["name"], job.get("started_at") or job["id"], job.get("conclusion")

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl
 
-from ingest.servers.contract import Build, Server
+from ingest.servers.contract import Build, Server, if_offered
 from ingest.servers.gitlab.api import FINISHED, Api, project_in
 from ingest.servers.gitlab.results import read_pipeline
 from ingest.servers.parts import runs_of
@@ -34,6 +35,9 @@ class GitLab(Server):
         return map(self._build, self._api.rows(f"{self._project}/pipelines", search))
 
     def _read(self, build: Build) -> list[ReportedRun]:
+        with if_offered():  # a listing has only the time of creation
+            if start := self._api.get_json(f"{self._project}/pipelines/{build.id}").get("started_at"):
+                build = replace(build, started_at=datetime.fromisoformat(start))
         return runs_of(build, read_pipeline(self._api, self._project, build, self.selection), self.selection)
 
     def _build(self, row: dict[str, Any]) -> Build:

@@ -12,7 +12,6 @@ from ingest.servers.gitlab.api import FINISHED, Api, project_in
 from ingest.servers.logs import add_results, read_log
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
-from triage.remote import FinalError
 from triage.reported import ReportedAttempt, Status
 
 Row = dict[str, Any]
@@ -82,12 +81,15 @@ def _family(api: Api, pipeline: Pipeline, seen: set[str], warnings: list[str]) -
             continue
         if child.get("status", "success") not in FINISHED:
             raise StillRunning(f"Its child pipeline {child['id']} is still running.")
-        project = str(child.get("project_id") or project_in(urlsplit(child.get("web_url") or "").path))
         prefix = f"{pipeline.prefix}{bridge.get('name') or child['id']}/"
-        try:
-            below += _family(api, Pipeline(project or pipeline.project, child["id"], prefix), seen, warnings)
-        except FinalError as error:
-            warnings.append(f"Downstream pipeline {child['id']} could not be read: {error}")
+        # Most are in the parent's project. Ids are unique across projects, so a wrong guess finds nothing.
+        named = str(child.get("project_id") or project_in(urlsplit(child.get("web_url") or "").path))
+        for project in dict.fromkeys(filter(None, [pipeline.project, named])):
+            with if_offered():
+                below += _family(api, Pipeline(project, child["id"], prefix), seen, warnings)
+                break
+        else:
+            warnings.append(f"Downstream pipeline {child['id']} is gone, or hidden from the token.")
     _drop_repeated_cases(pipeline, below)
     return [pipeline, *below]
 

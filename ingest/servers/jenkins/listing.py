@@ -67,8 +67,9 @@ class Listing:
             for page in page_numbers():
                 tree = f"{TREE}{{{(page - 1) * PAGE_SIZE},{page * PAGE_SIZE}}}"
                 found = self._remote.get_json(f"{path}/api/json", {"tree": tree}).get("allBuilds") or []
+                before = len(rows)
                 rows.update((row["number"], row) for row in found)
-                if len(found) < PAGE_SIZE or _time_of(found[-1]) < self._since:
+                if len(found) < PAGE_SIZE or len(rows) == before or _time_of(found[-1]) < self._since:
                     break
             self._rows[path] = rows
         return self._rows[path]

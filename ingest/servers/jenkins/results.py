@@ -1,5 +1,6 @@
 """The test report of one Jenkins build, or else its console log."""
 
+import re
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -21,6 +22,8 @@ _SUITES = (
 TREE = f"{_SUITES},childReports[child[number,url],result[{_SUITES}]]"
 INVENTED_CASES = ("[empty]", "[failed-to-read]", "<init>")  # the plugin's names for a suite that failed
 MATRIX_STAGE = "Matrix - "
+NOT_GREEN = ("FAILURE", "UNSTABLE", "ABORTED")
+_BY_CHOICE = re.compile(r"Aborted by (?!time)|Superseded by")
 
 
 def read_build(remote: Remote, build: Build, selection: Selection) -> list[Part]:
@@ -106,12 +109,12 @@ def _beside(build_path: str, step: str) -> str:
 
 
 def _consult_log(remote: Remote, path: str, part: Part, result: str | None, has_results: bool) -> None:
-    if has_results and result not in ("FAILURE", "UNSTABLE", "ABORTED"):
+    if has_results and result not in NOT_GREEN:
         return
     ending = read_log(remote, f"{path}/consoleText", None if has_results else part)
-    # An abort is a person's choice, unless a time limit made it.
-    red = result in ("FAILURE", "UNSTABLE") or (result == "ABORTED" and ending.time_limit)
-    if red and not part.has_failure:
+    # Time limits and lost agents abort builds too, so only the log shows that somebody chose to.
+    by_choice = result == "ABORTED" and _BY_CHOICE.search(ending.text) and not ending.time_limit
+    if result in NOT_GREEN and not by_choice and not part.has_failure:
         part.fail(ending.explain(f"The build ended as {result}, with no failed test."))
 
 

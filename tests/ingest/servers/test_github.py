@@ -85,3 +85,9 @@ def test_a_cancelled_job_is_a_failure_only_at_its_time_limit(ci):
 def test_a_sweeper_job_is_left_out(ci):
     runs = read(ci, [Job("test", PASS, "junit"), Job("sweeper", [Case("TestSweep", "failed")], minute=40)])
     assert (list(results_of(runs)), failures_of(runs)) == ([("", "1", "TestA")], [])
+
+
+@pytest.mark.parametrize("second", ["go-test-json", "merged-results"])
+def test_results_that_are_uploaded_twice_count_once(ci, second):
+    again = Job("publish", FAIL, second, conclusion="success", minute=40)
+    assert list(results_of(read(ci, [Job("acceptance", FAIL, "junit"), again])).values()) == [["failed"]]

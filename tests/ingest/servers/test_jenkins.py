@@ -81,3 +81,9 @@ def test_a_time_limit_in_the_middle_of_a_test_is_named(ci):
     ci.add_build(night(1), PASS, report=False, timed_out=True, log="=== RUN   TestB\n")
     [failure] = failures_of(scrape(connect(ci)))
     assert failure.message.startswith("Build timed out (after 60 minutes)")
+
+
+def test_an_abort_that_nobody_chose_is_a_failure(ci):
+    ci.add_build(night(1), PASS, result="ABORTED", log="Agent was removed\n")
+    [failure] = failures_of(scrape(connect(ci)))
+    assert "Agent was removed" in failure.message

@@ -1,5 +1,6 @@
 import pytest
 from django.core.management import CommandError
+from django.template import Context, Template
 from django.urls import reverse
 
 from ingest.models import Source
@@ -96,3 +97,13 @@ def test_an_edit_in_the_admin_lists_the_source_afresh(ci, admin_client, add_sour
     admin_client.post(reverse("admin:ingest_source_change", args=[source.pk]), {"since": "2024-01-01"})
     source.refresh_from_db()
     assert (source.since.year, source.listed_through) == (2024, None)
+
+
+def test_a_source_that_has_stopped_is_a_concern_for_its_project(ci, add_source, command):
+    context = Context({"project": add_source(ci).project})
+    notice = Template("{% load sources %}{% source_concerns %}")
+    assert not notice.render(context).strip()
+    ci.token = "rotated"
+    with pytest.raises(CommandError):
+        command("scrape")
+    assert "TeamCity source of default has stopped" in notice.render(context)

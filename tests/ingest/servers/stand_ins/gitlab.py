@@ -11,7 +11,7 @@ from tests.ingest.servers.stand_ins.builds import CiStandIn, go_log
 from tests.loopback import Reply
 
 STATUSES = {"passed": "success", "failed": "failed", "skipped": "skipped"}
-PATH = re.compile(r"/api/v4/projects/group%2Fsub%2Fprovider/(pipelines|jobs)(?:/(\d+)/(\w+))?")
+PATH = re.compile(r"/api/v4/projects/group%2Fsub%2Fprovider/(pipelines|jobs)(?:/(\d+)(?:/(\w+))?)?")
 
 
 def source_of(build):
@@ -38,6 +38,8 @@ class GitLabStandIn(CiStandIn):
             build = self.build(int(found[2]) // 10)
             return Reply(go_log(build.cases if int(found[2]) % 10 else build.extra["retried"]))
         build = self.build(found[2])
+        if not found[3]:
+            return Reply(self._pipeline(build) | {"started_at": build.started.isoformat()})
         if found[3] == "test_report":
             return Reply({"test_suites": self._suites(build)})
         if found[3] == "jobs":

@@ -1,0 +1,15 @@
+from typing import Any
+
+from django import template
+
+from ingest.sources.health import Health
+
+register = template.Library()
+
+
+@register.inclusion_tag("ingest/sources/concerns.html", takes_context=True)
+def source_concerns(context: template.Context) -> dict[str, Any]:
+    """Warns that the project's figures may be behind, before a whole night goes missing."""
+    healths = [Health(source) for source in context["project"].sources.select_related("variant")]
+    concerns = [(health.source, health.standing.concern) for health in healths]
+    return {"concerns": concerns, "project": context["project"], "can_edit": context.get("can_edit")}
