@@ -3,8 +3,6 @@
 from datetime import timedelta
 
 from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.core import signing
 from django.db import transaction
@@ -12,20 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from triage.accounts.backends import PASSWORD_BACKEND
+from triage.accounts.new_users import NewUserForm, secret_link
+
 SALT = "first admin"
 LINK_LASTS = timedelta(days=1)
-
-
-class NewUserForm(UserCreationForm):
-    class Meta:
-        model = User
-        fields = ["username", "email"]
-        help_texts = {"username": "", "email": "For reports and password resets. Optional."}
-
-    def __init__(self, *args: object, **kwargs: object) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["password1"].help_text = "At least 8 characters."
-        self.fields["password2"].help_text = ""
 
 
 def has_admin() -> bool:
@@ -36,16 +25,19 @@ def setup_path() -> str | None:
     return None if has_admin() else reverse("first_admin", args=[signing.dumps("", salt=SALT)])
 
 
-@login_not_required
+@secret_link
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
     if has_admin() or not _is_current(token):
         return render(request, "registration/first_admin.html", status=404)
+    if request.user.is_authenticated and request.method == "POST":  # as under single sign-on
+        User.objects.filter(pk=request.user.pk).update(is_staff=True, is_superuser=True)
+        return redirect("home")
     form = NewUserForm(request.POST or None, instance=User(is_staff=True, is_superuser=True))
     if not form.is_valid():
         return render(request, "registration/first_admin.html", {"form": form})
     with transaction.atomic():
         if not has_admin():
-            login(request, form.save(), backend="django.contrib.auth.backends.ModelBackend")
+            login(request, form.save(), backend=PASSWORD_BACKEND)
     return redirect("home")
 
 

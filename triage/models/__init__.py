@@ -11,6 +11,7 @@ from triage.models.figures import (
     SuiteMonthCategory,
     SuiteNight,
 )
+from triage.models.invitations import Invitation
 from triage.models.projects import Membership, Project, Role, Variant
 from triage.models.runs import Attempt, Delivery, Message, Result, Run, RunFailure
 from triage.models.teaching import Correction, Merge, Move, ProjectRule, Reclassification, Split
@@ -26,6 +27,7 @@ __all__ = [
     "Delivery",
     "Dimension",
     "Failure",
+    "Invitation",
     "Membership",
     "Merge",
     "Message",

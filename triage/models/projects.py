@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import IntegrityError, models, transaction
 from django.urls import reverse
 from django.utils.text import slugify
@@ -87,6 +87,13 @@ class Project(models.Model):
         help_text="A night is the runs queued from this hour until the same hour of the next day.",
     )
     public = models.BooleanField(default=False, help_text="Anyone can read it without signing in.")
+    keep_logs_days = models.PositiveSmallIntegerField(
+        "days to keep full logs",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(3650)],
+        help_text="Older logs are cut down to the error, for good. Results and rates stay. Empty keeps all.",
+    )
     made_up = models.BooleanField(default=False, editable=False)
     latest_night = models.DateField(null=True, editable=False)
     derived_at = models.DateTimeField(null=True, editable=False)

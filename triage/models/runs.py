@@ -20,6 +20,7 @@ class Message(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="messages", db_index=False)
     digest = models.CharField(max_length=32)
     text = models.TextField()
+    log_dropped = models.BooleanField(default=False)  # retention has cut the text down to the error
     # Derived. A Failure has the category and signature that hold after project rules and corrections.
     category = models.CharField(max_length=20)
     cause = models.CharField(max_length=30)

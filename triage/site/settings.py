@@ -1,29 +1,33 @@
 """Settings come from the environment; docs/settings.md lists them. The defaults need no other program."""
 
+import re
+from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import environ
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
 
+from triage.site import environment
+from triage.site.environment import setting
 from triage.site.home import prepare_home, stored_secret_key
 
-env = environ.Env()
-
-TRIAGE_HOME = prepare_home(env.str("TRIAGE_HOME", "") or platformdirs.user_data_dir("flake-triage"))
+TRIAGE_HOME = prepare_home(setting("TRIAGE_HOME", str, "") or platformdirs.user_data_dir("flake-triage"))
 # The address that links in mails and tickets use.
-TRIAGE_URL = env.str("TRIAGE_URL", "http://127.0.0.1:8000").rstrip("/")
+TRIAGE_URL = setting("TRIAGE_URL", environment.site_url, "http://127.0.0.1:8000")
 
-SECRET_KEY = env.str("SECRET_KEY", "") or stored_secret_key(TRIAGE_HOME)
-DEBUG = env.bool("TRIAGE_DEBUG", False)
+SECRET_KEY = setting("SECRET_KEY", str, "") or stored_secret_key(TRIAGE_HOME)
+DEBUG = setting("TRIAGE_DEBUG", environment.switch, False)
 ALLOWED_HOSTS = [
     "localhost",
     "127.0.0.1",
     "[::1]",
-    urlsplit(TRIAGE_URL).hostname,
-    *env.list("ALLOWED_HOSTS", default=[]),
+    re.sub(r":\d+$", "", urlsplit(TRIAGE_URL).netloc),
+    *setting("ALLOWED_HOSTS", environment.host_names, []),
 ]
+# Only checked here: `triage.remote` works without Django, and reads it itself.
+setting("TRIAGE_HTTP_TIMEOUT", environment.seconds, None)
 
 INSTALLED_APPS = [
     "triage.site",
@@ -38,10 +42,12 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "ninja",  # for its copy of the OpenAPI page's scripts
 ]
 
 MIDDLEWARE = [
+    "triage.site.proxies.trust_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -49,9 +55,11 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "triage.accounts.backends.ProxyMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "triage.site.urls"
@@ -78,9 +86,8 @@ FORM_RENDERER = "triage.web.forms.FormRenderer"
 # Database
 
 DATABASES = {
-    "default": env.db_url_config(env.str("DATABASE_URL"))
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": TRIAGE_HOME / "triage.sqlite3"}
+    "default": setting("DATABASE_URL", environment.database_url, {})
+    or {"ENGINE": "django.db.backends.sqlite3", "NAME": TRIAGE_HOME / "triage.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"].get("ENGINE") == "django.db.backends.sqlite3":
@@ -94,7 +101,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Workers
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = setting("REDIS_URL", environment.redis_url, "")
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{TRIAGE_HOME / 'broker.sqlite3'}"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 5} if REDIS_URL else {"connect_args": {"timeout": 30}}
@@ -109,19 +116,53 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 # Mail
 
-if env.str("EMAIL_URL", ""):
-    globals().update(env.email_url("EMAIL_URL"))
+_mail_server = setting("EMAIL_URL", environment.email_url, {})
+HAS_MAIL_SERVER = bool(_mail_server)
+if HAS_MAIL_SERVER:
+    globals().update(_mail_server)
 else:
     EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
     EMAIL_FILE_PATH = TRIAGE_HOME / "mail"
 EMAIL_TIMEOUT = 30
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "Flake Triage <flake-triage@localhost>")
+DEFAULT_FROM_EMAIL = setting("EMAIL_FROM", environment.sender, "Flake Triage <flake-triage@localhost>")
+
+# Behind a proxy
+
+TRIAGE_PROXIES = setting("TRIAGE_PROXIES", environment.networks, [])
+TRIAGE_USER_HEADER = setting("TRIAGE_USER_HEADER", environment.header, "")
+TRIAGE_EMAIL_HEADER = setting("TRIAGE_EMAIL_HEADER", environment.header, "")
+if TRIAGE_USER_HEADER and not TRIAGE_PROXIES:
+    raise ImproperlyConfigured("TRIAGE_USER_HEADER needs TRIAGE_PROXIES, the addresses that may send it.")
+
+CSRF_TRUSTED_ORIGINS = [TRIAGE_URL]
+if TRIAGE_URL.startswith("https:"):
+    # Anyone may send this header: a client that lies only spares itself the redirect.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(TRIAGE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Access
 
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "home"
+AUTHENTICATION_BACKENDS = [
+    "triage.accounts.backends.Throttle",
+    "django.contrib.auth.backends.ModelBackend",
+    "triage.accounts.backends.ProxyBackend",
+]
+# By name and address together, so that neither a stranger nor one office's typing locks everyone out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

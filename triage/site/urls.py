@@ -2,15 +2,19 @@ from django.contrib import admin
 from django.urls import include, path
 
 from triage.site import api
+from triage.site.health import health
 
 admin.site.site_header = admin.site.site_title = "Flake Triage admin"
+handler400 = "triage.site.refusals.bad_request"
 
 urlpatterns = [
     path("", include("triage.web.urls")),
     path("", include("ingest.sources.urls")),
     path("", include("ingest.uploads.urls")),
     path("api/v1/", api.urls),
-    path("accounts/", include("triage.accounts.urls")),
+    path("", include("triage.accounts.urls")),
+    path("health/", health, name="health"),
+    path("health/<slug:part>/", health, name="health"),
     path("p/<slug:slug>/tickets/", include("triage.tickets.urls")),
     path("admin/", admin.site.urls),
 ]

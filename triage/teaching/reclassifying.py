@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.classify import RULES_VERSION, SIGNATURE_VERSION
+from triage.data.retention import fields_without_logs
 from triage.derive import derive
 from triage.models import Message, Project, Reclassification
 from triage.models.bulk import IN_LIST_SIZE, in_batches
@@ -76,10 +77,11 @@ def _reclassify(project: Project, message_ids: list[int], succession: Succession
     fields = {
         pk: classified_fields(text)
         for ids in in_batches(message_ids)
-        for pk, text in Message.objects.filter(pk__in=ids).values_list("pk", "text")
+        for pk, text in Message.objects.filter(pk__in=ids, log_dropped=False).values_list("pk", "text")
     }
     with transaction.atomic():
         project.lock()
+        fields |= fields_without_logs(message_ids, fields)
         rekeyed = [
             Rekeyed(pk, old_key, fields[pk]["signature_key"], fields[pk]["title"])
             for ids in in_batches(message_ids)  # again, as another process may have done some meanwhile

@@ -25,6 +25,7 @@ def tokens(request: HttpRequest, project: Project) -> HttpResponse:
         secret = Token.objects.issue(project=project, created_by=request.user, **form.cleaned_data)
         form = TokenForm()
     context = {
+        "section": "project_settings",
         "form": form,
         "secret": secret,
         "tokens": project.tokens.filter(revoked_at=None).select_related("created_by").order_by("-pk"),

@@ -1,12 +1,24 @@
 from typing import Any
 
+from celery.beat import Scheduler
+
 from triage.management.base import DatabaseCommand
 from triage.site.celery import app
+from triage.site.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
+
+
+class HeartbeatScheduler(Scheduler):
+    """What is due is in the database, so unlike Celery's default it keeps no schedule file."""
+
+    def tick(self, *args: Any, **kwargs: Any) -> float:
+        leave_heartbeat("scheduler")
+        return super().tick(*args, **kwargs)
 
 
 class Command(DatabaseCommand):
     help = "Runs the scheduler, which wakes workers for whatever is due. Example: beat"
 
     def handle(self, *args: Any, **options: Any) -> None:
-        # What is due is in the database, so the scheduler needs no file of its own.
-        app.Beat(scheduler="celery.beat:Scheduler", loglevel="WARNING", quiet=True).run()
+        app.Beat(
+            scheduler=HeartbeatScheduler, max_interval=SECONDS_BETWEEN_BEATS, loglevel="WARNING", quiet=True
+        ).run()

@@ -1,6 +1,7 @@
 import os
 import shlex
 import signal
+import socket
 import sys
 from typing import Any
 
@@ -11,16 +12,26 @@ from honcho.printer import Printer
 from triage.site.management.commands import web
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
+ADDRESS_HINT = (
+    "Other machines can reach this site, but its links will say 127.0.0.1. Set TRIAGE_URL to the address "
+    "that people open, such as http://{name}:{port}. It then answers only to that name and ALLOWED_HOSTS."
+)
 
 
 class Command(web.Command):
     help = "Migrates, then runs the web server, a worker and the scheduler. Example: serve --port 8080"
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        if not 0 < port < 2**16:
+            raise CommandError("--port must be between 1 and 65535.")
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         environment = {**os.environ, "PYTHONUNBUFFERED": "1"}
-        shown_host = "127.0.0.1" if host in EVERY_ADDRESS else web.bracketed(host)
-        environment.setdefault("TRIAGE_URL", f"http://{shown_host}:{port}")
+        if not environment.get("TRIAGE_URL"):
+            shown_host = "127.0.0.1" if host in EVERY_ADDRESS else web.bracketed(host)
+            environment["TRIAGE_URL"] = f"http://{shown_host}:{port}"
+            if host in EVERY_ADDRESS:
+                environment["ALLOWED_HOSTS"] = environment.get("ALLOWED_HOSTS") or "*"
+                self.stderr.write(ADDRESS_HINT.format(name=socket.gethostname(), port=port))
 
         manager = Manager(Printer(sys.stdout, width=6, colour=sys.stdout.isatty()))
         for name, *arguments in (["web", "--host", host, "--port", str(port)], ["worker"], ["beat"]):

@@ -30,6 +30,7 @@ class Command(DatabaseCommand):
                 threads=8,
                 max_request_body_size=MAX_UPLOAD_BYTES,
                 ident="",
+                clear_untrusted_proxy_headers=False,  # `trust_proxies` decides, and also knows networks
             )
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Try another --port.") from error

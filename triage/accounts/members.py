@@ -1,0 +1,115 @@
+"""A project's members, and inviting more."""
+
+import logging
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.mail import send_mail
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from triage.models import Invitation, Membership, Project, Role
+from triage.web.access import project_view
+
+logger = logging.getLogger(__name__)
+
+
+class InvitationForm(forms.ModelForm):
+    class Meta:
+        model = Invitation
+        fields = ["email", "role"]
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=int)
+
+
+@project_view(Role.ADMIN)
+@never_cache
+def members(request: HttpRequest, project: Project) -> HttpResponse:
+    form, link = InvitationForm(request.POST or None), ""
+    if form.is_valid():
+        secret = Invitation.objects.issue(project=project, created_by=request.user, **form.cleaned_data)
+        link = settings.TRIAGE_URL + reverse("invitation", args=[secret])
+        if form.cleaned_data["email"]:
+            _mail_invitation(request, project, form.cleaned_data["email"], link)
+        form = InvitationForm()
+    context = {
+        "section": "project_settings",
+        "form": form,
+        "link": link,
+        "roles": Role.choices,
+        "memberships": project.memberships.select_related("user").order_by("-role", "user__username"),
+        "invitations": Invitation.objects.open().filter(project=project).order_by("-pk"),
+    }
+    return render(request, "triage/settings/members.html", context)
+
+
+@project_view(Role.ADMIN)
+@require_POST
+def change_member(request: HttpRequest, project: Project, membership_id: int) -> HttpResponse:
+    form = RoleForm(request.POST)
+    with transaction.atomic():
+        project.lock()  # or two admins could remove each other at once
+        membership = get_object_or_404(project.memberships, pk=membership_id)
+        if not form.is_valid():
+            messages.error(request, "Choose a role.")
+        elif form.cleaned_data["role"] == Role.ADMIN or _may_step_down(request, membership):
+            membership.role = form.cleaned_data["role"]
+            membership.save()
+            messages.success(request, f"{membership.user} is now {membership.get_role_display().lower()}.")
+    return _back(request, project)
+
+
+@project_view(Role.ADMIN)
+@require_POST
+def remove_member(request: HttpRequest, project: Project, membership_id: int) -> HttpResponse:
+    with transaction.atomic():
+        project.lock()
+        membership = get_object_or_404(project.memberships, pk=membership_id)
+        if _may_step_down(request, membership):
+            membership.delete()
+            messages.success(request, f"{membership.user} is no longer a member.")
+    return _back(request, project)
+
+
+@project_view(Role.ADMIN)
+@require_POST
+def withdraw_invitation(request: HttpRequest, project: Project, invitation_id: int) -> HttpResponse:
+    get_object_or_404(project.invitations, pk=invitation_id).delete()
+    messages.success(request, "The invitation no longer works.")
+    return _back(request, project)
+
+
+def _may_step_down(request: HttpRequest, membership: Membership) -> bool:
+    admins = membership.project.memberships.filter(role=Role.ADMIN, user__is_active=True)
+    if request.user.is_superuser or admins.exclude(pk=membership.pk).exists():
+        return True
+    messages.error(request, "You are the only admin. Make someone else an admin first.")
+    return False
+
+
+def _back(request: HttpRequest, project: Project) -> HttpResponse:
+    is_still_admin = project.role_of(request.user) == Role.ADMIN
+    return redirect("members", project.slug) if is_still_admin else redirect("home")
+
+
+def _mail_invitation(request: HttpRequest, project: Project, address: str, link: str) -> None:
+    if not settings.HAS_MAIL_SERVER:
+        messages.warning(request, "This site has no mail server, so pass the link on yourself.")
+        return
+    context = {"project": project, "inviter": request.user, "link": link}
+    body = render_to_string("registration/invitation_email.txt", context)
+    try:
+        send_mail(f"Join {project} on Flake Triage", body, None, [address])
+    except (OSError, ValueError) as error:
+        logger.warning("An invitation could not be mailed: %s", error)
+        messages.warning(request, "The mail could not be sent, so pass the link on yourself.")
+    else:
+        messages.success(request, f"The invitation was mailed to {address}.")

@@ -1,0 +1,61 @@
+"""A project's own settings, and the download of its history."""
+
+from zoneinfo import available_timezones
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+
+from triage.data.export import history_csv
+from triage.derive.rebuild import recut_nights
+from triage.errors import BadInput
+from triage.models import Project, Role
+from triage.models.projects import checked_name
+from triage.wakeups import wake
+from triage.web.access import project_view
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Project
+        fields = ["name", "time_zone", "cutover_hour", "public", "keep_logs_days"]
+        help_texts = {"name": "Renaming keeps the project's addresses."}
+        widgets = {"time_zone": forms.TextInput({"list": "time-zones"})}
+
+    def clean_name(self) -> str:
+        try:
+            name = checked_name(self.cleaned_data["name"], "project")
+        except BadInput as error:
+            raise forms.ValidationError(str(error)) from error
+        # Commands and the API find a project by its name in any letter case, or by its slug.
+        if Project.objects.exclude(pk=self.instance.pk).find(name):
+            raise forms.ValidationError("Another project has this name.")
+        return name
+
+
+@project_view(Role.ADMIN)
+def project_settings(request: HttpRequest, project: Project) -> HttpResponse:
+    # The form writes to its instance even when it is refused, so it gets a copy.
+    form = SettingsForm(request.POST or None, instance=Project.objects.get(pk=project.pk))
+    if not form.is_valid():
+        context = {"form": form, "time_zones": sorted(available_timezones())}
+        return render(request, "triage/settings/general.html", context)
+    with transaction.atomic():
+        form.instance.save(update_fields=form.changed_data)
+        if {"time_zone", "cutover_hour"} & set(form.changed_data):
+            recut_nights(project)
+            wake("triage.derive_project", project.pk)
+    messages.success(request, "The settings are saved.")
+    return redirect("project_settings", project.slug)
+
+
+@project_view(Role.MAINTAINER)
+def export_history(request: HttpRequest, project: Project) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        history_csv(project),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": str(content_disposition_header(True, f"{project.slug}-history.csv"))},
+    )

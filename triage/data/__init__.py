@@ -1,0 +1,1 @@
+"""Data on its way out: backups, exports and old logs."""

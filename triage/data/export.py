@@ -1,0 +1,51 @@
+"""A project's results as history CSV, which `import_results` reads back."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from triage.data.retention import DROPPED_NOTE
+from triage.models import Project, Run
+from triage.outcomes import Outcome
+from triage.tables import FORMULA_STARTS, csv_lines
+
+COLUMNS = ("run", "started_at", "suite", "test", "status", "duration", "message", "variant", "url", "commit")
+_ATTEMPT = ("outcome", "duration", "message__text")
+
+
+def history_csv(project: Project) -> Iterator[str]:
+    return csv_lines(COLUMNS, _rows(project))
+
+
+def _rows(project: Project) -> Iterator[dict[str, Any]]:
+    taken: set[tuple[int, str]] = set()
+    for run in project.runs.select_related("variant").order_by("started_at", "pk").iterator():
+        # Two CI servers may give the same id, and the file has no column for the server.
+        run_id = f"{run.ci_id}@{run.origin}" if (run.variant_id, run.ci_id) in taken else run.ci_id
+        taken.add((run.variant_id, run_id))
+        # Its night goes by when it was queued.
+        start = min(run.queued_at or run.started_at, run.started_at).astimezone(project.zone).isoformat()
+        for suite, test, outcome, duration, text in _attempts(run):
+            message = (text or "").removesuffix(DROPPED_NOTE)
+            attempt = (suite, test, Outcome(outcome).label, duration, message)
+            cells = (run_id, start, *attempt, run.variant.name, run.url, run.commit)
+            yield dict(zip(COLUMNS, map(_guarded, cells), strict=True))
+
+
+def _attempts(run: Run) -> Iterator[tuple[Any, ...]]:
+    """A renamed test goes under its present name, where it is counted."""
+    retried = defaultdict(list)
+    for test_id, *attempt in run.attempts.values_list("test", *_ATTEMPT):
+        retried[test_id].append(attempt)
+    names = ("series__test__suite", "series__test__name")
+    for test_id, suite, name, *only in run.results.order_by("pk").values_list("test", *names, *_ATTEMPT):
+        for attempt in retried.get(test_id, [only]):
+            yield suite, name, *attempt
+    for suite, text in run.run_failures.order_by("pk").values_list("suite", "message__text"):
+        yield suite, "", Outcome.FAILED, None, text
+
+
+def _guarded(cell: Any) -> Any:
+    """The reader takes one apostrophe off `'=…`, so text that really starts that way needs another."""
+    looks_guarded = isinstance(cell, str) and cell.startswith("'")
+    return f"'{cell}" if looks_guarded and cell.lstrip("'").startswith(FORMULA_STARTS) else cell

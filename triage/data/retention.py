@@ -1,0 +1,103 @@
+"""Cuts old logs down to their errors. What was made of the full log stays as it is."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from copy import copy
+from datetime import date, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from triage.classify import RULES_VERSION
+from triage.models import Attempt, Message, Project, ProjectRule, Result, RunFailure
+from triage.models.bulk import in_batches
+from triage.outcomes import Outcome
+from triage.record.text import digest_of
+from triage.teaching.patterns import Matcher, searchable
+from triage.teaching.resources import resource_of
+
+DROPPED_NOTE = "\n[The full log was dropped.]"
+
+
+def drop_old_logs(project: Project) -> None:
+    if project.keep_logs_days is None:
+        return
+    cutoff = project.night_of(timezone.now()) - timedelta(days=project.keep_logs_days)
+    for ids in in_batches(_old_logs(project, cutoff)):
+        with transaction.atomic():
+            project.lock()  # so that no rule is added meanwhile
+            rules = ProjectRule.objects.live().filter(project=project)
+            matchers = [Matcher(rule.kind, rule.pattern) for rule in rules]
+            for message in Message.objects.filter(pk__in=ids, log_dropped=False):
+                if text := shortened(message, matchers):
+                    # Under another digest, the same log is stored whole if it comes again.
+                    message.text, message.digest = text, digest_of("dropped", str(message.pk))
+                    message.log_dropped = True
+                    message.save(update_fields=["text", "digest", "log_dropped"])
+
+
+def shortened(message: Message, matchers: list[Matcher]) -> str | None:
+    """The error, and the lines that rules and splits go by. None if only the whole log gives their result."""
+    matched = _matched_lines(message.text, matchers)
+    short = copy(message)
+    short.text = message.excerpt
+    for line in filter(None, matched):
+        if line not in short.text:
+            short.text += f"\n{line}"
+    if resource_of(short) != (resource := resource_of(message)):
+        lines = message.text.splitlines()
+        short.text = "\n".join([*[line for line in lines if f"{resource}." in line][:1], short.text])
+    short.text += DROPPED_NOTE
+
+    same_rules = list(map(bool, _matched_lines(short.text, matchers))) == list(map(bool, matched))
+    is_faithful = same_rules and resource_of(short) == resource
+    return short.text if is_faithful and len(short.text) < len(message.text) else None
+
+
+def fields_without_logs(
+    message_ids: list[int], reclassified: Mapping[int, Mapping[str, Any]]
+) -> dict[int, dict[str, Any]]:
+    """New fields for the messages that could not be `reclassified`, as their logs are gone.
+
+    They keep their labels, and their signature follows those of its messages that are still whole.
+    """
+    heirs: dict[str, Counter[str]] = defaultdict(Counter)
+    dropped = []
+    for ids in in_batches(message_ids):
+        for pk, key, title in Message.objects.filter(pk__in=ids).values_list("pk", "signature_key", "title"):
+            if pk in reclassified:
+                heirs[key][reclassified[pk]["signature_key"]] += 1
+            else:
+                dropped.append((pk, key, title))
+    new_keys = {key: max(sorted(counts), key=counts.__getitem__) for key, counts in heirs.items()}
+    return {
+        pk: {"signature_key": new_keys.get(key, key), "title": title, "rules_version": RULES_VERSION}
+        for pk, key, title in dropped
+    }
+
+
+def _old_logs(project: Project, cutoff: date) -> list[int]:
+    whole = project.messages.filter(log_dropped=False).alias(length=Length("text"))
+    ids = set(whole.filter(length__gt=Length("excerpt") + len(DROPPED_NOTE)).values_list("pk", flat=True))
+    recent = Q(run__night__gte=cutoff)
+    recent_or_skipped = recent | Q(
+        outcome=Outcome.SKIPPED
+    )  # a skip's reason is no log, and may name a ticket
+    for uses in (
+        Result.objects.filter(recent_or_skipped),
+        Attempt.objects.filter(recent_or_skipped),
+        RunFailure.objects.filter(recent),
+    ):
+        if ids:
+            ids -= set(
+                uses.filter(run__project=project).order_by().values_list("message", flat=True).distinct()
+            )
+    return sorted(ids)
+
+
+def _matched_lines(text: str, matchers: list[Matcher]) -> list[str | None]:
+    log = searchable(text)
+    return [matcher.evidence(log) for matcher in matchers]

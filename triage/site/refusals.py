@@ -1,0 +1,14 @@
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.views import defaults
+
+UNKNOWN_HOST = (
+    "Flake Triage does not answer to this name.\n"
+    "Set TRIAGE_URL to the address that people open, or add the name to ALLOWED_HOSTS, and restart it.\n"
+)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        return HttpResponseBadRequest(UNKNOWN_HOST, content_type="text/plain; charset=utf-8")
+    return defaults.bad_request(request, exception)
