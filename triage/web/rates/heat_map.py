@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from functools import lru_cache
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
+from triage.models import Series
 from triage.stats.rates import Rate
 from triage.web.rates.monthly import Month, category_totals, total_rate
 from triage.web.rates.spans import Span
@@ -32,7 +33,8 @@ SUITE_SCALE = Scale((0.02, 0.05, 0.15, 0.4))
 
 
 class Row(NamedTuple):
-    subject: Any
+    name: str
+    series: Series | None  # None for a suite
     url: str
     cells: SafeString
     ranking_rate: Rate
@@ -53,26 +55,30 @@ class HeatMap:
         """Each year, and how many of its months are shown."""
         return [(year, len(list(months))) for year, months in groupby(self.months, lambda month: month.year)]
 
-    def add(self, subject: Any, url: str, months: list[Month], month_url: str) -> None:
+    def add(
+        self, name: str, url: str, months: list[Month], month_url: str, series: Series | None = None
+    ) -> None:
         """`month_url` is a cell's link, with "{month}" in place of its month."""
         pattern = str(escape(month_url))
         cells = []
-        for month, (name, code) in zip(months, self._names, strict=True):
+        for month, (label, code) in zip(months, self._names, strict=True):
             if month.rate.runs:
                 shade, text, description = _look(month.rate, self.scale)
             elif month.skips:
                 shade, text, description = "skipped", "<small>skipped</small>", "only skipped"
             else:
-                cells.append(f'<td class="none" title="{name}: no data"></td>')
+                cells.append(f'<td class="none" title="{label}: no data"></td>')
                 continue
             link = pattern.replace("{month}", code)
             cells.append(
-                f'<td><a class="{shade}" href="{link}" aria-label="{name}: {description}">{text}</a></td>'
+                f'<td><a class="{shade}" href="{link}" aria-label="{label}: {description}">{text}</a></td>'
             )
         ranking = [month for month in months if month.start >= self.ranking_span.first]
         categories = category_totals(ranking) or category_totals(months)
         main_category = categories[0][0] if categories else None
-        self.rows.append(Row(subject, url, SafeString("".join(cells)), total_rate(ranking), main_category))
+        self.rows.append(
+            Row(name, series, url, SafeString("".join(cells)), total_rate(ranking), main_category)
+        )
 
 
 @lru_cache(maxsize=4096)

@@ -87,7 +87,8 @@ class Figures:
             failures = failures[failures["category"] == self.category]
 
         by_category: dict[tuple[Any, date], dict[str, int]] = {}
-        for (key, month, category), count in failures.groupby([*index, "category"])["failures"].sum().items():
+        totals = failures.groupby([*index, "category"])[["failures"]].sum()
+        for (key, month, category), count in totals.itertuples(name=None):
             by_category.setdefault((key, month), {})[category] = count
         starts = span.months
         table = {key: {start: Month(start, Rate(), 0, {}) for start in starts} for key in keys}

@@ -33,7 +33,7 @@ def recent_marks(series: Series) -> list[Mark]:
     """Oldest first."""
     latest = series.results.order_by("-night", "-run__started_at", "-pk")[:STRIP_LENGTH]
     rows = latest.values_list("night", "outcome", "run", "failure", "failure__category")
-    return [Mark(night, Outcome(outcome), *rest) for night, outcome, *rest in rows][::-1]
+    return [Mark(row[0], Outcome(row[1]), *row[2:]) for row in rows][::-1]
 
 
 def skip_reasons(series: list[Series], span: Span) -> list[SkipReason]:

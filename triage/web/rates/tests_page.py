@@ -70,6 +70,7 @@ def _heat_map(project: Project, selection: Selection, ids: list[int]) -> dict[st
     for pk in ids:
         url = address(project, "test", series[pk].test_id, **kept)
         variant = urlencode({"variant": series[pk].variant.name})
-        heat_map.add(series[pk], url, months[pk], f"{extended(url)}{variant}&month={{month}}#failures")
+        month_url = f"{extended(url)}{variant}&month={{month}}#failures"
+        heat_map.add(series[pk].test.name, url, months[pk], month_url, series[pk])
     together = added_up(months.values())
     return {"heat_map": heat_map, "figure": margin_chart(together), "failures": category_totals(together)}

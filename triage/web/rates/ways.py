@@ -48,8 +48,8 @@ def ways_of(
     """The latest way and the commonest ones, the most recently seen first."""
     strikes: dict[int, list[Strike]] = defaultdict(list)
     newest_first = failures.order_by("-night", "-pk").values_list("signature", "night", "category", "message")
-    for signature_id, *strike in newest_first:
-        strikes[signature_id].append(Strike(*strike))
+    for row in newest_first:
+        strikes[row[0]].append(Strike(*row[1:]))
     if not strikes:
         return Ways([], 0)
     newest, *others = strikes

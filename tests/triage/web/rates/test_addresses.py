@@ -61,3 +61,11 @@ def test_queries_do_not_grow_with_tests_failures_or_months(project, visit):
     store_history(project, {"TestAcc": "CDTErC.D"}, first=date(2023, 3, 8), days_apart=7)
 
     assert list(map(count, paths(project))) == before
+
+
+@pytest.mark.parametrize("query", [{}, {"category": "crash"}, {"variant": "none such"}])
+def test_a_project_with_no_failures_has_every_page(project, visit, query):
+    store_history(project, {"TestAcc": ".."})
+
+    for path in ("tests/", "trends/", f"tests/{project.tests.get().pk}/"):
+        assert "Leave out outages: on" in words(visit(path, outages="out", **query))
