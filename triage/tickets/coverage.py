@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, prefetch_related_objects
 
 from triage.models import Project
 from triage.tickets.models import Link, Ticket, Verification
@@ -25,19 +25,22 @@ class Standing:
 
 
 class Coverage:
-    """Takes one query for a project with no links, and six for any other."""
+    """Takes one query for a project with no links, and at most five for any other."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self.scopes: dict[Link, Scope] = {}
         self._by_signature: dict[int | None, list[Link]] = defaultdict(list)
         self._by_test: dict[int | None, list[Link]] = defaultdict(list)
-        verifications = Prefetch("verifications", Verification.objects.select_related("variant"))
-        tickets = project.tickets.defer("body", "comment_text").prefetch_related(verifications)
         live = Link.objects.live().filter(ticket__project=project).order_by("pk")
-        links = list(live.prefetch_related(Prefetch("ticket", tickets)))
+        links = list(live.select_related("ticket").defer("ticket__body", "ticket__comment_text"))
         if not links:
             return
+        tickets: dict[int, Ticket] = {}
+        for link in links:
+            link.ticket = tickets.setdefault(link.ticket_id, link.ticket)
+            link.ticket.project = project
+        load_verifications([each for each in tickets.values() if each.fix_state == FixState.FAILED_AGAIN])
         lineage = Lineage(project)
         for link in links:
             scope = self.scopes[link] = lineage.scope(link.signature_id, link.test_id, link.suites)
@@ -74,6 +77,12 @@ class Coverage:
                 spread_to |= {suite} if holding else set()
         ticketed = bool(handled) and all(handled)
         return Standing(_tickets(links), ticketed, sorted(spread_to), _tickets(failed_again))
+
+
+def load_verifications(tickets: list[Ticket]) -> None:
+    """In one query, for pages that show them."""
+    verifications = Verification.objects.select_related("variant")
+    prefetch_related_objects(tickets, Prefetch("verifications", verifications))
 
 
 def _came_back(ticket: Ticket, signature_id: int) -> bool:

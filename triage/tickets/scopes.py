@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Q, Value
+from django.db.models.functions import StrIndex, Substr
 
 from triage.models import Project, Signature, Test
 
@@ -59,17 +60,20 @@ class Lineage:
 
     def scope(self, signature_id: int | None, test_id: int | None, suites: list[str] | None = None) -> Scope:
         signature_id, test_id = self.signature(signature_id), self.test(test_id)
-        parts = set(self._parts[signature_id])
-        for part in list(parts):  # a suite's part can be split again by resource
-            parts |= self._parts[part]
+        parts: set[int] = set()
+        found = self._parts[signature_id]
+        while found := found - parts - {signature_id}:  # a part can be split again
+            parts |= found
+            found = {pk for part in found for pk in self._parts[part]}
         # A Go parent's failures are listed under its subtests, so its ticket has to cover them.
         tests = {test_id, *self._subtests.get(test_id, ())} if test_id else set()
         return Scope(signature_id, frozenset(tests), frozenset(parts), frozenset(suites or ()))
 
 
 def _subtests_of(project: Project) -> dict[int, list[int]]:
-    nested = project.tests.filter(name__contains="/")
-    rows = project.tests.filter(suite__in=nested.values("suite")).values_list("suite", "name", "pk")
+    nested = Q(name__contains="/")
+    roots = project.tests.filter(nested).values(root=Substr("name", 1, StrIndex("name", Value("/")) - 1))
+    rows = project.tests.filter(nested | Q(name__in=roots)).values_list("suite", "name", "pk")
     ids = {(suite, name): pk for suite, name, pk in rows}
     subtests = defaultdict(list)
     for (suite, name), pk in ids.items():

@@ -9,11 +9,15 @@ from tests.triage.tickets.arrangements import (
     connect,
     named,
     references,
+    sentences,
     signature_of,
 )
+from triage.derive import derive
 from triage.derive.rebuild import rebuild
 from triage.errors import BadInput
-from triage.models import Project, Role, Signature
+from triage.inbox.renames import merge_tests
+from triage.models import Project, Role
+from triage.teaching.merging import merge, split
 from triage.tickets.catalogue import place_tickets
 from triage.tickets.coverage import Coverage
 from triage.tickets.linking import link_ticket, restore, unlink
@@ -69,20 +73,29 @@ def test_a_signature_is_not_ticketed_while_one_of_its_tests_has_no_ticket(projec
     assert (found.tickets, found.ticketed, found.spread_to) == ([link.ticket], False, [])
 
 
-def test_links_follow_merged_signatures_split_signatures_and_renamed_tests(project):
-    store_history(project, {NODE: "CD", BASIC: ".E"})
-    capacity, drift, error = (signature_of(project, mark) for mark in "CDE")
-    merged = link_ticket(project, "b/1", signature=capacity).ticket
-    split = link_ticket(project, "b/2", signature=drift).ticket
-    renamed = link_ticket(project, "b/3", test=named(project)).ticket
-    project.signatures.filter(pk=capacity.pk).update(merged_into=error)
-    part = Signature.objects.create(project=project, key="part", split_from=drift)
-    project.tests.filter(name=NODE).update(merged_into=named(project, BASIC))
-    coverage = Coverage(project)
-    assert coverage.tickets_for(error.pk, None, "tpu") == [merged]
-    assert coverage.tickets_for(part.pk, None, "tpu") == [split]
-    assert coverage.tickets_for(part.pk, None, "compute") == []
-    assert coverage.tickets_of_test(named(project, BASIC).pk) == [renamed]
+def test_a_link_follows_its_signature_into_a_merge(project):
+    store_history(project, {NODE: "CED"})
+    ticket = link_ticket(project, "b/1", signature=signature_of(project, "C")).ticket
+    merge(signature_of(project, "C"), signature_of(project, "E"))
+    derive(project)
+    assert references(project) == [["b/1"], ["b/1"], []]
+    assert sentences(ticket) == {"default": "last failed on 2023-03-02"}
+
+
+def test_a_link_stays_with_the_parts_of_a_split_signature_but_not_with_a_new_suites(project):
+    store_history(project, {NODE: "E"})
+    link_ticket(project, "b/1", signature=signature_of(project, "E"))
+    split(signature_of(project, "E"), "suite")
+    add_nights(project, {"TestAccInstance": "E"}, suite="compute")
+    assert references(project) == [["b/1"], []]
+
+
+def test_a_link_follows_a_renamed_test(project):
+    store_history(project, {NODE: "C", BASIC: " D"})
+    link_ticket(project, "b/1", test=named(project))
+    merge_tests(project, named(project), named(project, BASIC))
+    derive(project)
+    assert references(project) == [["b/1"], ["b/1"]]
 
 
 def test_unlinking_is_recorded_and_can_itself_be_undone(project, member):
@@ -133,7 +146,7 @@ def test_coverage_takes_the_same_few_queries_however_many_links(project, django_
     for test in project.tests.all():
         link_ticket(project, f"b/{test.pk}", test=test)
     failures = list(project.failures.values_list("signature", "test", "suite"))
-    with django_assert_num_queries(6):
+    with django_assert_num_queries(4):
         coverage = Coverage(project)
         assert all(coverage.tickets_for(*failure) for failure in failures)
         assert coverage.standing(failures[0][0], [failure[1:] for failure in failures]).ticketed

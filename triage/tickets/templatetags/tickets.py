@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from triage.models import Failure, Project, Signature, Test
-from triage.tickets.coverage import Coverage
+from triage.tickets.coverage import Coverage, load_verifications
 from triage.tickets.models import Link, Ticket
 
 register = template.Library()
@@ -45,6 +45,7 @@ def ticket_panel(
     by_ticket: dict[Ticket, list[Link]] = {}
     for link in links:
         by_ticket.setdefault(link.ticket, []).append(link)
+    load_verifications(list(by_ticket))
     return {
         "project": project,
         "signature": signature,

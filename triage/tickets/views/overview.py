@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from triage.models import Project, Signature, Test
-from triage.tickets.coverage import Coverage
+from triage.tickets.coverage import Coverage, load_verifications
 from triage.tickets.discovery import pending
 from triage.tickets.models import Filing, Link, Ticket
 from triage.tickets.unticketed import unticketed
@@ -40,12 +40,14 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
     tab, search = request.GET.get("show", ""), request.GET.get("q", "").strip()
     _, statuses = TABS.get(tab, ("", ORDER))
     shown = [row for row in rows if row.ticket.status in statuses and search.lower() in _words(row)]
+    page = Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page"))
+    load_verifications([row.ticket for row in page])
     largest = week.by_signature.most_common(LARGEST)
     signatures = project.signatures.in_bulk([pk for pk, _ in largest])
     filings = Filing.objects.filter(tracker__project=project, stage__in=["waiting", "unsure", "refused"])
     context = {
         "section": "tickets:list",
-        "rows": Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page")),
+        "rows": page,
         "total": len(rows),
         "counts": counts,
         "tabs": [(key, label, sum(counts[each] for each in group)) for key, (label, group) in TABS.items()],
