@@ -7,39 +7,12 @@ from math import hypot, log
 
 # Error codes are words run together, such as "QuotaExceeded".
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][a-zß-ÿ]+|\b\d{3}\b")
-_FILLER = frozenset(
-    [
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "been",
-        "by",
-        "error",
-        "for",
-        "from",
-        "has",
-        "have",
-        "in",
-        "is",
-        "it",
-        "not",
-        "of",
-        "on",
-        "or",
-        "that",
-        "the",
-        "this",
-        "to",
-        "was",
-        "with",
-    ]
+_FILLER = re.compile(
+    "after|an|and|are|as|at|be|been|by|error|for|from|has|in|is|it|no|not|of|on|or|the|this|to|was|with"
 )
 _STEM_LENGTH = 6
 # Below this, titles share no more than a common word.
-LEAST_SIMILARITY = 0.12
+LEAST_SIMILARITY = 0.15
 
 
 class TitleIndex:
@@ -69,4 +42,4 @@ class TitleIndex:
 
 def _words(title: str) -> list[str]:
     words = (word.lower() for word in _WORD.findall(title))
-    return sorted({word[:_STEM_LENGTH] for word in words if word not in _FILLER})
+    return sorted({word[:_STEM_LENGTH] for word in words if not _FILLER.fullmatch(word)})

@@ -25,6 +25,7 @@ class Trial(NamedTuple):
     struck: bool
     passed: bool
     commit: str
+    duration: float | None = None
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,17 @@ def trials_of(signature: Signature, span: Span, strikes: Sequence[Strikes]) -> l
         night__range=(start, span.last),
         outcome__in=COUNTED,
     ).order_by("night", "run__started_at")
-    columns = ("night", "series", "outcome", "run__commit", "failure__signature", "failure__outage")
+    columns = (
+        "night",
+        "series",
+        "outcome",
+        "run__commit",
+        "duration",
+        "failure__signature",
+        "failure__outage",
+    )
     return [
-        Trial(night, series_id, struck_by == signature.pk, outcome == Outcome.PASSED, commit)
-        for night, series_id, outcome, commit, struck_by, outage in results.values_list(*columns)
+        Trial(night, series_id, struck_by == signature.pk, outcome == Outcome.PASSED, commit, duration)
+        for night, series_id, outcome, commit, duration, struck_by, outage in results.values_list(*columns)
         if not outage or struck_by == signature.pk
     ]

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import F, Q, Sum
+from django.db.models import Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -16,9 +16,10 @@ from triage.teaching.merging import dimensions_left
 from triage.web.access import project_view
 from triage.web.signatures.ending import ending_of, trials_of
 from triage.web.signatures.history import entries
+from triage.web.signatures.pace import pace_of
 from triage.web.signatures.sample import sample_of
 from triage.web.signatures.span import Span, span_of
-from triage.web.signatures.struck import Strikes, strikes_of, with_results
+from triage.web.signatures.struck import Strikes, other_ways, strikes_of, with_results
 from triage.web.signatures.trend import trend_chart, trend_of
 
 TESTS_A_PAGE, PARTS_A_PAGE, MOST_LESSONS, MOST_RULES = 12, 50, 10, 3
@@ -68,21 +69,22 @@ def _failures(request: HttpRequest, signature: Signature, span: Span) -> dict[st
     outages = list(signature.outages.order_by("-last_night")[:3])
     outage = outages[0] if outages and outages[0].last_night == signature.last_seen else None
     sample, trend = sample_of(signature), trend_of(signature, span)
+    trials = trials_of(signature, span, strikes)
     totals = signature.nights.filter(night__range=span.bounds)
-    suites = totals.values("suite").annotate(
-        count=Sum(F("failures") + F("run_failures")), of_runs=Sum("run_failures"), time=Sum("seconds")
-    )
+    suites = list(totals.values("suite").annotate(of_runs=Sum("run_failures"), time=Sum("seconds")))
     return {
         "span": span,
         "rows": rows,
         "struck": with_results(signature, span, list(rows)),
+        "other_ways": other_ways(signature, span, list(rows)),
         "test_count": len({each.test_id for each in strikes}),
-        "suites": (by_size := sorted(suites, key=lambda suite: (-suite["count"], suite["suite"]))),
-        "run_failures": sum(suite["of_runs"] for suite in by_size),
-        "seconds": sum(suite["time"] for suite in by_size),
+        "suites": suites,
+        "run_failures": sum(suite["of_runs"] for suite in suites),
+        "seconds": sum(suite["time"] for suite in suites),
         "outage": outage,
         "earlier_outages": [each for each in outages if each != outage],
-        "ending": ending_of(trials_of(signature, span, strikes), in_outage=bool(outage)),
+        "ending": ending_of(trials, in_outage=bool(outage)),
+        "pace": pace_of(trials, sample.limit_seconds) if sample.limit_seconds else None,
         "spread": _spread(signature, strikes),
         "trend": trend,
         "figure": trend_chart(trend, signature.category),

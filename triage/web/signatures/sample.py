@@ -27,6 +27,7 @@ class Sample:
     size: int = 0
     wordings: int = 0
     leaks: int = 0
+    limit_seconds: float | None = None  # the latest
     values: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     drifts: Counter[tuple[str, Any, Any]] = field(default_factory=Counter)  # attribute, before, after
     labels: Counter[str] = field(default_factory=Counter)
@@ -62,6 +63,7 @@ def sample_of(signature: Signature) -> Sample:
         facts = row.message__facts
         sample.labels[row.category] += 1
         sample.rules[row.rule] += 1
+        sample.limit_seconds = sample.limit_seconds or facts.get("limit_seconds")
         sample.leaks += bool(facts.get("leak"))
         for key in facts.keys() & FACT_NAMES.keys():
             sample.values[key][duration(facts[key]) if key == "limit_seconds" else str(facts[key])] += 1

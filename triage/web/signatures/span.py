@@ -37,5 +37,6 @@ def span_of(project: Project, signature: Signature, view: str) -> Span | None:
     is_old = signature.first_seen < nights[0] and signature.failure_count <= MOST_FAILURES_BY_MONTH
     if view == "months" or (is_old and view != "nights"):
         start = max(add_months(month_of(signature.first_seen), -2), add_months(nights[-1], 1 - MONTHS))
-        return Span(nights, start, by_month=True)
+        first_with_data = dates.filter(date__gte=start).order_by("date").first()
+        return Span(nights, month_of(first_with_data or start), by_month=True)
     return Span(nights, nights[0], by_month=False)

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Max, Min
 
-from triage.models import Result, Series, Signature
+from triage.models import Failure, Result, Series, Signature
 from triage.outcomes import COUNTED, FAILING, Outcome
 from triage.stats.rates import Rate
 from triage.web.signatures.span import Span
 
-MARKED_NIGHTS = 36
+MARKED_NIGHTS, MOST_OTHER_WAYS = 36, 4
 
 
 class Strikes(NamedTuple):
@@ -79,6 +79,18 @@ def with_results(signature: Signature, span: Span, strikes: list[Strikes]) -> li
         )
         for each in strikes
     ]
+
+
+def other_ways(signature: Signature, span: Span, strikes: list[Strikes]) -> list[dict[str, Any]]:
+    """How else these tests failed in the span, outside outages. The latest come first."""
+    tests = {each.test_id for each in strikes}
+    failures = Failure.objects.listed().filter(test__in=tests, night__range=span.bounds, outage=None)
+    ways = failures.exclude(signature=signature).values(
+        "signature__key", "signature__title", "signature__category"
+    )
+    return list(
+        ways.annotate(count=Count("pk"), last=Max("night")).order_by("-last", "-count")[:MOST_OTHER_WAYS]
+    )
 
 
 def _mark(night: date, results: list[Any] | None) -> Mark:

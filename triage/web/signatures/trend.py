@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import F, Sum
 
-from triage.models import SeriesMonth, Signature
+from triage.models import SeriesMonth, Signature, SuiteNight
 from triage.nights import days_of, month_of, months_between
 from triage.palette import CATEGORY_COLOURS
 from triage.stats.rates import Rate
@@ -28,6 +28,7 @@ class Trend:
     failures: Counter[tuple[date, str]]
     runs: Counter[tuple[date, str]]  # of the tests that it struck; empty when failures are only counted
     by_month: bool
+    tested: set[date]  # the periods in which it could have struck
 
     def rate(self, period: date, variant: str) -> Rate:
         return Rate(self.failures[period, variant], self.runs[period, variant])
@@ -57,7 +58,19 @@ def trend_of(signature: Signature, span: Span) -> Trend:
     nights = signature.nights.filter(night__range=(span.first, end)).values_list("night", "variant__name")
     for night, variant, count in nights.annotate(count=Sum(counted)):
         failures[month_of(night) if span.by_month else night, variant] += count
-    return Trend(periods, sorted({variant for _, variant in failures}), failures, runs, span.by_month)
+    if span.by_month:
+        tested = {month for (month, _), count in runs.items() if count}
+    else:
+        tested = _nights_tested(signature, span)
+    return Trend(periods, sorted({variant for _, variant in failures}), failures, runs, span.by_month, tested)
+
+
+def _nights_tested(signature: Signature, span: Span) -> set[date]:
+    figures = signature.nights.filter(night__range=span.bounds)
+    if figures.filter(run_failures__gt=0).exists():
+        return set(span.nights)
+    suites = SuiteNight.objects.filter(project=signature.project_id, night__range=span.bounds, runs__gt=0)
+    return set(suites.filter(suite__in=figures.values("suite")).values_list("night", flat=True).distinct())
 
 
 def trend_chart(trend: Trend, category: str) -> Figure:
@@ -68,7 +81,7 @@ def trend_chart(trend: Trend, category: str) -> Figure:
             "name": escape(variant),
             "showlegend": len(trend.variants) > 1,
             "x": trend.periods,
-            "marker": {"color": CATEGORY_COLOURS[category], "opacity": opacity, "pattern": {"shape": hatch}},
+            "marker": {"color": _shade(category, opacity), "pattern": {"shape": hatch}},
         }
         for variant, (opacity, hatch) in zip(trend.variants, cycle(LOOKS))
     ]
@@ -84,6 +97,12 @@ def trend_chart(trend: Trend, category: str) -> Figure:
         layout["xaxis"] |= {"tickformat": "%b<br>%Y", "hoverformat": "%B %Y", "tick0": trend.periods[0]}
         layout["xaxis"]["dtick"] = f"M{1 + len(trend.periods) // 13}"
     return {"data": [*bars, _clear_marks(trend)], "layout": layout}
+
+
+def _shade(category: str, opacity: float) -> str:
+    """A legend ignores a bar's own opacity."""
+    red, green, blue = bytes.fromhex(CATEGORY_COLOURS[category].removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def _rate_bars(trend: Trend, variant: str) -> Figure:
@@ -113,10 +132,7 @@ def _whole_numbers(trend: Trend) -> Figure:
 def _clear_marks(trend: Trend) -> Figure:
     """Sets results without this failure apart from no results at all."""
     totals = _totals(trend)
-    with_data = (
-        {period for (period, _), runs in trend.runs.items() if runs} if trend.by_month else trend.periods
-    )
-    clear = [period for period in sorted(with_data) if not totals[period]]
+    clear = [period for period in sorted(trend.tested) if not totals[period]]
     return {
         "type": "scatter",
         "mode": "markers",
