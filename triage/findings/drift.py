@@ -32,7 +32,7 @@ class Change(NamedTuple):
 @dataclass(eq=False)
 class DriftFinding(Finding):
     resource: str = ""
-    changes: Counter[Change] = field(default_factory=Counter)  # in how many failures each was seen
+    changes: list[tuple[Change, int]] = field(default_factory=list)  # with their failures, commonest first
 
 
 def drift_findings(
@@ -87,7 +87,7 @@ def _finding(resource: str, attributes: list[str], strikes: list[Strike]) -> Dri
     shared = len({strike.test_id for strike in strikes}) > 1
     advice = "It hits several tests, so look at the resource rather than at one test." if shared else ""
     return DriftFinding(
-        _label(strikes), subject, statement, strikes, advice, resource=resource, changes=changes
+        _label(strikes), subject, statement, strikes, advice, resource=resource, changes=changes.most_common()
     )
 
 

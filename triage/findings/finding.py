@@ -49,8 +49,12 @@ class Finding:
         return len(self.strikes)
 
     @property
+    def latest(self) -> Strike:
+        return self.strikes[-1]
+
+    @property
     def last_night(self) -> date:
-        return self.strikes[-1].night
+        return self.latest.night
 
     @property
     def signature_key(self) -> str:

@@ -65,7 +65,7 @@ def judge_wait(passes: Sequence[Pass], stopped_after: date | None) -> Judgement:
         return Judgement(
             Reading.RAISED,
             f"{was}After {day(stopped_after)} there were no time-outs, and {len(past):,} of {len(since):,} "
-            f"passes ran past the old limit, up to {longest}. It seems to have been raised, and the fix held.",
+            f"passes ran past the old limit, up to {longest}. It seems to be raised, and the fix held.",
         )
     if crowded:
         return Judgement(Reading.TIGHT, f"The limit is probably too tight: {crowding}.")

@@ -4,7 +4,7 @@ from triage.demo import views as demo
 from triage.web import home
 
 # Each area's routes, below a project's address.
-AREAS: list[str] = ["inbox", "rates", "tokens", "signatures"]
+AREAS: list[str] = ["inbox", "rates", "tokens", "signatures", "nights", "causes"]
 
 urlpatterns = [
     path("", home.home, name="home"),

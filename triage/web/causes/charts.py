@@ -1,0 +1,147 @@
+"""Plotly figures of nights, and the tables that go with them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from html import escape
+from statistics import median
+from typing import Any, NamedTuple
+
+from triage.classify.categories import Category
+from triage.findings.strikes import Strike, grouped
+from triage.findings.timeouts import TimeoutFinding
+from triage.palette import CATEGORY_COLOURS
+from triage.templatetags.triage import duration
+
+Figure = dict[str, Any]
+
+
+class NightCount(NamedTuple):
+    night: date
+    with_facts: int
+    without_facts: int
+
+
+class Timing(NamedTuple):
+    """Of one test. Times are in seconds."""
+
+    test_id: int
+    name: str | None
+    time_outs: int
+    usual_time_out: float | None
+    passes: int
+    usual_pass: float | None
+    slowest_pass: float | None
+
+
+def night_counts(
+    nights: Sequence[date], named: Sequence[Strike], unnamed: Sequence[Strike]
+) -> list[NightCount]:
+    with_facts, without = (Counter(strike.night for strike in strikes) for strikes in (named, unnamed))
+    return [NightCount(night, with_facts[night], without[night]) for night in nights]
+
+
+def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
+    """A night with results and no such failure has a dot, so that it differs from one with no data."""
+    nights = [each.night for each in counts]
+    clear = [each.night for each in counts if not each.with_facts + each.without_facts]
+    colour = CATEGORY_COLOURS[category]
+    hatched = {"color": colour, "pattern": {"shape": "/", "size": 5, "solidity": 0.35}}
+    traces: list[Figure] = [
+        {
+            "name": "With facts",
+            "y": [each.with_facts or None for each in counts],
+            "marker": {"color": colour},
+        },
+        {"name": "No facts", "y": [each.without_facts or None for each in counts], "marker": hatched},
+    ]
+    bars = [trace | {"type": "bar", "x": nights} for trace in traces if any(trace["y"])]
+    dots = _dots("None that night", clear, [0] * len(clear), {"color": "var(--line-strong)", "size": 5})
+    tallest = max(each.with_facts + each.without_facts for each in counts)
+    layout = {
+        "height": 220,
+        "barmode": "stack",
+        "hovermode": "x unified",
+        "showlegend": True,
+        "xaxis": _date_axis(nights),
+        "yaxis": {"range": [-0.04 * tallest, 1.05 * tallest], "dtick": 1 if tallest < 5 else None},
+    }
+    return {"data": [*bars, dots], "layout": layout}
+
+
+def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
+    names = {strike.test_id: escape(strike.test_name or "") for strike in finding.strikes}
+    timed = [strike for strike in finding.strikes if strike.duration]
+    longest = max([each.seconds for each in finding.passes] + [strike.duration or 0 for strike in timed])
+    unit, suffix = (60, " min") if longest >= 180 else (1, " s")
+
+    def trace(name: str, points: list[tuple[date, int | None, float]], marker: Figure) -> Figure:
+        dots = _dots(name, [night for night, *_ in points], [time / unit for *_, time in points], marker)
+        texts = [
+            f"{names[test]}<br>{night.day} {night:%b %Y}: {duration(time)}" for night, test, time in points
+        ]
+        return dots | {"hovertext": texts, "hoverinfo": "text"}
+
+    data = [
+        trace(
+            "Passed",
+            [(each.night, each.test_id, each.seconds) for each in finding.passes],
+            {"color": "var(--good)", "size": 6, "opacity": 0.65},
+        ),
+        trace(
+            "Timed out",
+            [(strike.night, strike.test_id, strike.duration or 0) for strike in timed],
+            {"color": CATEGORY_COLOURS[Category.TIMEOUT], "size": 10, "symbol": "x"},
+        ),
+    ]
+    layout = {
+        "height": 250,
+        "showlegend": True,
+        "xaxis": _date_axis(nights),
+        "yaxis": {"ticksuffix": suffix, "range": [0, 1.12 * max(longest, finding.limit or 0) / unit]},
+        "shapes": [_limit_line(finding.limit, unit)] if finding.limit else [],
+    }
+    return {"data": data, "layout": layout}
+
+
+def timings(finding: TimeoutFinding) -> list[Timing]:
+    """For the tests whose passes were read."""
+    strikes = grouped(finding.strikes, lambda strike: strike.test_id)
+    rows = []
+    for test in dict.fromkeys(each.test_id for each in finding.passes):
+        passes = [each.seconds for each in finding.passes if each.test_id == test]
+        timed_out = [strike.duration for strike in strikes[test] if strike.duration]
+        usual = median(timed_out) if timed_out else None
+        name = strikes[test][0].test_name
+        rows.append(Timing(test, name, len(strikes[test]), usual, len(passes), median(passes), max(passes)))
+    return sorted(rows, key=lambda row: -row.time_outs)
+
+
+def _dots(name: str, nights: Sequence[date], heights: Sequence[float], marker: Figure) -> Figure:
+    return {"type": "scatter", "mode": "markers", "name": name, "x": nights, "y": heights, "marker": marker}
+
+
+def _limit_line(limit: float, unit: int) -> Figure:
+    return {
+        "type": "line",
+        "name": f"Limit, {duration(limit)}",
+        "showlegend": True,
+        "layer": "below",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": limit / unit,
+        "y1": limit / unit,
+        "line": {"color": "var(--text)", "width": 1, "dash": "dash"},
+    }
+
+
+def _date_axis(nights: Sequence[date]) -> Figure:
+    days = (nights[-1] - nights[0]).days
+    axis: Figure = {
+        "type": "date",
+        "tickformat": "%-d %b" if days < 200 else "%b %Y",
+        "hoverformat": "%-d %b %Y",
+    }
+    # Over a few days Plotly would put ticks between nights.
+    return axis | {"tickvals": list(nights)} if days < 7 else axis

@@ -1,0 +1,101 @@
+"""A page for each of capacity, plan drift and timeouts: the answer first, then the evidence."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from triage.classify.categories import Category
+from triage.findings import Finding, capacity_findings, drift_findings, possible_leaks, timeout_findings
+from triage.findings.capacity import place_of
+from triage.findings.strikes import Strike
+from triage.models import Project
+from triage.templatetags.triage import duration
+from triage.web.access import project_view
+from triage.web.causes.charts import durations_chart, night_counts, nights_chart, timings
+from triage.web.causes.scene import Scene
+from triage.web.nights.filters import SpanFilters
+
+FINDINGS_A_PAGE = 12
+MOST_DURATION_CHARTS = 6
+MOST_LEAKS = 15
+
+
+def _fact(key: str) -> Callable[[Strike], str]:
+    return lambda strike: str(strike.facts.get(key, ""))
+
+
+def _limit(strike: Strike) -> str:
+    return duration(limit) if (limit := strike.facts.get("limit_seconds")) else ""
+
+
+CAPACITY_FACETS = {"Zone or region": place_of, "Machine type": _fact("machine_type"), "Quota": _fact("quota")}
+TIMEOUT_FACETS = {"Resource": _fact("resource"), "Stuck state": _fact("last_state"), "Limit": _limit}
+
+
+def _cause_page(describe: Callable[[HttpRequest, Scene], dict[str, Any]]) -> Callable[..., Any]:
+    name = describe.__name__
+
+    @project_view()
+    def view(request: HttpRequest, project: Project) -> HttpResponse:
+        context: dict[str, Any] = {}
+        if project.latest_night:
+            filters = SpanFilters(request.GET, project)
+            variants = list(project.variants.values_list("name", flat=True))
+            context = {"filters": filters, "variants": variants} | describe(request, Scene(project, filters))
+        return render(request, f"triage/causes/{name}.html", context)
+
+    return view
+
+
+@_cause_page
+def capacity(request: HttpRequest, scene: Scene) -> dict[str, Any]:
+    return _overview(request, scene, Category.CAPACITY, capacity_findings(*scene.scope), CAPACITY_FACETS)
+
+
+@_cause_page
+def drift(request: HttpRequest, scene: Scene) -> dict[str, Any]:
+    return _overview(request, scene, Category.PLAN_DRIFT, drift_findings(*scene.scope), {})
+
+
+@_cause_page
+def timeouts(request: HttpRequest, scene: Scene) -> dict[str, Any]:
+    context = _overview(request, scene, Category.TIMEOUT, timeout_findings(*scene.scope), TIMEOUT_FACETS)
+    timed = [finding for finding in context["rows"] if finding.passes][:MOST_DURATION_CHARTS]
+    leaks = possible_leaks(*scene.scope)
+    return context | {
+        "waits": [(finding, durations_chart(finding, scene.nights), timings(finding)) for finding in timed],
+        "leaks": [scene.entry(leak) for leak in leaks[:MOST_LEAKS]],
+        "more_leaks": len(leaks[MOST_LEAKS:]),
+    }
+
+
+def _overview(
+    request: HttpRequest,
+    scene: Scene,
+    category: Category,
+    findings: Sequence[Finding],
+    facets: dict[str, Callable[[Strike], str]],
+) -> dict[str, Any]:
+    # One failure can be in several findings of drift.
+    named = list(
+        {each.failure_id: each for one in findings if one.has_facts for each in one.strikes}.values()
+    )
+    unnamed = [strike for finding in findings if not finding.has_facts for strike in finding.strikes]
+    counts = night_counts(sorted(scene.ran), named, unnamed)
+    rows = Paginator(findings, FINDINGS_A_PAGE).get_page(request.GET.get("page"))
+    entries = [scene.entry(finding) for finding in rows]
+    return {
+        "category": category,
+        "rows": rows,
+        "entries": entries,
+        "ongoing": [entry for entry in entries if not entry.finding.stop],
+        "stopped": [entry for entry in entries if entry.finding.stop],
+        "total": len(named) + len(unnamed),
+        "without_facts": len(unnamed),
+        "counts": counts,
+        "figure": nights_chart(counts, category) if findings else None,
+        "facets": [scene.facet(title, named + unnamed, name_of) for title, name_of in facets.items()],
+    }

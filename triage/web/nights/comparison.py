@@ -1,0 +1,104 @@
+"""Reads two nights side by side."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import date
+from typing import Any, NamedTuple
+
+from django.db.models import Case, Min, QuerySet, When
+
+from triage.models import Failure, Project, Result, Series
+from triage.outcomes import Outcome
+from triage.web.nights.changes import WORST_FIRST, Change, change_between
+
+Pair = tuple[date, date]
+
+
+class Side(NamedTuple):
+    """One test in one variant on one of the nights."""
+
+    outcome: Outcome | None
+    failure: Failure | None
+
+
+class Step(NamedTuple):
+    series: Series
+    before: Side
+    after: Side
+    change: Change | None
+
+
+class CommitRange(NamedTuple):
+    variants: list[str]
+    # Each night's commits, in the order in which its runs began.
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+
+def changed_tests(project: Project, pair: Pair) -> dict[Change, list[int]]:
+    """Ids of tests, by suite and name. One whose variants changed in different ways is under each."""
+    passed = WORST_FIRST.index(Outcome.PASSED)
+    worst = _worst(Result.objects.filter(run__in=project.runs.filter(night__in=pair)), pair)
+    rows = list(worst.exclude(before=passed, after=passed))
+    # A Go parent that only its subtest failed is left to that subtest.
+    parents = set(project.failures.filter(night__in=pair, inherited=True).values_list("series", "night"))
+    changes = {
+        series: change
+        for series, before, after in rows
+        if (change := change_between(_outcome(before), _outcome(after)))
+        and (series, pair[0 if change is Change.FIXED else 1]) not in parents
+    }
+    tests: dict[Change, dict[int, None]] = {change: {} for change in Change}
+    changed = Series.objects.filter(pk__in=changes).order_by("test__suite", "test__name")
+    for series, test in changed.values_list("pk", "test"):
+        tests[changes[series]][test] = None
+    return {change: list(ids) for change, ids in tests.items()}
+
+
+def steps_of(project: Project, tests: Collection[int], pair: Pair) -> dict[int, list[Step]]:
+    """By test, for each variant in which it has a result on either night."""
+    series = project.series.filter(test__in=tests).select_related("test", "variant").in_bulk()
+    failing = Failure.objects.filter(test__in=tests, night__in=pair).select_related("signature")
+    failures = {(failure.series_id, failure.night): failure for failure in failing.order_by("-pk")}
+    steps = defaultdict(list)
+    for pk, *places in _worst(Result.objects.filter(series__in=series, night__in=pair), pair):
+        before, after = (
+            Side(_outcome(place), failures.get((pk, night)))
+            for place, night in zip(places, pair, strict=True)
+        )
+        steps[series[pk].test_id].append(
+            Step(series[pk], before, after, change_between(before.outcome, after.outcome))
+        )
+    return steps
+
+
+def commit_ranges(project: Project, pair: Pair) -> list[CommitRange]:
+    """Variants that ran the same commits share a range."""
+    runs = (
+        project.runs.filter(night__in=pair).exclude(commit="").order_by("variant__name", "started_at", "pk")
+    )
+    commits: dict[str, dict[date, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for variant, night, commit in runs.values_list("variant__name", "night", "commit"):
+        commits[variant][night].append(commit)
+    sharing = defaultdict(list)
+    for variant, by_night in commits.items():
+        sharing[_distinct(by_night[pair[0]]), _distinct(by_night[pair[1]])].append(variant)
+    return [CommitRange(variants, *ends) for ends, variants in sharing.items()]
+
+
+def _worst(results: QuerySet[Result], pair: Pair) -> QuerySet[Any, Any]:
+    """Each series, and the place in WORST_FIRST of its worst result on either night, or the next for none."""
+
+    def on(night: date) -> Min:
+        places = (When(night=night, outcome=each, then=place) for place, each in enumerate(WORST_FIRST))
+        return Min(Case(*places, default=len(WORST_FIRST)))
+
+    return results.values_list("series").annotate(before=on(pair[0]), after=on(pair[1]))
+
+
+def _outcome(place: int) -> Outcome | None:
+    return WORST_FIRST[place] if place < len(WORST_FIRST) else None
+
+
+def _distinct(commits: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(commits))

@@ -1,0 +1,96 @@
+"""Tests as rows and nights as columns, so that streaks and bad nights show as stripes."""
+
+from datetime import date
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from triage.classify.categories import Category
+from triage.models import Project, Result, Series, SignatureNight
+from triage.models.failures import CATEGORY_CHOICES
+from triage.models.tests import VERDICTS
+from triage.stats.rates import Rate
+from triage.web.access import project_view
+from triage.web.nights.cells import grid_rows
+from triage.web.nights.filters import GridFilters, counted_nights
+from triage.web.rates.filters import TestsFilters
+from triage.web.rates.selection import Selection
+from triage.web.rates.spans import Span
+
+ROWS_A_PAGE = 40
+# These mean the same as on the tests page.
+TEST_FILTERS = ("q", "suite", "variant", "verdict", "mine")
+
+
+class Column(NamedTuple):
+    night: date
+    rate: Rate
+    in_outage: bool
+
+
+@project_view()
+def grid(request: HttpRequest, project: Project) -> HttpResponse:
+    if project.latest_night is None:
+        return render(request, "triage/nights/grid.html")
+    filters = GridFilters(request.GET, project)
+    nights = filters.shown
+    asked = {name: request.GET[name] for name in TEST_FILTERS if request.GET.get(name)}
+    of_tests = TestsFilters(asked, Span.of_nights(nights[0], nights[-1]))  # type: ignore[arg-type]
+    matching = Selection(project, of_tests, request.user).series
+
+    page = Paginator(_in_order(project, matching, filters), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    ids = list(page)
+    by_id = Series.objects.select_related("test", "variant").in_bulk(ids)
+    rows = grid_rows(project, [by_id[pk] for pk in ids], nights)
+    columns = _columns(project, nights)
+    later = counted_nights(project).filter(date__gt=nights[-1]).reverse()[: filters.length]
+    context = {
+        "filters": filters,
+        "problems": dict.fromkeys(filters.problems + of_tests.problems),
+        "chosen": of_tests.cleaned_data | filters.cleaned_data,
+        "narrowed": bool(asked or filters.value("category")),
+        "variants": list(project.variants.values_list("name", flat=True)),
+        "categories": CATEGORY_CHOICES,
+        "verdicts": VERDICTS,
+        "rows": page,
+        "grid": rows,
+        "legend": [name for name in Category if any(name in row.categories for row in rows)],
+        "columns": columns,
+        "highest_rate": max(column.rate.value or 0 for column in columns),
+        "months": [list(month) for _, month in groupby(nights, lambda night: night.replace(day=1))],
+        "earlier": counted_nights(project).filter(date__lt=nights[0]).first(),
+        "later": max(later, default=None),
+    }
+    return render(request, "triage/nights/grid.html", context)
+
+
+def _in_order(project: Project, matching: QuerySet[Series], filters: GridFilters) -> Any:
+    """The ids of the series to show: those that failed most, or else all that ran, by name."""
+    span = filters.shown[0], filters.shown[-1]
+    category = filters.value("category")
+    if filters.value("passing") and not category:
+        ran = Result.objects.filter(series=OuterRef("pk"), night__range=span)
+        by_name = matching.filter(Exists(ran)).order_by("test__suite", "test__name", "variant__name")
+        return by_name.values_list("pk", flat=True)
+    failures = project.failures.listed().filter(night__range=span, series__in=matching)
+    if category:
+        failures = failures.filter(category=category)
+    totals = failures.values_list("series").annotate(count=Count("pk"), last=Max("night"))
+    return [
+        series for series, *_ in totals.order_by("-last", "-count", "series").values_list("series", "count")
+    ]
+
+
+def _columns(project: Project, nights: list[date]) -> list[Column]:
+    span = nights[0], nights[-1]
+    totals = (
+        project.nights.filter(date__range=span).values_list("date").annotate(Sum("failures"), Sum("runs"))
+    )
+    rates = {night: Rate(failures, runs) for night, failures, runs in totals}
+    struck = SignatureNight.objects.filter(project=project, night__range=span, in_outage=True)
+    outage_nights = set(struck.values_list("night", flat=True).distinct())
+    return [Column(night, rates[night], night in outage_nights) for night in nights]

@@ -1,0 +1,102 @@
+"""One night: how complete it is, and its signatures, failures and runs."""
+
+from copy import copy
+from datetime import date
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Count, F, Min, Q, Sum
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from triage.inbox.latest_night import compare_with_usual, completeness
+from triage.inbox.loading import load_window
+from triage.models import Project, Signature, SignatureNight
+from triage.web.access import project_view
+from triage.web.nights.filters import counted_nights
+from triage.web.nights.tallies import tallies
+from triage.web.rates.entries import as_entries
+
+ROWS_A_PAGE, FAILURES_A_PAGE = 50, 20
+
+
+@project_view()
+def night(request: HttpRequest, project: Project, day: str) -> HttpResponse:
+    try:
+        shown = date.fromisoformat(day)
+    except ValueError:
+        raise Http404 from None
+    variants = list(project.nights.filter(date=shown).select_related("variant").order_by("variant__name"))
+    if not variants:
+        raise Http404
+    view = request.GET.get("show", "")
+    view = view if view in LISTS else "signatures"
+    nights = counted_nights(project)
+    context = {
+        "section": "grid",
+        "night": shown,
+        "previous": nights.filter(date__lt=shown).first(),
+        "next": nights.filter(date__gt=shown).last(),
+        "variants": variants,
+        "skips": sum(each.skips for each in variants),
+        "interrupted": sum(each.interrupted for each in variants),
+        "run_count": project.runs.filter(night=shown).count(),
+        "failure_count": project.failures.listed().filter(night=shown).count(),
+        "outages": project.outages.filter(
+            pk__in=project.failures.filter(night=shown).values("outage")
+        ).select_related("signature"),
+        "show": view,
+        **_standing(project, shown),
+        **LISTS[view](request, project, shown),
+    }
+    return render(request, "triage/nights/night.html", context)
+
+
+def _standing(project: Project, shown: date) -> dict[str, Any]:
+    """What the inbox says of the latest night, as of this one."""
+    as_it_was = copy(project)
+    as_it_was.latest_night = shown
+    window = load_window(as_it_was)
+    arrived = completeness(window)
+    names = dict(project.variants.values_list("pk", "name"))
+    missing = [
+        f"{suite} ({names[variant]})" if len(names) > 1 else suite for variant, suite in arrived.missing
+    ]
+    return {"arrived": arrived, "missing": missing, "comparison": compare_with_usual(window, arrived)}
+
+
+def _signatures(request: HttpRequest, project: Project, shown: date) -> dict[str, Any]:
+    totals = (
+        SignatureNight.objects.filter(project=project, night=shown)
+        .values("signature")
+        .annotate(
+            count=Sum(F("failures") + F("run_failures")),
+            suites=Count("suite", distinct=True),
+            first_suite=Min("suite"),
+            outages=Count("pk", filter=Q(in_outage=True)),
+        )
+        .filter(count__gt=0)
+        .order_by("-count", "signature")
+    )
+    rows = Paginator(list(totals), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    signatures = Signature.objects.in_bulk([row["signature"] for row in rows])
+    return {"rows": rows, "signatures": [(signatures[row["signature"]], row) for row in rows]}
+
+
+def _failures(request: HttpRequest, project: Project, shown: date) -> dict[str, Any]:
+    failures = project.failures.listed().filter(night=shown).order_by("suite", "test__name", "pk")
+    if key := request.GET.get("signature", "").replace("\0", ""):
+        failures = failures.filter(signature__key=key)
+    rows = Paginator(as_entries(failures), FAILURES_A_PAGE).get_page(request.GET.get("page"))
+    return {"rows": rows, "one_signature": bool(key)}
+
+
+def _runs(request: HttpRequest, project: Project, shown: date) -> dict[str, Any]:
+    runs = project.runs.filter(night=shown).select_related("variant")
+    worst_first = runs.alias(failed=Count("failures")).order_by("-failed", "started_at", "pk")
+    rows = Paginator(worst_first, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    found = tallies(list(rows))
+    return {"rows": rows, "runs": [(run, found[run.pk]) for run in rows]}
+
+
+LISTS = {"signatures": _signatures, "failures": _failures, "runs": _runs}
