@@ -95,7 +95,8 @@ def _store(tracker: Tracker, answers: Iterable[tuple[int | None, RemoteTicket]])
     with transaction.atomic():
         project.lock()
         for pk, remote in answers:
-            ticket = project.tickets.filter(pk=pk).first() or ticket_for(project, remote.reference)
+            asked_for = project.tickets.filter(pk=pk).first() if pk else None
+            ticket = asked_for or ticket_for(project, remote.reference)
             if ticket.address != remote.reference:
                 rename(ticket, remote.reference)
             ticket.tracker_id = ticket.tracker_id or tracker.pk

@@ -13,7 +13,7 @@ from triage.tickets.trackers import State
 
 class LinkInline(admin.TabularInline):
     model = Link
-    fields = readonly_fields = ["signature", "test", "created_by", "created_at", "removed_by", "removed_at"]
+    fields = readonly_fields = ("signature", "test", "created_by", "created_at", "removed_by", "removed_at")
     extra = max_num = 0
     can_delete = False
 

@@ -104,7 +104,7 @@ class Target(models.Model):
 
     class Meta:
         abstract = True
-        constraints: list[models.BaseConstraint] = [
+        constraints = [
             models.CheckConstraint(
                 condition=models.Q(signature__isnull=False) | models.Q(test__isnull=False),
                 name="%(class)s_has_a_target",
