@@ -11,6 +11,7 @@ SECONDS_BETWEEN = {
     "triage.reclassify_outdated_projects": 15,
     "tickets.wake_due": 30,
     "tickets.discover_without_trackers": 3600,
+    "reports.wake_due": 30,
     "ingest.wake_sources": 5,
     "ingest.wake_due_uploads": 30,
     "site.drop_old_logs": 3600,

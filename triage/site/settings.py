@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "triage.site",
     "triage",
     "triage.tickets",
+    "triage.reports",
     "ingest",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -121,7 +122,7 @@ HAS_MAIL_SERVER = bool(_mail_server)
 if HAS_MAIL_SERVER:
     globals().update(_mail_server)
 else:
-    EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
+    EMAIL_BACKEND = "triage.reports.backend.EmlBackend"
     EMAIL_FILE_PATH = TRIAGE_HOME / "mail"
 EMAIL_TIMEOUT = 30
 DEFAULT_FROM_EMAIL = setting("EMAIL_FROM", environment.sender, "Flake Triage <flake-triage@localhost>")

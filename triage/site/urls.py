@@ -16,5 +16,6 @@ urlpatterns = [
     path("health/", health, name="health"),
     path("health/<slug:part>/", health, name="health"),
     path("p/<slug:slug>/tickets/", include("triage.tickets.urls")),
+    path("", include("triage.reports.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -1,0 +1,1 @@
+"""The weekly e-mail: what it says, who gets it, and its delivery."""

@@ -1,0 +1,126 @@
+"""Gathers a week's report, and decides what its news is."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from triage.classify.categories import Category
+from triage.findings.wording import day
+from triage.reports.content import causes
+from triage.reports.content.changed_tests import ChangedTests, changed_tests
+from triage.reports.content.figures import Figures, week_figures
+from triage.reports.content.fixes import fixes
+from triage.reports.content.missing import latest_results, missing_nights
+from triage.reports.content.sections import Section, one_line
+from triage.reports.content.verdicts import week_verdicts
+from triage.reports.scope import Scope
+from triage.reports.weeks import Week
+from triage.stats.rates import Rate
+from triage.tickets.coverage import Coverage
+
+LONGEST_NAME = 80
+
+
+class CategoryRow(NamedTuple):
+    category: Category
+    now: Rate
+    before: Rate
+
+    @property
+    def trend(self) -> int:
+        return trend(self.now, self.before)
+
+
+@dataclass
+class News:
+    scope: Scope
+    figures: Figures
+    before: Figures
+    tests: ChangedTests | None = None  # None if the week has no results, or lies too far back
+    events: list[str] = field(default_factory=list)  # a few words each, the gravest first
+    sections: list[Section] = field(default_factory=list)
+    unticketed: Rate = field(default_factory=Rate)
+    is_quiet: bool = False
+    latest_results: date | None = None  # only for a week that has none
+
+    @property
+    def has_results(self) -> bool:
+        return self.figures.rate.runs > 0
+
+    @property
+    def trend(self) -> int:
+        return trend(self.figures.rate, self.before.rate)
+
+    @property
+    def categories(self) -> list[CategoryRow]:
+        now, before = self.figures.categories, self.before.categories
+        ranked = sorted(Category, key=lambda each: (-now[each], -before[each]))
+        return [
+            CategoryRow(
+                each, Rate(now[each], self.figures.rate.runs), Rate(before[each], self.before.rate.runs)
+            )
+            for each in ranked
+            if now[each] or before[each]
+        ]
+
+    @property
+    def headline(self) -> str:
+        if not self.has_results:
+            return ", ".join(["no test results this week", *self.events])
+        if self.is_quiet:
+            return "a quiet week"
+        return ", ".join(self.events) or ("more failures than the week before" if self.trend > 0 else "")
+
+    @property
+    def subject(self) -> str:
+        name = one_line(self.scope.project.name, LONGEST_NAME)
+        about = f"{name} ({one_line(self.scope.label, LONGEST_NAME)})" if self.scope.label else name
+        if not self.has_results:
+            latest = f" (the latest are from {day(self.latest_results)})" if self.latest_results else ""
+            return f"{about}: {self.headline}{latest}"
+        was = f" (was {self.before.rate.percent})" if self.before.rate.runs else ""
+        rate = f"failure rate {self.figures.rate.percent}{was}"
+        return f"{about}: {', '.join([self.headline, rate] if self.is_quiet else [*self.events, rate])}"
+
+
+def trend(now: Rate, before: Rate) -> int:
+    """1 if the rate rose and -1 if it fell, by so much that the 95% intervals are apart. Otherwise 0."""
+    if not (now.runs and before.runs):
+        return 0
+    return ((now.low or 0) > (before.high or 0)) - ((now.high or 0) < (before.low or 0))
+
+
+def gather(scope: Scope, week: Week) -> News:
+    news = News(scope, week_figures(scope, week), week_figures(scope, week.before))
+    coverage = Coverage(scope.project)
+    without_ticket, news.unticketed = causes.without_ticket(scope, week, coverage)
+    failed_runs = _some(news.figures.run_failures, "failed run", "failed runs")
+    if not news.has_results:
+        news.latest_results = latest_results(scope, before=week.first)
+        news.events, news.sections = failed_runs, [without_ticket] if without_ticket else []
+        return news
+
+    verdicts = week_verdicts(scope.project, week)
+    tests = news.tests = changed_tests(scope, verdicts) if verdicts else None
+    broken, flaky, fixed = (tests.broken, tests.flaky, tests.fixed) if tests else [Section("")] * 3
+    outages, missing = causes.outages(scope, week), missing_nights(scope, week)
+    failed_fixes, verified = fixes(scope, week, coverage)
+    news.events = [
+        *_some(broken.total, "newly broken", "newly broken"),
+        *_some(flaky.total, "newly flaky", "newly flaky"),
+        *_some(fixed.total, "fixed", "fixed"),
+        *_some(outages.total, "outage", "outages"),
+        *_some(failed_fixes.total, "fix failed", "fixes failed"),
+        *_some(verified.total, "fix verified", "fixes verified"),
+        *failed_runs,
+        *_some(missing.total, "night missing data", "nights missing data"),
+    ]
+    news.is_quiet = tests is not None and not news.events and news.trend <= 0
+    if not news.is_quiet:
+        lists = [missing, broken, flaky, outages, failed_fixes, without_ticket, verified, fixed]
+        news.sections = [each for each in [*lists, *causes.findings(scope, week)] if each]
+    return news
+
+
+def _some(count: int, one: str, several: str) -> list[str]:
+    return [f"{count:,} {one if count == 1 else several}"] if count else []

@@ -1,0 +1,61 @@
+"""The shape that all of a report's lists share."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.template import Context
+from django.utils.text import Truncator
+
+from triage.classify.categories import Category
+from triage.models import Project
+from triage.templatetags.triage import page
+
+MOST_ITEMS = 5
+LONGEST_TITLE, LONGEST_DETAIL = 200, 240
+
+
+@dataclass
+class Item:
+    title: str
+    url: str
+    detail: str = ""
+    figure: str = ""
+    category: str = ""
+    is_name: bool = False  # the title is a test's name, not a sentence
+
+    def __post_init__(self) -> None:
+        self.title, self.detail = one_line(self.title, LONGEST_TITLE), one_line(self.detail, LONGEST_DETAIL)
+
+    @property
+    def category_label(self) -> str:
+        return Category(self.category).label
+
+
+@dataclass
+class Section:
+    title: str
+    items: list[Item] = field(default_factory=list)
+    total: int = 0  # with those that are not listed
+    url: str = ""  # of the page that has them all
+    tone: str = "plain"  # or bad, warn or good
+    note: str = ""
+
+    def __bool__(self) -> bool:
+        return self.total > 0
+
+    @property
+    def more(self) -> int:
+        return self.total - len(self.items)
+
+
+def link(project: Project, route: str, *args: Any, **query: str) -> str:
+    path = page(Context({"project": project}), route, *args)
+    return settings.TRIAGE_URL + path + (f"?{urlencode(query)}" if query else "")
+
+
+def one_line(text: str, longest: int) -> str:
+    """Line breaks and control characters could forge a header or a line of the mail."""
+    printable = "".join(each if each.isprintable() else " " for each in text[: 4 * longest])
+    return Truncator(" ".join(printable.split())).chars(longest)

@@ -1,0 +1,69 @@
+"""The part of a project that a report is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from triage.findings.wording import some_of
+from triage.inbox.owners import covers, owned_by
+from triage.models import Failure, Project, Series, SuiteNight, Test
+from triage.reports.weeks import Week
+
+
+@dataclass
+class Scope:
+    """The tests that `owner` owns, else those of `suites`, else all."""
+
+    project: Project
+    suites: Sequence[str] = ()
+    owner: User | None = None
+
+    @property
+    def label(self) -> str:
+        """Empty for the whole project."""
+        return "your tests" if self.owner else some_of(self.suites)
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.owner or self.suites)
+
+    @property
+    def page_filters(self) -> dict[str, str]:
+        """The parameters that narrow the tests page in the same way, as far as it can be."""
+        if self.owner:
+            return {"mine": "on"}
+        return {"suite": self.suites[0]} if len(self.suites) == 1 else {}
+
+    @cached_property
+    def tests(self) -> QuerySet[Test]:
+        if self.owner:
+            return owned_by(self.project, self.owner)
+        return self.project.tests.filter(suite__in=self.suites) if self.suites else self.project.tests.all()
+
+    @property
+    def series(self) -> QuerySet[Series]:
+        return self.project.series.filter(Q() if self.is_whole else Q(test__in=self.tests))
+
+    @property
+    def suite_nights(self) -> QuerySet[SuiteNight]:
+        """Of every suite that has one of its tests."""
+        rows = SuiteNight.objects.filter(project=self.project)
+        if self.owner:
+            return rows.filter(suite__in=self.tests.values("suite"))
+        return rows.filter(suite__in=self.suites) if self.suites else rows
+
+    def narrow(self, week: Week) -> Q:
+        """A condition on failures. A failure of the run belongs to those who own its whole suite."""
+        if not self.owner:
+            return Q(suite__in=self.suites) if self.suites else Q()
+        patterns = list(self.project.owners.filter(user=self.owner))
+        of_runs = self.project.failures.filter(night__range=week.bounds, test=None)
+        suites = set(of_runs.values_list("suite", flat=True))
+        owned = [suite for suite in suites if any(covers(pattern, suite) for pattern in patterns)]
+        return Q(test__in=self.tests) | Q(test=None, suite__in=owned)
+
+    def failures(self, week: Week) -> QuerySet[Failure]:
+        return self.project.failures.listed().filter(self.narrow(week), night__range=week.bounds)
