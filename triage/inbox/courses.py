@@ -41,10 +41,12 @@ class Course:
 
     @property
     def level(self) -> Level:
-        """How much it fails at present."""
+        """The highest fair reading of how much it fails at present."""
         points = list(dropwhile(lambda point: not point.failures, self.points))
-        lately = points[-(self.rise.nights if self.rise else RECENT_NIGHTS) :]
-        return Level(max(mean(points), mean(lately)), dispersion(lately if self.rise else points))
+        if self.rise:
+            points = points[-self.rise.nights :]
+        highest = max(mean(points[-span:]) for span in (2, RECENT_NIGHTS, len(points)))
+        return Level(highest, dispersion(points))
 
     def start_of_last(self, nights: int) -> date:
         """Counts the nights on which it could have struck, so that a weekly suite gets as many as a daily."""

@@ -55,7 +55,7 @@ def place(situation: Situation) -> Placing:
     if situation.snoozed and not situation.ticketed:
         return _place_snoozed(situation, situation.snoozed)
     if situation.ticketed:
-        return Placing(Group.HANDLED, _worsening(situation))
+        return Placing(Group.HANDLED, "An outage" if situation.outage_since else _worsening(situation))
     if situation.outage_since:
         return Placing(Group.OUTAGE)
     if situation.failed_again:

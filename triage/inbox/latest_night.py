@@ -5,7 +5,7 @@ from enum import StrEnum
 from math import sqrt
 from statistics import median
 
-from triage.inbox.courses import RECENT_NIGHTS
+from triage.inbox.courses import RECENT_NIGHTS, nightly_totals
 from triage.inbox.window import Lane, Window
 from triage.inbox.worsening import Point, dispersion
 from triage.stats.rates import Rate
@@ -86,6 +86,11 @@ def _is_due(window: Window, lane: Lane) -> bool:
     if len(alike) < 2:
         alike = list(earlier[-RECENT_NIGHTS:])
     return 2 * sum(night in ran for night in alike) >= len(alike)
+
+
+def nightly_rates(window: Window) -> list[Rate]:
+    totals = (nightly_totals(window, each) for each in (window.failures, window.runs, window.outage_failures))
+    return [Rate(failures + lost, runs + lost) for failures, runs, lost in zip(*totals, strict=True)]
 
 
 def compare_with_usual(window: Window, arrived: Completeness) -> Comparison:

@@ -67,12 +67,12 @@ def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[Row
             course = course_of(window, signature.pk, signature.first_seen)
             recent = course.start_of_last(RECENT_NIGHTS)
             struck = [each for each in affected[signature.pk] if each.last_night >= recent]
-            if not struck or course.has_stopped:
-                continue
         else:
             continue
         standing = coverage.standing(signature.pk, [(each.test_id, each.suite) for each in struck])
-        rows.append(Row(signature, course, struck, standing, decisions[signature.pk], outage))
+        # One failure after a fix is news, however quiet the nights since.
+        if outage or standing.failed_again or (struck and not course.has_stopped):
+            rows.append(Row(signature, course, struck, standing, decisions[signature.pk], outage))
 
     earlier = struck_before(project, list(_perhaps_back(rows, window)), window.nights[0])
     for row in rows:
@@ -93,8 +93,7 @@ def _course_of_outage(window: Window, outage: Outage) -> tuple[Course, list[Affe
         suite for (_, suite), nights in strikes.items() if window.nights[max(nights)] >= outage.first_night
     }
     points = [Point(night, count, 1) for night, count in zip(window.nights, counts, strict=True)]
-    # It has no earlier level to be worse than, so its course starts at its end.
-    return Course(list(counts), points, outage.last_night), [Affected(None, each) for each in sorted(suites)]
+    return Course(list(counts), points, outage.first_night), [Affected(None, each) for each in sorted(suites)]
 
 
 def _perhaps_back(rows: list[Row], window: Window) -> Iterator[int]:

@@ -18,7 +18,7 @@ HALF_WEIGHT_DAYS = 30
 def stopped_signatures(
     project: Project, night: date, active: Collection[int], filters: Filters
 ) -> list[Signature]:
-    """The latest first. What ended as an outage is shown as that instead."""
+    """The latest first, each with `still_runs`. What ended as an outage is shown as that instead."""
     last_failures = Failure.objects.filter(signature=OuterRef("pk"), night=OuterRef("last_seen"), outage=None)
     signatures = project.signatures.filter(
         Exists(filters.narrow_failures(last_failures)),
@@ -26,6 +26,7 @@ def stopped_signatures(
         first_seen__lt=F("last_seen"),
         failure_count__gte=FEWEST_FAILURES,
     )
+    signatures = signatures.annotate(still_runs=Exists(last_failures.exclude(series__verdict="inactive")))
     largest = signatures.exclude(pk__in=active).order_by("-failure_count", "key")[:MOST]
     return sorted(largest, key=lambda signature: signature.last_seen or night, reverse=True)
 

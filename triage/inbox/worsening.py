@@ -46,10 +46,12 @@ class Rise(NamedTuple):
 
 def find_rise(points: Sequence[Point]) -> Rise | None:
     """The best supported rise in the latest nights, if there is one."""
-    rises = []
+    if sum(point.failures for point in points[-max(SPANS) :]) < FEWEST_EXTRA_FAILURES:
+        return None
+    rises, pooled = [], mean(points)
     for lately in _latest(points[FEWEST_NIGHTS_BEFORE:]):
         before = points[: -len(lately)]
-        usual, pooled = mean(before), mean(points)
+        usual = mean(before)
         if _stays_above(lately, usual, SMALLEST_RATIO):
             evidence = (_surprise(lately, pooled) + _surprise(before, pooled)) / dispersion(before)
             if evidence >= EVIDENCE:
@@ -68,8 +70,10 @@ def find_rise_over(level: Level, points: Sequence[Point]) -> Rise | None:
 
 
 def mean(points: Sequence[Point]) -> float:
-    exposure = sum(point.exposure for point in points)
-    return sum(point.failures for point in points) / exposure if exposure else 0.0
+    if not points:
+        return 0.0
+    _, failures, exposure = zip(*points, strict=True)
+    return sum(failures) / sum(exposure)
 
 
 def dispersion(points: Sequence[Point]) -> float:

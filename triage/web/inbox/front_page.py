@@ -16,7 +16,7 @@ from triage.inbox.decisions import SNOOZE_CHOICES
 from triage.inbox.filtering import Filters
 from triage.inbox.freshness import days_before, silences
 from triage.inbox.groups import NEEDING_A_DECISION, Group
-from triage.inbox.latest_night import compare_with_usual, completeness
+from triage.inbox.latest_night import compare_with_usual, completeness, nightly_rates
 from triage.inbox.loading import load_window
 from triage.inbox.owners import maintainers_of
 from triage.inbox.rows import Row, inbox_rows
@@ -31,7 +31,7 @@ PAGE_SIZE = 40
 PREVIEW_SIZE, STOPPED_SHOWN, OUTAGES_SHOWN = 5, 6, 3
 STOPPED = "stopped"
 HEADINGS = {
-    Group.OUTAGE: ("Outage", "One cause struck many tests at once. Its results count against no test."),
+    Group.OUTAGE: ("Outage", "One cause struck many tests at once. It changes no test's verdict."),
     Group.NEW: ("New", "Never seen before. Crashes come first."),
     Group.WORSE: ("Getting worse", "Failing more than chance explains, or spreading."),
     Group.BACK: ("Back after a fix", "It had stopped, or its ticket was closed."),
@@ -118,6 +118,7 @@ def _summary(project: Project, window: Window, rows: list[Row]) -> dict[str, Any
             if present[pk] or missing[pk]
         ],
         "comparison": compare_with_usual(window, arrived),
+        "nightly_rates": [rate.value for rate in nightly_rates(window)],
         "verdicts": dict(troubled.annotate(Count("test", distinct=True))),
         "groups": {group.value: count for group, count in groups.items()},
         "all_to_decide": sum(groups[group] for group in NEEDING_A_DECISION),

@@ -1,0 +1,34 @@
+"""Short ways to store several suites and to read the inbox."""
+
+from datetime import timedelta
+
+from tests.histories import FIRST_NIGHT, store_history
+from triage.inbox.loading import load_window
+from triage.inbox.rows import inbox_rows
+from triage.tickets.coverage import Coverage
+
+
+def night(index):
+    return FIRST_NIGHT + timedelta(index)
+
+
+def many(count, marks, prefix="TestAcc"):
+    return {f"{prefix}{number}": marks for number in range(count)}
+
+
+def store_suites(project, marks_by_suite, **options):
+    for suite, marks in marks_by_suite.items():
+        store_history(project, marks, suite=suite, **options)
+
+
+def rows(project):
+    return inbox_rows(project, load_window(project), Coverage(project))
+
+
+def groups(project):
+    return [(row.placing.group, row.signature.category) for row in rows(project)]
+
+
+def only_row(project):
+    (row,) = rows(project)
+    return row
