@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from triage.findings.finding import Finding, ranked, toll
 from triage.findings.strikes import Strike, grouped, load_strikes
-from triage.findings.wording import day, quoted
+from triage.findings.wording import quoted
 from triage.models import Project
 
 SAYS_SO = Q(message__facts__has_key="leak")
@@ -26,10 +26,14 @@ def possible_leaks(
 def _finding(strikes: list[Strike]) -> Finding:
     latest = strikes[-1]
     resource = latest.facts.get("resource")
-    what = f"{resource} may be left behind by" if resource else f"{quoted(latest.title)} may have leaked in"
-    statement = f"{what} {toll(strikes)}, last on {day(latest.night)}."
+    what = (
+        f"{resource} may be left behind"
+        if resource
+        else f"Something may be left behind by {quoted(latest.title)}"
+    )
+    statement = f"{what}: {toll(strikes)}."
     if any(strike.facts.get("leak") for strike in strikes):
         label, advice = "Not cleaned up", "The log says that clean-up did not finish."
     else:
         label, advice = "Abandoned", "The test gave up waiting, and the cloud may have carried on."
-    return Finding(label, resource or latest.title, statement, strikes, advice, has_facts=bool(resource))
+    return Finding(label, resource or latest.title, statement, strikes, advice)

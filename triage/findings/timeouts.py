@@ -63,7 +63,7 @@ def _finding(strikes: list[Strike]) -> TimeoutFinding:
         what = quoted(latest.title) + (f", still {state}" if state else "")
     when = f" at the limit of {duration(limit)}" if limit else ""
     return TimeoutFinding(
-        "Time-out",
+        "Timeout",
         resource or latest.title,
         f"{what}{when}: {toll(strikes)}.",
         strikes,
@@ -93,7 +93,8 @@ def _judge(findings: Sequence[TimeoutFinding], first: date, last: date) -> None:
             for series, usual in cut_offs[finding].items()
             for night, test_id, seconds in timed[series]
         )
-        finding.reading, finding.advice = judge_wait(finding.passes, finding.stop and finding.last_night)
+        stopped_after = finding.last_night if finding.stop else None
+        finding.reading, finding.advice = judge_wait(finding.passes, stopped_after, bool(finding.limit))
         if finding.reading is not Reading.UNCLEAR:
             finding.label = finding.reading.value
 

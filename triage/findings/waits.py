@@ -50,11 +50,12 @@ def share_used(seconds: float, cut_off: float, limit: float | None) -> float:
     return 1 - (cut_off - seconds) / (limit or cut_off)
 
 
-def judge_wait(passes: Sequence[Pass], stopped_after: date | None) -> Judgement:
+def judge_wait(passes: Sequence[Pass], stopped_after: date | None, limit_known: bool) -> Judgement:
+    """With no known limit, a short wait at a test's end would look tight, so only a hang can be told."""
     before = [each for each in passes if not stopped_after or each.night <= stopped_after]
     since = [each for each in passes if stopped_after and each.night > stopped_after]
     near = sum(NEAR <= each.used <= PAST for each in before)
-    bounded = len(_past(before)) <= STRAYS * len(before)
+    bounded = limit_known and len(_past(before)) <= STRAYS * len(before)
     crowded = len(before) >= FEWEST_PASSES and bounded and near >= CROWD * len(before)
     crowding = f"{near:,} of {len(before):,} passes came within a fifth of it"
 
@@ -78,6 +79,8 @@ def judge_wait(passes: Sequence[Pass], stopped_after: date | None) -> Judgement:
             f"It looks like a hang: {len(far):,} of {len(passes):,} passes ended far short of the limit, "
             f"usually in {duration(median(far))}. A longer limit is unlikely to help.",
         )
+    if not limit_known:
+        return Judgement(Reading.UNCLEAR, "The message names no limit, and the passes show no clear hang.")
     if not bounded:
         return Judgement(
             Reading.UNCLEAR, "Passes often outlast the time-outs, so they say little of this wait."

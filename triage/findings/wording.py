@@ -5,7 +5,7 @@ from datetime import date
 
 from django.utils.text import Truncator
 
-LONGEST_QUOTE = 110
+LONGEST_QUOTE = 140
 
 
 def counted(count: int, noun: str) -> str:

@@ -46,17 +46,17 @@ def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
     nights = [each.night for each in counts]
     clear = [each.night for each in counts if not each.with_facts + each.without_facts]
     colour = CATEGORY_COLOURS[category]
-    hatched = {"color": colour, "pattern": {"shape": "/", "size": 5, "solidity": 0.35}}
+    pale = {"color": colour, "opacity": 0.4}
     traces: list[Figure] = [
         {
             "name": "With facts",
             "y": [each.with_facts or None for each in counts],
             "marker": {"color": colour},
         },
-        {"name": "No facts", "y": [each.without_facts or None for each in counts], "marker": hatched},
+        {"name": "No facts", "y": [each.without_facts or None for each in counts], "marker": pale},
     ]
     bars = [trace | {"type": "bar", "x": nights} for trace in traces if any(trace["y"])]
-    dots = _dots("None that night", clear, [0] * len(clear), {"color": "var(--line-strong)", "size": 5})
+    dots = _dots("None that night", clear, [0] * len(clear), {"color": "var(--line-strong)", "size": 4})
     tallest = max(each.with_facts + each.without_facts for each in counts)
     layout = {
         "height": 220,
@@ -86,7 +86,7 @@ def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
         trace(
             "Passed",
             [(each.night, each.test_id, each.seconds) for each in finding.passes],
-            {"color": "var(--good)", "size": 6, "opacity": 0.65},
+            {"color": "var(--good)", "size": 6 if len(finding.passes) < 400 else 3, "opacity": 0.65},
         ),
         trace(
             "Timed out",
@@ -126,7 +126,6 @@ def _limit_line(limit: float, unit: int) -> Figure:
         "type": "line",
         "name": f"Limit, {duration(limit)}",
         "showlegend": True,
-        "layer": "below",
         "xref": "paper",
         "x0": 0,
         "x1": 1,

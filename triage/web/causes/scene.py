@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -28,7 +29,7 @@ class HitTest(NamedTuple):
 
 class Entry(NamedTuple):
     finding: Finding
-    trend: list[int]
+    trend: list[int | None]
     tests: list[HitTest]
     suites: list[str]
     tickets: list[Ticket]
@@ -37,7 +38,7 @@ class Entry(NamedTuple):
 class Share(NamedTuple):
     name: str
     failures: int
-    trend: list[int]
+    trend: list[int | None]
 
 
 class Facet(NamedTuple):
@@ -78,13 +79,14 @@ class Scene:
     def coverage(self) -> Coverage:
         return Coverage(self.project)
 
-    def trend(self, strikes: Iterable[Strike]) -> list[int]:
-        """Failures in each of a few equal stretches of the nights."""
+    def trend(self, strikes: Iterable[Strike]) -> list[int | None]:
+        """Failures in each of a few equal stretches of the nights; None where nothing ran."""
         counts = Counter(strike.night for strike in strikes)
-        step = -(-len(self.nights) // MOST_BARS)
-        ends = range(len(self.nights), 0, -step)
+        step = ceil(len(self.nights) / MOST_BARS)
+        stretches = [self.nights[max(end - step, 0) : end] for end in range(len(self.nights), 0, -step)]
         return [
-            sum(counts[night] for night in self.nights[max(end - step, 0) : end]) for end in reversed(ends)
+            None if self.ran.isdisjoint(stretch) else sum(counts[night] for night in stretch)
+            for stretch in reversed(stretches)
         ]
 
     def entry(self, finding: Finding) -> Entry:

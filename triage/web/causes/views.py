@@ -16,9 +16,10 @@ from triage.templatetags.triage import duration
 from triage.web.access import project_view
 from triage.web.causes.charts import durations_chart, night_counts, nights_chart, timings
 from triage.web.causes.scene import Scene
+from triage.web.causes.values import value_rows
 from triage.web.nights.filters import SpanFilters
 
-FINDINGS_A_PAGE = 12
+FINDINGS_A_PAGE = 10
 MOST_DURATION_CHARTS = 6
 MOST_LEAKS = 15
 
@@ -57,7 +58,8 @@ def capacity(request: HttpRequest, scene: Scene) -> dict[str, Any]:
 
 @_cause_page
 def drift(request: HttpRequest, scene: Scene) -> dict[str, Any]:
-    return _overview(request, scene, Category.PLAN_DRIFT, drift_findings(*scene.scope), {})
+    context = _overview(request, scene, Category.PLAN_DRIFT, drift_findings(*scene.scope), {})
+    return context | {"values": [(entry, value_rows(entry.finding)) for entry in context["entries"]]}
 
 
 @_cause_page

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Case, Min, QuerySet, When
 
 from triage.models import Failure, Project, Result, Series
+from triage.models.bulk import in_batches
 from triage.outcomes import Outcome
 from triage.web.nights.changes import WORST_FIRST, Change, change_between
 
@@ -49,8 +50,10 @@ def changed_tests(project: Project, pair: Pair) -> dict[Change, list[int]]:
         and (series, pair[0 if change is Change.FIXED else 1]) not in parents
     }
     tests: dict[Change, dict[int, None]] = {change: {} for change in Change}
-    changed = Series.objects.filter(pk__in=changes).order_by("test__suite", "test__name")
-    for series, test in changed.values_list("pk", "test"):
+    named = Series.objects.values_list("test__suite", "test__name", "test", "pk")
+    for *_, test, series in sorted(
+        row for batch in in_batches(changes) for row in named.filter(pk__in=batch)
+    ):
         tests[changes[series]][test] = None
     return {change: list(ids) for change, ids in tests.items()}
 

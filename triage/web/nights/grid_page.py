@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from triage.classify.categories import Category
@@ -38,8 +38,9 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
         return render(request, "triage/nights/grid.html")
     filters = GridFilters(request.GET, project)
     nights = filters.shown
-    asked = {name: request.GET[name] for name in TEST_FILTERS if request.GET.get(name)}
-    of_tests = TestsFilters(asked, Span.of_nights(nights[0], nights[-1]))  # type: ignore[arg-type]
+    asked = QueryDict(mutable=True)
+    asked.update({name: request.GET[name] for name in TEST_FILTERS if request.GET.get(name)})
+    of_tests = TestsFilters(asked, Span.of_nights(nights[0], nights[-1]))
     matching = Selection(project, of_tests, request.user).series
 
     page = Paginator(_in_order(project, matching, filters), ROWS_A_PAGE).get_page(request.GET.get("page"))

@@ -1,0 +1,153 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import Q
+
+from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
+from triage.findings import capacity_findings, drift_findings, possible_leaks, timeout_findings
+from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+
+QUOTA = "Error: Quota 'SSD_TOTAL_GB' exceeded.  Limit: 500.0 in region europe-west1."
+NO_PLACE = (
+    "Error: service web was unable to place a task because no container instance met all of its requirements"
+)
+PLAN = (
+    "Step 1/2 error: After applying this test step, the plan was not empty.\n"
+    "  # aws_lb.test will be updated in-place\n"
+)
+
+
+def found(find, project, narrow=None):
+    return find(project, FIRST_NIGHT, project.latest_night, narrow)
+
+
+def store_failures(project, *texts):
+    failed = [ReportedAttempt("web", f"Test{n}", Status.FAILED, 5, text) for n, text in enumerate(texts)]
+    store(project, ReportedRun(failed, id="1", started_at=at(FIRST_NIGHT)))
+
+
+def test_capacity_names_the_quota_to_raise_and_the_zone_to_leave(project):
+    store_failures(project, MESSAGES["C"], QUOTA, QUOTA)
+
+    quota, zone = found(capacity_findings, project)
+
+    assert (quota.count, zone.count) == (2, 1)
+    assert "Raise SSD_TOTAL_GB in europe-west1" in quota.sentence
+    assert zone.sentence == "us-central1-b had no capacity to give: 1 failure in 1 test. Leave us-central1-b."
+
+
+def test_a_failure_with_no_facts_is_counted_under_its_signature(project):
+    store_failures(project, NO_PLACE)
+
+    [finding] = found(capacity_findings, project)
+
+    assert not finding.has_facts
+    assert finding.subject == project.signatures.get().title
+
+
+def test_findings_keep_to_their_nights_and_to_the_narrowing(project):
+    store_history(project, {"TestA": "CCC"}, variant="GA")
+    store_history(project, {"TestA": "CCC"}, variant="Beta")
+    second = FIRST_NIGHT + timedelta(1)
+
+    [finding] = capacity_findings(project, second, project.latest_night, Q(variant__name="GA"))
+
+    assert finding.count == 2
+
+
+def test_what_has_stopped_ranks_below_what_goes_on(project):
+    store_history(project, {"TestA": "CCCCC....."})
+    late = ReportedAttempt("web", "TestB", Status.FAILED, 5, QUOTA)
+    store(project, ReportedRun([late], id="late", started_at=at(project.latest_night)))
+
+    quota, zone = found(capacity_findings, project)
+
+    assert quota.stop is None
+    assert zone.sentence.endswith("It stopped after 5 Mar 2023.")
+
+
+def test_a_rare_flake_has_not_stopped_after_a_few_quiet_nights(project):
+    store_history(project, {"TestA": "C......C......C....."})
+
+    assert found(capacity_findings, project)[0].stop is None
+
+
+@pytest.mark.parametrize("since", ["sssss", "EEEEE"])
+def test_a_skip_or_another_failure_is_no_fix(project, since):
+    store_history(project, {"TestA": "CCCCC" + since})
+
+    assert "no pass since shows that it is fixed" in found(capacity_findings, project)[0].sentence
+
+
+@pytest.mark.parametrize(
+    ("commits", "blames_cloud"), [("aaaaaaaa", True), ("aaaabbbb", False), (" " * 8, False)]
+)
+def test_a_stop_points_to_the_cloud_only_on_the_same_commit(project, commits, blames_cloud):
+    runs = [
+        ReportedRun(
+            attempts("TestA", mark),
+            id=str(n),
+            started_at=at(FIRST_NIGHT + timedelta(n)),
+            commit=commit.strip(),
+        )
+        for n, (mark, commit) in enumerate(zip("CCCC....", commits, strict=True))
+    ]
+    store(project, *runs)
+
+    assert ("no new commit" in found(capacity_findings, project)[0].sentence) is blames_cloud
+
+
+def test_drift_gives_the_values_and_spans_tests(project):
+    store_history(project, {"TestA": "D.D", "TestB": ".DD"})
+
+    [finding] = found(drift_findings, project)
+
+    assert finding.statement == (
+        "google_tpu_node.tensorflow_version goes from 1.15.3 to 1.15.4: 4 failures in 2 tests."
+    )
+
+
+def test_attributes_that_always_drift_together_are_one_finding(project):
+    both = PLAN + '      ~ idle_timeout = 60 -> 30\n      ~ ip_type = "ipv4" -> "dual"\n'
+    store_failures(project, both, both + "      ~ internal = true -> false\n")
+
+    assert [(each.subject, each.count) for each in found(drift_findings, project)] == [
+        ("idle_timeout and ip_type of aws_lb", 2),
+        ("aws_lb.internal", 1),
+    ]
+
+
+def test_a_weekly_span_is_judged_by_earlier_passes_too(project):
+    runs = [
+        ReportedRun(
+            attempts("TestA", mark, duration=605 if mark == "T" else 570),
+            id=str(n),
+            started_at=at(FIRST_NIGHT + timedelta(n)),
+        )
+        for n, mark in enumerate("......T")
+    ]
+    store(project, *runs)
+
+    [finding] = timeout_findings(project, project.latest_night, project.latest_night)
+
+    assert finding.sentence == (
+        "EMR Instance Group was still RESIZING at the limit of 10 min: 1 failure in 1 test. "
+        "The limit is probably too tight: 6 of 6 passes came within a fifth of it."
+    )
+
+
+def test_a_builds_time_limit_is_a_finding_with_no_test(project):
+    stopped = ReportedRunFailure("yarn", "Build timed out (after 90 minutes). Marking the build as aborted.")
+    store(project, ReportedRun(failures=[stopped], id="1", started_at=at(FIRST_NIGHT)))
+
+    assert "at the limit of 90 min: 1 failure of the run." in found(timeout_findings, project)[0].sentence
+
+
+def test_leaks_come_from_failed_clean_ups_and_abandoned_waits(project):
+    dangling = "Error running post-test destroy, there may be dangling resources: exit status 1\n\n" + QUOTA
+    store_failures(project, dangling, dangling, MESSAGES["T"], MESSAGES["C"])
+
+    assert [(leak.label, leak.count) for leak in found(possible_leaks, project)] == [
+        ("Not cleaned up", 2),
+        ("Abandoned", 1),
+    ]

@@ -1,0 +1,1 @@
+from tests.triage.web.rates.conftest import viewer, visit  # noqa: F401

@@ -1,0 +1,108 @@
+from datetime import date
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.histories import FIRST_NIGHT, MESSAGES, at, store, store_history
+from tests.triage.web.rates.reading import figures, traces, words
+from triage.demo.results import made_up_runs
+from triage.reported import ReportedAttempt, ReportedRun, Status
+
+PAGES = ["capacity/", "drift/", "timeouts/"]
+
+
+def text(page, section):
+    return words(page.get_element_by_id(section))
+
+
+def test_the_demos_stories_can_be_read(project, visit):
+    today = date(2024, 6, 30)
+    store(project, *(run for run in made_up_runs(today) if (today - run.started_at.date()).days < 30))
+
+    timeouts, capacity, drift = visit("timeouts/"), visit("capacity/"), visit("drift/")
+
+    assert "It looks like a hang" in text(timeouts, "ongoing")
+    for part in ("EMR Instance Group", "The limit was too tight", "ran past the old limit", "the fix held"):
+        assert part in text(timeouts, "stopped")
+    assert "EMR Instance Group may be left behind" in text(timeouts, "leaks")
+    assert "Raise N2_CPUS in us-central1" in text(capacity, "ongoing")
+    assert text(capacity, "stopped").count("with no new commit") == 3
+    assert "tensorflow_version goes from 1.15.3 to 1.15.4" in text(drift, "ongoing")
+    assert text(drift, "values").count("TestAccTPUNode_") == 3
+
+
+def test_failures_with_no_facts_are_counted_as_such(project, visit):
+    vague = ReportedAttempt("yarn", "TestB", Status.FAILED, 5, "Initial job has not accepted any resources")
+    store_history(project, {"TestA": "CC."})
+    store(project, ReportedRun([vague], id="yarn", started_at=at(FIRST_NIGHT)))
+
+    page = visit("capacity/")
+
+    assert "1 of 3 have no facts" in text(page, "by-night")
+    drawn = traces(figures(page)[0])
+    assert (drawn["With facts"]["y"], drawn["No facts"]["y"]) == ([1, 1, None], [1, None, None])
+
+
+def test_a_night_on_which_the_variant_did_not_run_is_not_drawn_as_clear(project, visit):
+    store_history(project, {"TestA": "C ."}, variant="GA")
+    store_history(project, {"TestA": "CCC"}, variant="Beta")
+
+    drawn = traces(figures(visit("capacity/", variant="ga"))[0])
+
+    assert drawn["None that night"]["x"] == ["2023-03-03"]
+
+
+def test_an_attribute_with_many_values_has_one_row(project, visit):
+    texts = [MESSAGES["D"].replace("1.15.3", f"1.{minor}") for minor in range(5)]
+    failed = [ReportedAttempt("tpu", f"Test{n}", Status.FAILED, 5, each) for n, each in enumerate(texts)]
+    store(project, ReportedRun(failed, id="1", started_at=at(FIRST_NIGHT)))
+
+    [row] = visit("drift/").xpath("//*[@id='values']//tbody/tr")
+
+    assert "4 other values" in words(row)
+
+
+def test_names_and_values_stay_text(project, visit):
+    name = "<b>Test</b>"
+    marked_up = ReportedAttempt("emr", name, Status.FAILED, 605, MESSAGES["T"])
+    drifted = ReportedAttempt("tpu", name, Status.FAILED, 5, MESSAGES["D"].replace("1.15.4", "<b>4</b>"))
+    store_history(project, {name: ".."}, suite="emr")
+    store(project, ReportedRun([marked_up, drifted], id="x", started_at=at(FIRST_NIGHT)))
+
+    assert traces(figures(visit("timeouts/"))[0])["Timed out"]["hovertext"][0].startswith("&lt;b&gt;Test")
+    assert not visit("drift/").xpath("//main//b")
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_nothing_yet_all_clear_and_no_match_differ(project, visit, path):
+    assert "No results yet" in text(visit(path), "content")
+    store_history(project, {"TestA": ".E."})
+    assert "All clear" in text(visit(path), "content")
+    assert "Nothing matches" in text(visit(path, suite="other"), "content")
+
+
+@pytest.mark.parametrize("asked", [{"nights": "9" * 30}, {"until": "0001-01-01"}, {"variant": "\0"}])
+def test_a_bad_parameter_is_reported_and_ignored(project, visit, asked):
+    store_history(project, {"TestA": "CCC"})
+
+    page = visit("capacity/", **asked)
+
+    assert page.find_class("warning")
+    assert "3 failures in 3 nights" in text(page, "content")
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_more_findings_and_tests_take_no_more_queries(project, visit, path):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            visit(path)
+        return len(made)
+
+    marks = {"Zone": "CCCC....", "Plan": "DDDD....", "Wait": "TTTT...."}
+    store_history(project, marks)
+    few = queries()
+    for suite in "abc":
+        store_history(project, marks, suite=suite, variant=suite)
+
+    assert queries() == few
