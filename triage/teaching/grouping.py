@@ -27,7 +27,7 @@ class Grouping:
         self._roots = dict(project.signatures.exclude(merged_into=None).values_list("pk", "merged_into"))
         self._merges = dict(Merge.objects.live().filter(project=project).values_list("signature", "target"))
         self._splits = dict(Split.objects.live().filter(project=project).values_list("signature", "by"))
-        self._parts: dict[tuple[int, str], dict[str, int]] = {}
+        self._parts: dict[tuple[int | None, str], dict[str, int]] = {}
         parts = project.signatures.exclude(part_by="").values_list("split_from", "part_by", "part_name", "pk")
         for whole, by, name, pk in parts:
             self._parts.setdefault((whole, by), {})[name] = pk
@@ -36,8 +36,8 @@ class Grouping:
         visited: set[int] = set()
         while signature_id not in visited:
             visited.add(signature_id)
-            if signature_id in self._roots:
-                signature_id = self._roots[signature_id]
+            if root := self._roots.get(signature_id):
+                signature_id = root
             elif (by := self._splits.get(signature_id)) and (name := name_of(by)):
                 signature_id = self._part(signature_id, by, name)
         under = {

@@ -8,7 +8,7 @@ from triage.errors import BadInput
 from triage.models import ProjectRule
 
 LONGEST_PATTERN = 500
-_EVIDENCE_REACH = 200
+_EVIDENCE_REACH = 120
 # Logs wrap their lines, and Terraform draws a box around them.
 _GAP = r"[\s│]+"
 _COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")

@@ -39,7 +39,7 @@ def single_corrections(project: Project, nights: Collection[date]) -> dict[Failu
         build_key__in=runs.exclude(build_key="").values("build_key")
     )
     corrections = Correction.objects.live().filter(named, project=project).exclude(ci_id="")
-    found = {}
+    found: dict[FailureKey, Correction] = {}
     for batch in in_batches(corrections.select_related("test").order_by("created_at", "pk")):
         ids, builds = {each.ci_id for each in batch}, {each.build_key for each in batch} - {""}
         candidates = list(runs.filter(Q(ci_id__in=ids) | Q(build_key__in=builds)))

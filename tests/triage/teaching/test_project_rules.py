@@ -44,6 +44,17 @@ def test_the_newest_rule_wins_and_even_an_older_correction_beats_it(project):
     assert categories(project) == ["crash", "build"]
 
 
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 2, 0)])
+def test_a_signatures_label_does_not_depend_on_the_order_of_arrival(project, order):
+    add_rule(draft(project, "europe-west4"))
+    zones = ["us-central1-b", "europe-west4-a", "europe-west4-b"]
+    for night in order:
+        store_night(project, night, failed("TestA", CAPACITY.replace("us-central1-b", zones[night])))
+
+    signature = project.signatures.get()
+    assert (signature.category, signature.cause) == ("conflict", "in_use")
+
+
 def test_a_preview_changes_nothing_and_counts_what_saving_then_changes(project):
     store_night(project, 0, *(failed(f"Test{index}", ODD) for index in range(4)), failed("TestZ", CAPACITY))
     teach(project, "crash:oom", failure=project.failures.get(test__name="Test0"))

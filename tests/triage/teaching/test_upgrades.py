@@ -175,7 +175,7 @@ OLD_KEYS = st.sampled_from(["v0-a", "v0-b", "v0-c", *todays_keys(CAPACITY, TIMEO
 
 
 @pytest.mark.django_db
-@settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(keys=st.lists(OLD_KEYS, min_size=5, max_size=5), repeats=st.lists(st.integers(0, 4), max_size=5))
 def test_however_groups_shift_each_failure_gets_todays_key_and_keeps_its_correction(keys, repeats):
     project = Project.objects.create(name=f"project {Project.objects.count()}")

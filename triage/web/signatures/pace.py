@@ -1,27 +1,24 @@
-"""How long a timed-out test takes when it passes, set against the limit that it hit."""
+"""What the time that a timed-out test takes to pass says about its limit."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from datetime import date
 
+from triage.findings.waits import Judgement, Pass, Reading, cut_off, judge_wait, share_used
 from triage.web.signatures.ending import Trial
 
-# A test does more than wait, so its own time speaks of the limit only when the two are about the same.
-NEAR = 0.15
 
-
-class Pace(NamedTuple):
-    longest_before: float  # of the passes up to its last night
-    longest_since: float  # 0 unless passes since then have run well past the limit
-
-
-def pace_of(trials: Sequence[Trial], limit_seconds: float) -> Pace | None:
-    """None unless the slowest passes came close to the limit, as they do when it is too tight."""
-    last_seen = max((trial.night for trial in trials if trial.struck), default=None)
-    if last_seen is None:
-        return None
-    passes = [(trial.night > last_seen, trial.duration or 0) for trial in trials if trial.passed]
-    before = max((seconds for later, seconds in passes if not later), default=0)
-    since = max((seconds for later, seconds in passes if later), default=0)
-    if abs(before - limit_seconds) > NEAR * limit_seconds:
-        return None
-    return Pace(before, since if since > (1 + NEAR) * limit_seconds else 0)
+def judge_limit(trials: Sequence[Trial], limit: float, stopped_after: date | None) -> Judgement | None:
+    """As the timeouts page judges it. None if the passes leave it unclear."""
+    timed_out: dict[int, list[float]] = defaultdict(list)
+    for trial in trials:
+        if trial.struck and trial.duration:
+            timed_out[trial.series_id].append(trial.duration)
+    cut_offs = {series_id: cut_off(durations, limit) for series_id, durations in timed_out.items()}
+    passes = [
+        Pass(trial.night, trial.series_id, trial.duration, share_used(trial.duration, end, limit))
+        for trial in trials
+        if trial.passed and trial.duration and (end := cut_offs.get(trial.series_id))
+    ]
+    judgement = judge_wait(passes, stopped_after)
+    return None if judgement.reading is Reading.UNCLEAR else judgement

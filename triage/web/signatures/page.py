@@ -16,7 +16,7 @@ from triage.teaching.merging import dimensions_left
 from triage.web.access import project_view
 from triage.web.signatures.ending import ending_of, trials_of
 from triage.web.signatures.history import entries
-from triage.web.signatures.pace import pace_of
+from triage.web.signatures.pace import judge_limit
 from triage.web.signatures.sample import sample_of
 from triage.web.signatures.span import Span, span_of
 from triage.web.signatures.struck import Strikes, other_ways, strikes_of, with_results
@@ -70,6 +70,8 @@ def _failures(request: HttpRequest, signature: Signature, span: Span) -> dict[st
     outage = outages[0] if outages and outages[0].last_night == signature.last_seen else None
     sample, trend = sample_of(signature), trend_of(signature, span)
     trials = trials_of(signature, span, strikes)
+    ending = ending_of(trials, in_outage=bool(outage))
+    stopped_after = signature.last_seen if ending.stopped else None
     totals = signature.nights.filter(night__range=span.bounds)
     suites = list(totals.values("suite").annotate(of_runs=Sum("run_failures"), time=Sum("seconds")))
     return {
@@ -83,8 +85,8 @@ def _failures(request: HttpRequest, signature: Signature, span: Span) -> dict[st
         "seconds": sum(suite["time"] for suite in suites),
         "outage": outage,
         "earlier_outages": [each for each in outages if each != outage],
-        "ending": ending_of(trials, in_outage=bool(outage)),
-        "pace": pace_of(trials, sample.limit_seconds) if sample.limit_seconds else None,
+        "ending": ending,
+        "limit": judge_limit(trials, sample.limit_seconds, stopped_after) if sample.limit_seconds else None,
         "spread": _spread(signature, strikes),
         "trend": trend,
         "figure": trend_chart(trend, signature.category),

@@ -57,7 +57,8 @@ class Sample:
 
 def sample_of(signature: Signature) -> Sample:
     latest = signature.failures.listed().order_by("-night", "-pk")[:SAMPLE_SIZE]
-    rows = list(latest.values_list("pk", "test", "message", "category", "rule", "message__facts", named=True))
+    columns = ("pk", "test", "message", "category", "rule", "message__facts")
+    rows: list[Any] = list(latest.values_list(*columns, named=True))
     sample = Sample(size=len(rows), wordings=len({row.message for row in rows}))
     for row in rows:
         facts = row.message__facts

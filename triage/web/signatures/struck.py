@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Max, Min
+from django.db.models import Count, Max, Min, Q
 
 from triage.models import Failure, Result, Series, Signature
 from triage.outcomes import COUNTED, FAILING, Outcome
@@ -84,13 +84,13 @@ def with_results(signature: Signature, span: Span, strikes: list[Strikes]) -> li
 def other_ways(signature: Signature, span: Span, strikes: list[Strikes]) -> list[dict[str, Any]]:
     """How else these tests failed in the span, outside outages. The latest come first."""
     tests = {each.test_id for each in strikes}
-    failures = Failure.objects.listed().filter(test__in=tests, night__range=span.bounds, outage=None)
+    failures = Failure.objects.listed().filter(test__in=tests, night__range=span.bounds)
     ways = failures.exclude(signature=signature).values(
-        "signature__key", "signature__title", "signature__category"
+        "signature__key", "signature__title", "signature__category", "signature__last_seen"
     )
-    return list(
-        ways.annotate(count=Count("pk"), last=Max("night")).order_by("-last", "-count")[:MOST_OTHER_WAYS]
-    )
+    # As a filter on the rows, this would lead SQLite to the outage index, and so through every failure.
+    counted = ways.annotate(count=Count("pk", filter=Q(outage=None))).filter(count__gt=0)
+    return list(counted.order_by("-signature__last_seen", "-count")[:MOST_OTHER_WAYS])
 
 
 def _mark(night: date, results: list[Any] | None) -> Mark:

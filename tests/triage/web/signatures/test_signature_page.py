@@ -78,12 +78,15 @@ def test_it_says_when_it_is_an_outage(project, show):
     assert "It struck 40 tests that had been passing" in words(show())
 
 
-@pytest.mark.parametrize(("slowest_since", "too_tight"), [(1150, True), (590, False)])
-def test_a_limit_was_too_tight_only_if_passes_later_ran_past_it(project, show, slowest_since, too_tight):
-    store_with_commits(project, ".T.T...", "abcdefg", [580, 600, 400, 600, 500, slowest_since, 450])
+@pytest.mark.parametrize(
+    ("before", "since", "said"),
+    [(570, 1150, "the fix held"), (570, 570, "probably too tight"), (60, 60, "a hang")],
+)
+def test_a_timeouts_passes_are_set_against_its_limit(project, show, before, since, said):
+    store_with_commits(project, ".....TTT.......", " " * 15, [before] * 5 + [600] * 3 + [since] * 7)
     text = words(show(TIMEOUT))
     assert "It hit a limit of 10 min, with EMR Instance Group still RESIZING" in text
-    assert ("the limit was too tight" in text) == too_tight
+    assert said in text
 
 
 def test_it_tells_of_a_drift_and_of_its_spread(project, show):
