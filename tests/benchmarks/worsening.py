@@ -49,7 +49,6 @@ def share_flagged(rule, kind, tripled_nights=0, trials=TRIALS):
 if __name__ == "__main__":
     print(f"{'Signature':30} false alarms  (usual rule)  tripled: 2 nights  7 nights")
     for name, kind in KINDS.items():
-        print(
-            f"{name:30} {share_flagged(find_rise, kind):12.1%}  {share_flagged(doubled_on_the_week, kind):12.1%}"
-            f"  {share_flagged(find_rise, kind, 2):17.0%}  {share_flagged(find_rise, kind, 7):8.0%}"
-        )
+        steady, soon, later = (share_flagged(find_rise, kind, nights) for nights in (0, 2, 7))
+        usual = share_flagged(doubled_on_the_week, kind)
+        print(f"{name:30} {steady:12.1%}  {usual:12.1%}  {soon:17.0%}  {later:8.0%}")

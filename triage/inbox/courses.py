@@ -104,7 +104,7 @@ def _quiet_at_end(struck: Sequence[bool]) -> int:
 
 
 def _chance_of_quiet(struck: Sequence[bool]) -> float:
-    """Of the quiet nights at the end, had it gone on as before. That rate is itself unsure (Beta-binomial)."""
+    """Of the quiet nights at the end, had it gone on as before. That rate is unsure too (Beta-binomial)."""
     quiet = _quiet_at_end(struck)
     habit = list(dropwhile(lambda failed: not failed, struck[: len(struck) - quiet][-HABIT_NIGHTS:]))
     # The first and last are failures by construction, and so are no evidence.

@@ -58,7 +58,7 @@ def go_skip_pattern(names: Iterable[str]) -> str:
     paths = {tuple(name.split("/")) for name in names if GO_TEST.match(name)}
     children = defaultdict(list)
     for path in sorted(paths):
-        # Go stops at the first alternative that fits, so a subtest's would keep its parent from being skipped.
+        # Go stops at the first alternative that fits, so a listed subtest would let its parent run.
         if not any(path[:depth] in paths for depth in range(1, len(path))):
             children[path[:-1]].append(path[-1])
     return "|".join(

@@ -41,7 +41,8 @@ class Rise(NamedTuple):
     @property
     def figures(self) -> str:
         lately = "in the latest night" if self.nights == 1 else f"a night over {self.nights} nights"
-        return f"{_rounded(self.now)} failures {lately}, up from {_rounded(self.before)}"
+        now = _rounded(self.now)
+        return f"{now} {'failure' if now == '1' else 'failures'} {lately}, up from {_rounded(self.before)}"
 
 
 def find_rise(points: Sequence[Point]) -> Rise | None:
@@ -91,10 +92,10 @@ def _latest(points: Sequence[Point]) -> Iterator[Sequence[Point]]:
 
 
 def _stays_above(lately: Sequence[Point], usual: float, ratio: float) -> bool:
-    """The later half must be high too, as a spike that has passed needs no decision."""
+    """Its end must be high too, as a spike that has passed needs no decision."""
     extra = sum(point.failures - usual * point.exposure for point in lately)
-    later_half = lately[len(lately) // 2 :]
-    return extra >= FEWEST_EXTRA_FAILURES and min(mean(lately), mean(later_half)) > ratio * usual
+    end = lately[-1:] if len(lately) <= 2 else lately[-2:]
+    return extra >= FEWEST_EXTRA_FAILURES and min(mean(lately), mean(end)) > ratio * usual
 
 
 def _surprise(points: Sequence[Point], rate: float) -> float:

@@ -41,7 +41,7 @@ def age(first: date, latest: date) -> str:
 
 @register.simple_tag(takes_context=True)
 def action_controls(context: template.RequestContext) -> SafeString:
-    return context.template.engine.get_template("triage/inbox/controls.html").render(context)
+    return template.Engine.get_default().get_template("triage/inbox/controls.html").render(context)
 
 
 @register.simple_tag

@@ -30,15 +30,15 @@ class OwnerForm(forms.ModelForm):
             "name": forms.TextInput({"placeholder": "TestAccComputeDisk*"}),
         }
 
-    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, instance=Owner(project=project), **kwargs)
+    def __init__(self, project: Project, **kwargs: Any) -> None:
+        super().__init__(instance=Owner(project=project), **kwargs)
         self.fields["user"].queryset = maintainers_of(project)  # type: ignore[attr-defined]
 
 
 @project_view(Role.MAINTAINER)
 def owners(request: HttpRequest, project: Project) -> HttpResponse:
     form = OwnerForm(
-        project, request.POST if request.method == "POST" else None, initial={"user": request.user.pk}
+        project, data=request.POST if request.method == "POST" else None, initial={"user": request.user.pk}
     )
     if form.is_valid():
         owner, _ = project.owners.get_or_create(**form.cleaned_data)
