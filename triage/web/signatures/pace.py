@@ -20,5 +20,5 @@ def judge_limit(trials: Sequence[Trial], limit: float, stopped_after: date | Non
         for trial in trials
         if trial.passed and trial.duration and (end := cut_offs.get(trial.series_id))
     ]
-    judgement = judge_wait(passes, stopped_after)
+    judgement = judge_wait(passes, stopped_after, limit_known=True)
     return None if judgement.reading is Reading.UNCLEAR else judgement
