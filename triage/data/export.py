@@ -1,6 +1,6 @@
 """A project's results as history CSV, which `import_results` reads back."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,10 +37,14 @@ def _attempts(run: Run) -> Iterator[tuple[Any, ...]]:
     retried = defaultdict(list)
     for test_id, *attempt in run.attempts.values_list("test", *_ATTEMPT):
         retried[test_id].append(attempt)
-    names = ("series__test__suite", "series__test__name")
-    for test_id, suite, name, *only in run.results.order_by("pk").values_list("test", *names, *_ATTEMPT):
-        for attempt in retried.get(test_id, [only]):
-            yield suite, name, *attempt
+    names = ("test__suite", "test__name", "series__test__suite", "series__test__name")
+    results = list(run.results.order_by("pk").values_list("test", "series", *names, *_ATTEMPT))
+    sharing = Counter(series_id for _, series_id, *_ in results)
+    for test_id, series_id, *cells in results:
+        # Where both names ran, one name would turn their two results into a retry.
+        name = cells[:2] if sharing[series_id] > 1 else cells[2:4]
+        for attempt in retried.get(test_id, [cells[4:]]):
+            yield *name, *attempt
     for suite, text in run.run_failures.order_by("pk").values_list("suite", "message__text"):
         yield suite, "", Outcome.FAILED, None, text
 

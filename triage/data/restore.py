@@ -70,8 +70,9 @@ def _recreate_tables(migrations: list[tuple[str, str]]) -> None:
                 editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
             recorder.flush()
     executor = MigrationExecutor(connection)
-    # With every migration as a target, the plan leaves out those that an earlier target brought.
-    executor.migrate(migrations, plan=executor.migration_plan(migrations))
+    # A target that another one has already passed would mean going back to it.
+    passed = {parent.key for each in migrations for parent in executor.loader.graph.node_map[each].parents}
+    executor.migrate([each for each in migrations if each not in passed])
 
 
 def _load(entries: Iterator[dict[str, Any]], models: Mapping[str, type[Model]]) -> int:

@@ -93,7 +93,7 @@ EXPECTED: dict[Callable[[str], Any], str] = {
 
 def _url(text: str, *schemes: str) -> SplitResult:
     url = urlsplit(text)
-    _require(url.scheme in schemes and url.port != 0)  # reading the port checks it
+    _require(url.scheme in schemes and "://" in text and url.port != 0)  # reading the port checks it
     return url
 
 

@@ -1,0 +1,60 @@
+import os
+import time
+
+import pytest
+
+from tests.programs import wait_for
+from triage.site.heartbeats import leave_heartbeat
+
+HISTORY = "run,started_at,suite,test,status\n1,2023-03-01,tpu,TestAccNode,passed\n"
+# Holds the project as a long import does, with a task queued that has to wait for it.
+BACKFILL = """
+import pathlib, time
+from celery import current_app
+from django.db import transaction
+from triage.models import Project, Staleness
+project = Project.objects.get()
+project.nights.mark(Staleness.RESULTS)
+with transaction.atomic():
+    project.lock()
+    current_app.send_task("triage.derive_project", [project.pk])
+    pathlib.Path("locked").touch()
+    time.sleep(300)
+"""
+
+
+@pytest.fixture
+def home(settings, tmp_path):
+    settings.TRIAGE_HOME = tmp_path
+    return tmp_path
+
+
+@pytest.mark.parametrize(("dead", "alive"), [("worker", "scheduler"), ("scheduler", "worker")])
+def test_a_silent_process_is_named(client, db, home, dead, alive):
+    leave_heartbeat(alive)
+    assert client.get("/health/").json()[dead] == "never seen"
+    leave_heartbeat(dead)
+    assert client.get("/health/").status_code == 200
+
+    os.utime(next(home.glob(f"heartbeats/{dead}*")), (0, time.time() - 90))
+    answer = client.get("/health/")
+    assert (answer.status_code, answer.json()[alive], answer.json()["database"]) == (503, "ok", "ok")
+    assert answer.json()[dead].startswith("last seen")
+    assert [client.get(f"/health/{part}/").status_code for part in (alive, dead, "x")] == [200, 503, 404]
+
+
+def test_a_worker_and_the_scheduler_stay_alive_through_a_backfill(site):
+    (site.folder / "history.csv").write_text(HISTORY)
+    site.run("import_results", "history.csv", "--project", "provider")
+    assert "never seen" in site.run("health", "worker", check=False).stderr
+
+    backfill = site.start("shell", "-c", BACKFILL)
+    wait_for((site.folder / "locked").exists, "the backfill")
+    processes = [site.start("worker", "--concurrency", 1), site.start("beat")]
+    for _ in range(2):  # the first beats may come before the task does
+        wait_for(lambda: len(list(site.home.glob("heartbeats/*"))) == 2, "heartbeats")
+        for heartbeat in site.home.glob("heartbeats/*"):
+            heartbeat.unlink()
+    wait_for(lambda: site.run("health", "worker", check=False).returncode == 0, "one more heartbeat")
+    assert [process.poll() for process in processes] == [None, None]
+    backfill.kill()  # or the worker would be slow to stop
