@@ -32,7 +32,7 @@ class Scope:
 
     @property
     def page_filters(self) -> dict[str, str]:
-        """The parameters that narrow the tests page in the same way, as far as it can be."""
+        """The parameters that narrow a page in the same way, as far as it can be."""
         if self.owner:
             return {"mine": "on"}
         return {"suite": self.suites[0]} if len(self.suites) == 1 else {}

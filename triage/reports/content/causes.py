@@ -66,7 +66,7 @@ def without_ticket(scope: Scope, week: Week, coverage: Coverage) -> tuple[Sectio
             Item(signature.title, url, detail, counted(failures[signature.pk], "failure"), signature.category)
         )
     share = Rate(failures.total(), total)
-    note = f"No ticket covers {share.failures:,} of the week's {counted(total, 'failure')}."
+    note = f"They account for {share.failures:,} of the week's {counted(total, 'failure')}."
     url = link(project, "inbox", **({"mine": "on"} if scope.owner else {}))
     return Section("Signatures with no ticket", items, len(failures), url, note=note), share
 
@@ -75,7 +75,8 @@ def findings(scope: Scope, week: Week) -> list[Section]:
     narrow = scope.narrow(week)
     sections = []
     for category, find, route in FINDINGS:
-        found, url = find(scope.project, week.first, week.last, narrow), link(scope.project, route)
+        found = find(scope.project, week.first, week.last, narrow)
+        url = link(scope.project, route, until=week.last.isoformat(), **scope.page_filters)
         items = [
             Item(each.statement, link(scope.project, "signature", each.signature_key), each.conclusion)
             for each in found[:MOST_FINDINGS]

@@ -1,13 +1,21 @@
 """The tests that broke, turned flaky or were fixed. Each variant of a test counts, as on the tests page."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from triage.findings.wording import counted
+from triage.findings.wording import counted, some_of
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link
 from triage.reports.content.verdicts import Verdicts
 from triage.reports.scope import Scope
+from triage.stats.rates import Rate
 from triage.stats.verdicts import Standing, Verdict
+
+
+class Change(NamedTuple):
+    test_id: int
+    series_id: int
+    standing: Standing
 
 
 @dataclass
@@ -15,44 +23,59 @@ class ChangedTests:
     broken: Section
     flaky: Section
     fixed: Section
+    new: Section
     in_all: Counter[Verdict]  # changed or not, when the week ended
 
 
 def changed_tests(scope: Scope, verdicts: Verdicts) -> ChangedTests:
-    ours = set(scope.series.values_list("pk", flat=True))
-    changed = {pk: standing for pk, standing in verdicts.changed.items() if pk in ours}
+    ours = dict(scope.series.values_list("pk", "test"))
+    changed = [Change(ours[pk], pk, standing) for pk, standing in verdicts.changed.items() if pk in ours]
     in_all = Counter(verdict for pk, verdict in verdicts.unchanged.items() if pk in ours)
-    in_all.update(standing.verdict for standing in changed.values())
+    in_all.update(change.standing.verdict for change in changed)
     return ChangedTests(
         _section(scope, changed, Verdict.BROKEN, "Newly broken", "bad"),
         _section(scope, changed, Verdict.FLAKY, "Newly flaky", "warn"),
         _section(scope, changed, Verdict.RECOVERED, "Fixed", "good"),
+        _section(scope, changed, Verdict.NEW, "Just began to fail", "plain"),
         in_all,
     )
 
 
-def _section(scope: Scope, changed: dict[int, Standing], verdict: Verdict, title: str, tone: str) -> Section:
+def _section(scope: Scope, changed: list[Change], verdict: Verdict, title: str, tone: str) -> Section:
+    """A test's variants share a line."""
     project = scope.project
-    found = [pk for pk, standing in changed.items() if standing.verdict == verdict]
-    worst = sorted(found, key=lambda pk: (-_failures(changed[pk]), pk))[:MOST_ITEMS]
-    shown = project.series.select_related("test", "variant").in_bulk(worst)
+    by_test = defaultdict(list)
+    for change in changed:
+        if change.standing.verdict == verdict:
+            by_test[change.test_id].append(change)
+    worst = sorted(by_test, key=lambda pk: (-_trouble(by_test[pk]).failures, pk))[:MOST_ITEMS]
+    series = project.series.filter(test__in=worst).select_related("test", "variant").in_bulk()
     has_variants = bool(worst) and project.variants.count() > 1
     items = []
-    for pk in worst:
-        test, variant = shown[pk].test, shown[pk].variant.name if has_variants else ""
-        detail = " · ".join(filter(None, [_story(changed[pk]), variant, test.suite]))
-        items.append(Item(test.name, link(project, "test", test.pk), detail, is_name=True))
+    for changes in (by_test[pk] for pk in worst):
+        test = series[changes[0].series_id].test
+        variants = sorted(series[change.series_id].variant.name for change in changes if has_variants)
+        detail = " · ".join(filter(None, [_story(changes), some_of(variants), test.suite]))
+        items.append(
+            Item(test.name, link(project, "test", test.pk), detail, is_name=True, count=len(changes))
+        )
     url = link(project, "tests", verdict=verdict.value, **scope.page_filters)
-    return Section(title, items, len(found), url, tone)
+    return Section(title, items, sum(map(len, by_test.values())), url, tone)
 
 
-def _failures(standing: Standing) -> int:
-    return (standing.before if standing.verdict == Verdict.RECOVERED else standing.present).failures
+def _trouble(changes: list[Change]) -> Rate:
+    """The stretch in which it fails or, if it has recovered, failed."""
+    standings = [change.standing for change in changes]
+    return sum(
+        (each.before if each.verdict == Verdict.RECOVERED else each.present for each in standings), Rate()
+    )
 
 
-def _story(standing: Standing) -> str:
-    since = f"since {standing.since.day} {standing.since:%b}"
-    if standing.verdict == Verdict.RECOVERED:
-        passes = counted(standing.present.runs - standing.present.failures, "clean run")
-        return f"{passes} {since}, after failing {standing.before.count}"
-    return f"Failed {standing.present.count} {since}"
+def _story(changes: list[Change]) -> str:
+    night = min(change.standing.since for change in changes)
+    since, trouble = f"since {night.day} {night:%b}", _trouble(changes)
+    if changes[0].standing.verdict == Verdict.RECOVERED:
+        present = sum((change.standing.present for change in changes), Rate())
+        passes = counted(present.runs - present.failures, "clean run")
+        return f"{passes} {since}, after failing {trouble.count}"
+    return f"Failed {trouble.count} {since}" if trouble.runs else f"Has only failed in an outage, {since}"

@@ -22,7 +22,7 @@ def missing_nights(scope: Scope, week: Week) -> Section:
     now = timezone.now()
     gaps = [gap for gap in week_gaps(scope, week) if gap.night < project.night_of(now)]
     has_variants = bool(gaps) and project.variants.count() > 1
-    url = link(project, "grid")
+    url = link(project, "grid", until=week.last.isoformat(), **scope.page_filters)
     items = []
     for night, of_night in groupby(gaps, lambda gap: gap.night):
         detail = _shortfall(list(of_night), has_variants)

@@ -19,6 +19,9 @@ from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
 
 LONGEST_NAME = 80
+MOST_HEADLINE_EVENTS = 3
+# Fewer first failures than this are everyday noise, and leave a week quiet.
+FEWEST_NEW_FOR_NEWS = 3
 
 
 class CategoryRow(NamedTuple):
@@ -38,6 +41,7 @@ class News:
     before: Figures
     tests: ChangedTests | None = None  # None if the week has no results, or lies too far back
     events: list[str] = field(default_factory=list)  # a few words each, the gravest first
+    caveats: list[str] = field(default_factory=list)  # events that the headline never leaves out
     sections: list[Section] = field(default_factory=list)
     unticketed: Rate = field(default_factory=Rate)
     is_quiet: bool = False
@@ -64,12 +68,22 @@ class News:
         ]
 
     @property
+    def top_events(self) -> list[str]:
+        return [*self.events[:MOST_HEADLINE_EVENTS], *self.caveats]
+
+    @property
+    def other_events(self) -> str:
+        return ", ".join(self.events[MOST_HEADLINE_EVENTS:])
+
+    @property
     def headline(self) -> str:
         if not self.has_results:
             return ", ".join(["no test results this week", *self.events])
         if self.is_quiet:
             return "a quiet week"
-        return ", ".join(self.events) or ("more failures than the week before" if self.trend > 0 else "")
+        return ", ".join(self.top_events) or (
+            "the failure rate rose" if self.trend > 0 else "the week in figures"
+        )
 
     @property
     def subject(self) -> str:
@@ -80,7 +94,7 @@ class News:
             return f"{about}: {self.headline}{latest}"
         was = f" (was {self.before.rate.percent})" if self.before.rate.runs else ""
         rate = f"failure rate {self.figures.rate.percent}{was}"
-        return f"{about}: {', '.join([self.headline, rate] if self.is_quiet else [*self.events, rate])}"
+        return f"{about}: {', '.join([self.headline, rate] if self.is_quiet else [*self.top_events, rate])}"
 
 
 def trend(now: Rate, before: Rate) -> int:
@@ -94,7 +108,7 @@ def gather(scope: Scope, week: Week) -> News:
     news = News(scope, week_figures(scope, week), week_figures(scope, week.before))
     coverage = Coverage(scope.project)
     without_ticket, news.unticketed = causes.without_ticket(scope, week, coverage)
-    failed_runs = _some(news.figures.run_failures, "failed run", "failed runs")
+    failed_runs = _some(news.figures.run_failures, "run failure", "run failures")
     if not news.has_results:
         news.latest_results = latest_results(scope, before=week.first)
         news.events, news.sections = failed_runs, [without_ticket] if without_ticket else []
@@ -102,22 +116,24 @@ def gather(scope: Scope, week: Week) -> News:
 
     verdicts = week_verdicts(scope.project, week)
     tests = news.tests = changed_tests(scope, verdicts) if verdicts else None
-    broken, flaky, fixed = (tests.broken, tests.flaky, tests.fixed) if tests else [Section("")] * 3
+    unknown = [Section("")] * 4
+    broken, flaky, fixed, new = (tests.broken, tests.flaky, tests.fixed, tests.new) if tests else unknown
     outages, missing = causes.outages(scope, week), missing_nights(scope, week)
     failed_fixes, verified = fixes(scope, week, coverage)
     news.events = [
         *_some(broken.total, "newly broken", "newly broken"),
+        *_some(outages.total, "outage", "outages"),
         *_some(flaky.total, "newly flaky", "newly flaky"),
         *_some(fixed.total, "fixed", "fixed"),
-        *_some(outages.total, "outage", "outages"),
         *_some(failed_fixes.total, "fix failed", "fixes failed"),
         *_some(verified.total, "fix verified", "fixes verified"),
         *failed_runs,
-        *_some(missing.total, "night missing data", "nights missing data"),
+        *([f"{new.total:,} began to fail"] if new.total >= FEWEST_NEW_FOR_NEWS else []),
     ]
-    news.is_quiet = tests is not None and not news.events and news.trend <= 0
+    news.caveats = _some(missing.total, "night missing data", "nights missing data")
+    news.is_quiet = tests is not None and not news.top_events and news.trend <= 0
     if not news.is_quiet:
-        lists = [missing, broken, flaky, outages, failed_fixes, without_ticket, verified, fixed]
+        lists = [missing, broken, flaky, outages, failed_fixes, without_ticket, new, verified, fixed]
         news.sections = [each for each in [*lists, *causes.findings(scope, week)] if each]
     return news
 

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlencode
 
 from django.conf import settings
-from django.template import Context
+from django.urls import reverse
 from django.utils.text import Truncator
 
 from triage.classify.categories import Category
 from triage.models import Project
-from triage.templatetags.triage import page
 
 MOST_ITEMS = 5
 LONGEST_TITLE, LONGEST_DETAIL = 200, 240
@@ -24,6 +22,7 @@ class Item:
     figure: str = ""
     category: str = ""
     is_name: bool = False  # the title is a test's name, not a sentence
+    count: int = 1  # how many of its section's total it stands for
 
     def __post_init__(self) -> None:
         self.title, self.detail = one_line(self.title, LONGEST_TITLE), one_line(self.detail, LONGEST_DETAIL)
@@ -47,12 +46,11 @@ class Section:
 
     @property
     def more(self) -> int:
-        return self.total - len(self.items)
+        return self.total - sum(item.count for item in self.items)
 
 
 def link(project: Project, route: str, *args: Any, **query: str) -> str:
-    path = page(Context({"project": project}), route, *args)
-    return settings.TRIAGE_URL + path + (f"?{urlencode(query)}" if query else "")
+    return settings.TRIAGE_URL + reverse(route, args=[project.slug, *args], query=query)
 
 
 def one_line(text: str, longest: int) -> str:
