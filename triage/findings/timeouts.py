@@ -81,8 +81,8 @@ def _judge(findings: Sequence[TimeoutFinding], first: date, last: date) -> None:
         duration__gt=0,
     )
     timed = defaultdict(list)
-    for series, *row in results.values_list("series", "night", "series__test", "duration"):
-        timed[series].append(row)
+    for series, night, test_id, seconds in results.values_list("series", "night", "series__test", "duration"):
+        timed[series].append((night, test_id, seconds or 0))
 
     for finding in findings:
         if finding.limit and not cut_offs[finding]:

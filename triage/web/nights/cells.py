@@ -40,8 +40,8 @@ def grid_rows(project: Project, series: Sequence[Series], nights: list[date]) ->
         "series", "night", "outcome", "run", "failure", "failure__category", "failure__outage"
     )
     found: dict[int, dict[date, list[Cell]]] = defaultdict(lambda: defaultdict(list))
-    for series_id, night, outcome, *rest in results:
-        found[series_id][night].append(Cell(Outcome(outcome), *rest))
+    for series_id, night, outcome, run, failure, category, outage in results:
+        found[series_id][night].append(Cell(Outcome(outcome), run, failure, category, outage))
 
     drawing = _Drawing(project, nights)
     rows = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Count
 
-from triage.models import Failure, Result, Run
+from triage.models import Result, Run, RunFailure
 from triage.outcomes import COUNTED, FAILING, Outcome
 from triage.stats.rates import Rate
 
@@ -33,6 +33,6 @@ def tallies(runs: Iterable[Run]) -> dict[int, Tally]:
     results = Result.objects.filter(run__in=runs, inherited=False)
     for run, outcome, count in results.values_list("run", "outcome").annotate(Count("pk")):
         found[run].outcomes[Outcome(outcome)] = count
-    for run in Failure.objects.filter(run__in=runs, test=None).values_list("run", flat=True):
+    for run in RunFailure.objects.filter(run__in=runs).values_list("run", flat=True):
         found[run].run_failures += 1
     return found
