@@ -1,6 +1,7 @@
 """One colour a category, in pages, charts and mail.
 
 They come from Okabe and Ito's and from Tol's sets for colour-blind readers, and show on both themes.
+None is green, which would read as a pass.
 """
 
 from triage.classify.categories import Category
@@ -10,7 +11,7 @@ CATEGORY_COLOURS: dict[str, str] = {
     Category.PLAN_DRIFT: "#0072B2",
     Category.TIMEOUT: "#CC79A7",
     Category.SERVICE_ERROR: "#56B4E9",
-    Category.PERMISSION: "#009E73",
+    Category.PERMISSION: "#999933",
     Category.CONFLICT: "#DDCC77",
     Category.INVALID_CONFIG: "#7159C1",
     Category.ASSERTION: "#D55E00",

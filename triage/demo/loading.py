@@ -1,8 +1,8 @@
 from django.db import transaction
 from django.utils import timezone
 
+from triage.demo.decisions import link_demo_tickets, snooze_the_hang
 from triage.demo.results import made_up_runs
-from triage.demo.tickets import link_demo_tickets
 from triage.derive import derive
 from triage.errors import BadInput
 from triage.models import Project
@@ -24,4 +24,5 @@ def load_demo(progress: Progress = no_progress) -> tuple[Project, bool]:
     record(project, list(made_up_runs(today)), progress=progress)
     derive(project, progress)
     link_demo_tickets(project, today)
+    snooze_the_hang(project)
     return project, True

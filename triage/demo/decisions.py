@@ -1,4 +1,4 @@
-"""The demo's tickets: one in each state. No tracker is set up, so nothing is ever contacted."""
+"""What the demo's maintainers decided. No tracker is set up for its tickets, so none is ever contacted."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from random import Random
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from triage.classify import classify
 from triage.demo import messages, stories
+from triage.inbox.decisions import add_note, snooze
 from triage.models import Project, Signature
 from triage.tickets.fixes import refresh_tickets
 from triage.tickets.linking import link_ticket
@@ -66,7 +67,7 @@ STORIES = (
 
 def link_demo_tickets(project: Project, today: date) -> None:
     for story in STORIES:
-        ticket = link_ticket(project, story.reference, signature=_signature(project, story)).ticket
+        ticket = link_ticket(project, story.reference, signature=_signature(project, story.message)).ticket
         ticket.title, ticket.state = story.title, story.state
         if story.closed_ago is not None:
             ticket.closed_at = datetime.combine(today - timedelta(days=story.closed_ago + 1), time(16), UTC)
@@ -74,6 +75,12 @@ def link_demo_tickets(project: Project, today: date) -> None:
     refresh_tickets(project, project.tickets.all())
 
 
-def _signature(project: Project, story: Story) -> Signature:
-    key = classify(messages.filled_in(story.message, Random(0))).signature
+def snooze_the_hang(project: Project) -> None:
+    hang = [_signature(project, messages.SQL_HANG)]
+    snooze(project, hang, days=0, by=None)
+    add_note(hang, "The replica never leaves PENDING. A support case is open with the cloud.", by=None)
+
+
+def _signature(project: Project, message: str) -> Signature:
+    key = classify(messages.filled_in(message, Random(0))).signature
     return project.signatures.get(key=key)
