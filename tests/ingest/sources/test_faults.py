@@ -6,6 +6,7 @@ import signal
 import threading
 from collections import Counter
 from contextlib import ExitStack
+from itertools import count
 
 from tests.ingest.servers.stand_ins import STAND_INS, Case
 from tests.loopback import Reply
@@ -30,10 +31,10 @@ class Gremlin:
     """Spoils every third answer, in each way in turn."""
 
     def __init__(self, ci):
-        self.ci, self.done = ci, set()
+        self.ci, self.done, self.answers = ci, set(), count(1)
 
     def __call__(self, request):
-        turn, spared = divmod(len(self.ci.requests), 3)
+        turn, spared = divmod(next(self.answers), 3)
         if spared:
             return None
         answer = self.ci.answer(request)
