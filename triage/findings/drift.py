@@ -9,11 +9,11 @@ from django.db.models import Q
 from django.utils.text import Truncator
 
 from triage.classify.categories import Category
-from triage.findings.finding import Finding, ranked, toll
+from triage.findings.finding import Finding, quoted, ranked, toll
 from triage.findings.stops import mark_stops
 from triage.findings.strikes import Strike, grouped, load_strikes
-from triage.findings.wording import quoted, some_of
 from triage.models import Project
+from triage.wording import some_of
 
 LABELS = {
     "non_empty_plan": "Plan not empty",

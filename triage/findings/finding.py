@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
 
+from django.utils.text import Truncator
+
 from triage.findings.strikes import Strike
-from triage.findings.wording import counted, day
+from triage.wording import counted, day
+
+LONGEST_QUOTE = 140
 
 
 @dataclass(frozen=True)
@@ -74,3 +78,7 @@ def toll(strikes: list[Strike]) -> str:
     tests = {strike.test_id for strike in strikes} - {None}
     failures = counted(len(strikes), "failure")
     return f"{failures} in {counted(len(tests), 'test')}" if tests else f"{failures} of the run"
+
+
+def quoted(text: str) -> str:
+    return f"“{Truncator(text).chars(LONGEST_QUOTE)}”"

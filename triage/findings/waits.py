@@ -10,8 +10,7 @@ from enum import StrEnum
 from statistics import median
 from typing import NamedTuple
 
-from triage.findings.wording import day
-from triage.templatetags.triage import duration
+from triage.wording import day, duration
 
 FEWEST_PASSES = 5
 # Shares of the limit.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from triage.inbox.courses import FRESH_NIGHTS, RECENT_NIGHTS, Course
 from triage.inbox.worsening import Level, find_rise_over, mean
+from triage.wording import counted, some_of
 
 NEW_FOR = timedelta(days=7)
-MOST_NAMED = 3
 
 
 class Group(StrEnum):
@@ -61,7 +61,7 @@ def place(situation: Situation) -> Placing:
     if situation.failed_again:
         return _back_after(list(situation.failed_again))
     if situation.spread_to:
-        return Placing(Group.WORSE, f"Spread to {_listed(situation.spread_to)} since it was ticketed")
+        return Placing(Group.WORSE, f"Spread to {some_of(situation.spread_to)} since it was ticketed")
     if _is_new(situation):
         return Placing(Group.NEW)
     if situation.nights_away:
@@ -85,7 +85,7 @@ def _place_snoozed(situation: Situation, snoozed: Snoozed) -> Placing:
 
 
 def _back_after(tickets: Sequence[str]) -> Placing:
-    return Placing(Group.BACK, f"Failed again after the fix for {_listed(tickets)}")
+    return Placing(Group.BACK, f"Failed again after the fix for {some_of(tickets)}")
 
 
 def _is_new(situation: Situation) -> bool:
@@ -116,9 +116,4 @@ def _fresh_breaks(situation: Situation, after: date) -> str:
     before = [point for point in course.points if point.night < min(breaks)]
     if mean(course.points[len(before) :]) <= mean(before):
         return ""
-    return f"{len(breaks):,} newly broken {'test' if len(breaks) == 1 else 'tests'}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    rest = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+    return counted(len(breaks), "newly broken test")

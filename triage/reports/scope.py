@@ -7,10 +7,10 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from triage.findings.wording import some_of
 from triage.inbox.owners import covers, owned_by
 from triage.models import Failure, Project, Series, SuiteNight, Test
 from triage.reports.weeks import Week
+from triage.wording import some_of
 
 
 @dataclass

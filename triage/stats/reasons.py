@@ -1,20 +1,17 @@
 """The sentence that goes with a verdict."""
 
-import re
 from collections.abc import Mapping
-from datetime import date
-from functools import cache
 
 from triage.stats.verdicts import Standing, Verdict
+from triage.wording import day, short_commit
 
 # Below this failure rate, the change may have come many runs away from the first or last failure.
 SHARP_RATE = 0.5
-FULL_HASH = re.compile(r"[0-9a-f]{40,64}")
 
 
 def reason_for(standing: Standing, commits: Mapping[int, str]) -> str:
     """`commits` is by the id of a run, and needs only the runs on either side of the change."""
-    sentences = [f"{standing.verdict.capitalize()} since {_day(standing.since)}: {_grounds(standing)}."]
+    sentences = [f"{standing.verdict.capitalize()} since {day(standing.since)}: {_grounds(standing)}."]
     if standing.run_before in commits and standing.first_run in commits:
         sentences += _about_commits(standing, commits[standing.run_before], commits[standing.first_run])
     if shift := standing.shift:
@@ -30,7 +27,7 @@ def _grounds(standing: Standing) -> str:
     present, before = standing.present, standing.before
     if standing.verdict == Verdict.INACTIVE:
         last = standing.last_active
-        return f"it last passed or failed on {_day(last)}" if last else "it has never passed or failed"
+        return f"it last passed or failed on {day(last)}" if last else "it has never passed or failed"
     if not present.runs:
         return "it has only run during an outage"
     runs = f"{present.count} {'run' if present.runs == 1 else 'runs'}"
@@ -52,22 +49,13 @@ def _about_commits(standing: Standing, before: str, after: str) -> list[str]:
         return []
     if before != after:
         was, now = ("bad", "good") if recovered else ("good", "bad")
-        return [f"Last {was} commit {_short(before)}, first {now} {_short(after)}."]
+        return [f"Last {was} commit {short_commit(before)}, first {now} {short_commit(after)}."]
     trouble = standing.before if recovered else standing.present
     if trouble.failures < SHARP_RATE * trouble.runs:
         return []
     change = "stopped" if recovered else "began"
-    return [f"It {change} with no new commit (still {_short(after)}), which points outside the code."]
+    return [f"It {change} with no new commit (still {short_commit(after)}), which points outside the code."]
 
 
 def _last(count: int, noun: str) -> str:
     return f"last {noun}" if count == 1 else f"last {count:,} {noun}s"
-
-
-@cache
-def _day(night: date) -> str:
-    return f"{night.day} {night:%b %Y}"
-
-
-def _short(commit: str) -> str:
-    return commit[:8] if FULL_HASH.fullmatch(commit) else commit

@@ -3,6 +3,7 @@
 from triage.classify import describe_rule
 from triage.models import Correction, Failure, ProjectRule
 from triage.models.teaching import BY_CORRECTION, BY_PROJECT_RULE, Lesson
+from triage.wording import day
 
 
 def describe_decision(failure: Failure) -> str:
@@ -27,6 +28,5 @@ def describe_rule_id(rule_id: str) -> str:
 
 
 def _by_whom(lesson: Lesson) -> str:
-    day = lesson.created_at.astimezone(lesson.project.zone)
-    when = f"on {day.day} {day:%b %Y}"
+    when = f"on {day(lesson.created_at.astimezone(lesson.project.zone))}"
     return f"by {lesson.created_by.get_username()} {when}" if lesson.created_by else when

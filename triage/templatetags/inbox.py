@@ -10,6 +10,7 @@ from triage.inbox.loading import WINDOW_NIGHTS
 from triage.inbox.owners import maintainers_of
 from triage.models import Signature
 from triage.templatetags.triage import sparkline
+from triage.wording import counted
 
 register = template.Library()
 
@@ -35,8 +36,8 @@ def age(first: date, latest: date) -> str:
         return "First night"
     for unit, length, from_days in (("year", 365, 730), ("month", 30, 60), ("week", 7, 14)):
         if days >= from_days:
-            return f"{days // length} {unit}s"
-    return f"{days} days" if days > 1 else "1 day"
+            return counted(days // length, unit)
+    return counted(days, "day")
 
 
 @register.simple_tag(takes_context=True)
@@ -46,6 +47,6 @@ def action_controls(context: template.RequestContext) -> SafeString:
 
 @register.simple_tag
 def trend(counts: Sequence[int | None], category: str) -> SafeString:
-    label = f"{sum(filter(None, counts)):,} failures in the last {len(counts)} nights"
+    label = f"{counted(sum(filter(None, counts)), 'failure')} in the last {counted(len(counts), 'night')}"
     # Padded, so that the latest night is always at the right.
     return sparkline([None] * (WINDOW_NIGHTS - len(counts)) + list(counts), category, label)

@@ -14,6 +14,7 @@ from triage.templatetags.triage import colour, page
 from triage.web.rates.recent import Mark
 from triage.web.rates.spans import MOST_MONTHS, Span
 from triage.web.rates.wording import interval
+from triage.wording import day
 
 if TYPE_CHECKING:  # every template library is loaded with the first template, and this one needs pandas
     from triage.web.rates.monthly import Month
@@ -50,7 +51,7 @@ def month_rows(months: list["Month"]) -> SafeString:
 @register.simple_tag(takes_context=True)
 def result_marks(context: template.Context, marks: Sequence[Mark]) -> SafeString:
     def parts(mark: Mark) -> tuple[str, ...]:
-        label = f"{mark.night.day} {mark.night:%b %Y}: {mark.outcome.label}"
+        label = f"{day(mark.night)}: {mark.outcome.label}"
         if mark.category is None:
             return mark.outcome.name.lower(), page(context, "run", mark.run_id), "", label
         return (

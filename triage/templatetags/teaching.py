@@ -1,17 +1,16 @@
 """Tags and filters for signatures and their labels."""
 
-import re
 from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
 from django import template
-from django.template.defaultfilters import pluralize
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from triage.models import Project
 from triage.teaching.choices import LABEL_CHOICES, cause_name, label_name
+from triage.wording import counted, day
 
 register = template.Library()
 register.filter(cause_name)
@@ -40,17 +39,11 @@ def label_options(labelled: Any = None) -> SafeString:
 @register.filter
 def marks(nights: Iterable[tuple[date, str, str]]) -> SafeString:
     """Takes each night with its class and its words. A template loop over hundreds is too slow."""
-    rows = ((look, f"{night.day} {night:%b}", says) for night, look, says in nights)
+    rows = ((look, day(night), says) for night, look, says in nights)
     return format_html_join("", '<i class="mark {}" title="{}: {}"></i>', rows)
 
 
 @register.filter
 def before_latest(night: date, project: Project) -> str:
     days = ((project.latest_night or night) - night).days
-    return f"{days:,} day{pluralize(days)} before the latest night" if days else "the latest night"
-
-
-@register.filter
-def short_commit(commit: str) -> str:
-    """Shortens a hash, and leaves a tag or a revision number whole."""
-    return commit[:10] if re.fullmatch(r"[0-9a-f]{20,}", commit) else commit
+    return f"{counted(days, 'day')} before the latest night" if days else "the latest night"

@@ -8,16 +8,18 @@ from typing import Any
 from django import template
 from django.core.serializers.json import DjangoJSONEncoder
 from django.templatetags.static import static
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from triage.classify.categories import Category
 from triage.palette import CATEGORY_COLOURS
 from triage.stats.rates import Rate, percent
+from triage.wording import counted, duration, period, short_commit
 
 register = template.Library()
-register.filter(percent)
+for wording in (counted, duration, percent, period, short_commit):
+    register.filter(wording)
 
 WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 
@@ -25,10 +27,7 @@ WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 @register.simple_tag(takes_context=True)
 def page(context: template.Context, route: str, *args: Any) -> str:
     """The address of one of the present project's pages."""
-    try:
-        return reverse(route, args=[context["project"].slug, *args])
-    except NoReverseMatch:  # TEMPORARY while routes land
-        return "#"
+    return reverse(route, args=[context["project"].slug, *args])
 
 
 @register.simple_tag
@@ -84,16 +83,6 @@ def rate(value: Rate) -> SafeString:
 def breakable(name: str) -> SafeString:
     """Lets a long test name wrap between its words."""
     return format_html_join(SafeString("<wbr>"), "{}", ((word,) for word in WORD_STARTS.split(str(name))))
-
-
-@register.filter
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "–"
-    if seconds < 59.5:
-        return f"{seconds:.2g} s" if 0.01 <= seconds < 10 else f"{seconds:.0f} s"
-    minutes = round(seconds / 60)
-    return f"{minutes} min" if minutes < 120 else f"{seconds / 3600:,.1f} h"
 
 
 @register.simple_tag

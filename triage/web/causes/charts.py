@@ -11,7 +11,7 @@ from triage.classify.categories import Category
 from triage.findings.strikes import Strike, grouped
 from triage.findings.timeouts import TimeoutFinding
 from triage.palette import CATEGORY_COLOURS
-from triage.templatetags.triage import duration
+from triage.wording import day, duration
 
 Figure = dict[str, Any]
 
@@ -77,9 +77,7 @@ def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
 
     def trace(name: str, points: list[tuple[date, int | None, float]], marker: Figure) -> Figure:
         dots = _dots(name, [night for night, *_ in points], [time / unit for *_, time in points], marker)
-        texts = [
-            f"{names[test]}<br>{night.day} {night:%b %Y}: {duration(time)}" for night, test, time in points
-        ]
+        texts = [f"{names[test]}<br>{day(night)}: {duration(time)}" for night, test, time in points]
         return dots | {"hovertext": texts, "hoverinfo": "text"}
 
     data = [

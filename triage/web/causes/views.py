@@ -12,12 +12,12 @@ from triage.findings import Finding, capacity_findings, drift_findings, possible
 from triage.findings.capacity import place_of
 from triage.findings.strikes import Strike
 from triage.models import Project
-from triage.templatetags.triage import duration
 from triage.web.access import project_view
 from triage.web.causes.charts import durations_chart, night_counts, nights_chart, timings
 from triage.web.causes.scene import Scene
 from triage.web.causes.values import value_rows
 from triage.web.nights.filters import SpanFilters
+from triage.wording import duration
 
 FINDINGS_A_PAGE = 10
 MOST_DURATION_CHARTS = 6

@@ -10,12 +10,12 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from triage.classify.categories import Category
-from triage.findings.wording import day
 from triage.models import Project, Result, Series
 from triage.outcomes import COUNTED, FAILING, Outcome
 from triage.palette import CATEGORY_COLOURS
 from triage.stats.rates import Rate
 from triage.web.nights.changes import WORST_FIRST
+from triage.wording import day
 
 NO_RESULT = '<td class="mark missing"><span class="visually-hidden">No result</span></td>'
 

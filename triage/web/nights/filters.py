@@ -8,9 +8,9 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
-from triage.findings.wording import day
 from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
+from triage.wording import day
 
 
 def night_field(label: str) -> forms.DateField:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from triage.templatetags.triage import duration
+from triage.wording import duration
 
 # The most telling first. A database may not keep the order that they were stored in.
 ORDER = (

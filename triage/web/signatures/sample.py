@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from triage.models import Failure, Signature
-from triage.templatetags.triage import duration
 from triage.web.rates.entries import as_entries
+from triage.wording import duration
 
 SAMPLE_SIZE, EXAMPLES, MOST_VALUES = 200, 3, 5
 FACT_NAMES = {

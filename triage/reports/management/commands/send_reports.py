@@ -7,7 +7,6 @@ from django.core.validators import validate_email
 from django.utils import timezone
 
 from triage.errors import BadInput
-from triage.findings.wording import counted
 from triage.management.base import DatabaseCommand
 from triage.models import Project
 from triage.reports.backend import mail_folder
@@ -15,6 +14,7 @@ from triage.reports.delivery import deliver, send_now
 from triage.reports.models import Mail, Subscription
 from triage.reports.queueing import queue_due
 from triage.reports.weeks import last_seven_days
+from triage.wording import counted
 
 LONGEST_ADDRESS = 254
 

@@ -1,0 +1,39 @@
+"""How counts, dates, times, commits and lists are written in pages, mail and reasons."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+FULL_HASH = re.compile(r"[0-9a-f]{20,}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def day(night: date) -> str:
+    return f"{night.day} {night:%b %Y}"
+
+
+def period(first: date, last: date) -> str:
+    return f"on {day(first)}" if first == last else f"from {day(first)} to {day(last)}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    if seconds < 59.5:
+        return f"{seconds:.2g} s" if 0.01 <= seconds < 10 else f"{seconds:.0f} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 120 else f"{seconds / 3600:,.1f}".removesuffix(".0") + " h"
+
+
+def short_commit(commit: str) -> str:
+    """Shortens a hash, and leaves a tag or a revision number whole."""
+    return commit[:8] if FULL_HASH.fullmatch(commit) else commit
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    """Such as "a, b and c", or "a, b and 4 more"."""
+    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
