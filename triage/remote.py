@@ -20,6 +20,10 @@ from urllib.parse import urljoin, urlsplit
 import requests
 import urllib3
 
+from triage.errors import FinalError, RemoteError, TemporaryError
+
+__all__ = ["FinalError", "Params", "Remote", "RemoteError", "TemporaryError", "basic", "bearer"]
+
 DEFAULT_TIMEOUT = 30.0  # seconds; TRIAGE_HTTP_TIMEOUT overrides it
 SLOWEST_BYTES_PER_SECOND = 50_000  # a long body earns more time, but a trickle does not
 MAX_JSON_BYTES = 512 * 2**20
@@ -36,26 +40,6 @@ WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE
 
 Params = Mapping[str, str | int]
 T = TypeVar("T")
-
-
-class RemoteError(Exception):
-    """Its text says what went wrong and is safe to show. `status` is None unless the server sent one."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-class FinalError(RemoteError):
-    """Trying again will not help until somebody changes something."""
-
-
-class TemporaryError(RemoteError):
-    """Worth another try, after `retry_after` seconds if the server named a wait."""
-
-    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None) -> None:
-        super().__init__(message, status)
-        self.retry_after = retry_after
 
 
 def bearer(token: str) -> str:

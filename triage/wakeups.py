@@ -3,7 +3,6 @@
 import logging
 from typing import Any
 
-from celery import current_app
 from django.db import transaction
 
 logger = logging.getLogger(__name__)
@@ -13,8 +12,10 @@ def wake(task_name: str, *args: Any) -> None:
     """Queues a task once the present transaction commits. A broker that is down is no error."""
 
     def send() -> None:
+        from triage.site.celery import app  # most commands queue nothing, and start sooner without it
+
         try:
-            current_app.send_task(task_name, args, retry=False, ignore_result=True)
+            app.send_task(task_name, args, retry=False, ignore_result=True)
         except Exception as error:  # each broker raises its own kinds
             logger.warning("%s will wait for the scheduler: the broker is unreachable (%s)", task_name, error)
 

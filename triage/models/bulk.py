@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 Item = TypeVar("Item")
 
@@ -15,6 +16,11 @@ def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     """Lists that are short enough for an `__in` filter."""
     every = list(items)
     return (every[start : start + IN_LIST_SIZE] for start in range(0, len(every), IN_LIST_SIZE))
+
+
+def plain_list(batch: Sequence[int | str]) -> RawSQL:
+    """For an `__in` filter. Django takes longer to prepare each value than the database takes to find it."""
+    return RawSQL(", ".join(["%s"] * len(batch)), batch)
 
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from triage.models import Project, Series, Test, Variant
-from triage.models.bulk import in_batches, insert_with_defaults
+from triage.models.bulk import in_batches, insert_with_defaults, plain_list
 from triage.record.text import digest_of, storable
 
 DEFAULT_SUITE = "default"
@@ -60,7 +60,7 @@ class Catalogue:
     def _tests_by_key(self, keys: Iterable[str]) -> dict[str, int]:
         found = {}
         for batch in in_batches(keys):
-            tests = self._project.tests.filter(key__in=batch)
+            tests = self._project.tests.filter(key__in=plain_list(batch))
             for key, pk, merged_into in tests.values_list("key", "pk", "merged_into"):
                 found[key] = pk
                 self._counted_as[pk] = merged_into or pk
@@ -68,8 +68,9 @@ class Catalogue:
 
 
 def _series_by_test(variant_id: int, test_ids: Iterable[int]) -> dict[int, int]:
+    series = Series.objects.filter(variant=variant_id).values_list("test", "pk")
     return {
         test_id: pk
         for batch in in_batches(test_ids)
-        for test_id, pk in Series.objects.filter(variant=variant_id, test__in=batch).values_list("test", "pk")
+        for test_id, pk in series.filter(test__in=plain_list(batch))
     }

@@ -1,5 +1,6 @@
 """The HTTP API: triage's reading routes and ingest's upload, under one OpenAPI page."""
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
@@ -8,12 +9,19 @@ from ingest.uploads.api import router as uploading
 from triage.api.reading import router as reading
 from triage.errors import BadInput
 
+
+class LocalSwagger(Swagger):
+    """Ninja would load the page's scripts from another host, as it is not an installed app."""
+
+    template_cdn = str(settings.NINJA_FOLDER / "templates" / Swagger.template)
+
+
 api = NinjaAPI(
     title="Flake Triage API",
     version="1",
     description="`project` is a project's name, or its part of the site's addresses.",
     urls_namespace="api",
-    docs=Swagger(settings={"validatorUrl": None}),  # the default is a service on another host
+    docs=LocalSwagger(settings={"validatorUrl": None}),  # the default is a service on another host
     docs_decorator=login_required,
 )
 api.add_router("", reading)

@@ -13,6 +13,14 @@ from triage.site import environment
 from triage.site.environment import setting
 from triage.site.home import prepare_home, stored_secret_key
 
+
+def _folder_of(package: str) -> Path:
+    """Without importing it."""
+    spec = find_spec(package)
+    assert spec and spec.origin
+    return Path(spec.origin).parent
+
+
 TRIAGE_HOME = prepare_home(setting("TRIAGE_HOME", str, "") or platformdirs.user_data_dir("flake-triage"))
 # The address that links in mails and tickets use.
 TRIAGE_URL = setting("TRIAGE_URL", environment.site_url, "http://127.0.0.1:8000")
@@ -35,7 +43,7 @@ INSTALLED_APPS = [
     "triage.tickets",
     "triage.reports",
     "ingest",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads its pages, so commands start sooner
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -44,8 +52,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "axes",
-    "ninja",  # for its copy of the OpenAPI page's scripts
 ]
+# For its copy of the OpenAPI page. As an installed app, it would slow the start of every command.
+NINJA_FOLDER = _folder_of("ninja")
 
 MIDDLEWARE = [
     "triage.site.proxies.trust_proxies",
@@ -69,6 +78,7 @@ WSGI_APPLICATION = "triage.site.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [NINJA_FOLDER / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -188,9 +198,7 @@ FORMAT_MODULE_PATH = "triage.site.formats"  # as settings, they would lose to th
 
 # Static files are served from the installed packages, so there is no collecting step.
 STATIC_URL = "static/"
-_plotly = find_spec("plotly")
-assert _plotly and _plotly.origin
-STATICFILES_DIRS = [("plotly", Path(_plotly.origin).parent / "package_data")]
+STATICFILES_DIRS = [("plotly", _folder_of("plotly") / "package_data"), NINJA_FOLDER / "static"]
 WHITENOISE_USE_FINDERS = True
 
 LOGGING = {

@@ -4,6 +4,7 @@ from django.urls import include, path
 from triage.site import api
 from triage.site.health import health
 
+admin.autodiscover()
 admin.site.site_header = admin.site.site_title = "Flake Triage admin"
 handler400 = "triage.site.refusals.bad_request"
 

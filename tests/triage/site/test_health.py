@@ -10,14 +10,14 @@ HISTORY = "run,started_at,suite,test,status\n1,2023-03-01,tpu,TestAccNode,passed
 # Holds the project as a long import does, with a task queued that has to wait for it.
 BACKFILL = """
 import pathlib, time
-from celery import current_app
 from django.db import transaction
 from triage.models import Project, Staleness
+from triage.site.celery import app
 project = Project.objects.get()
 project.nights.mark(Staleness.RESULTS)
 with transaction.atomic():
     project.lock()
-    current_app.send_task("triage.derive_project", [project.pk])
+    app.send_task("triage.derive_project", [project.pk])
     pathlib.Path("locked").touch()
     time.sleep(300)
 """

@@ -8,9 +8,10 @@ from tests.shared_data import SHARED, needs_shared
 from tests.triage.tickets.stand_ins import TOKEN
 from triage.remote import FinalError, TemporaryError
 from triage.tickets.references import Kind, Reference, parse_home
-from triage.tickets.trackers import CLIENTS, State
+from triage.tickets.trackers import State
 from triage.tickets.trackers import github as github_api
 from triage.tickets.trackers import jira as jira_api
+from triage.tickets.trackers.clients import CLIENTS
 
 CLOSED = datetime(2023, 4, 1, 9, 30, tzinfo=UTC)
 

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from string import Template
 
-from markdown_it import MarkdownIt
-
 from triage.errors import BadInput
 
 MAX_LENGTH = 10_000
@@ -68,6 +66,8 @@ def check_line(template: str) -> None:
 
 
 def check_body(template: str) -> None:
+    from markdown_it import MarkdownIt  # models import this module, and it would slow every start
+
     _check_names(template, BODY_FIELDS)
     probe = "\u2060"
     spaced = with_room_for_messages(template)

@@ -9,12 +9,11 @@ from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from triage.errors import BadInput
+from triage.errors import BadInput, FinalError, TemporaryError
 from triage.models import Project
-from triage.remote import FinalError, TemporaryError
 from triage.tickets.drafts import template
 from triage.tickets.references import Home, Kind, parse_home, parse_url_templates
-from triage.tickets.trackers import CLIENTS, Client
+from triage.tickets.trackers import Client
 
 LONGEST_PAUSE = 24 * 3600
 
@@ -90,6 +89,8 @@ class Tracker(models.Model):
 
     @property
     def client_class(self) -> type[Client]:
+        from triage.tickets.trackers.clients import CLIENTS  # it imports requests, which slows every start
+
         return CLIENTS[Kind(self.kind)]
 
     def client(self) -> Client:

@@ -1,10 +1,5 @@
-"""One module a tracker, behind the contract in `contract.py`. No Django."""
+"""One module a tracker, behind the contract in `contract.py` and listed in `clients.py`. No Django."""
 
-from triage.tickets.references import Kind
 from triage.tickets.trackers.contract import Client, RemoteTicket, State
-from triage.tickets.trackers.github import GitHub
-from triage.tickets.trackers.jira import Jira
 
-CLIENTS: dict[Kind, type[Client]] = {Kind.GITHUB: GitHub, Kind.JIRA: Jira}
-
-__all__ = ["CLIENTS", "Client", "RemoteTicket", "State"]
+__all__ = ["Client", "RemoteTicket", "State"]
