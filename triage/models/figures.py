@@ -104,7 +104,12 @@ class SignatureNight(SuiteFigure, CategoryCount):
     seconds = models.FloatField()  # test time spent on these failures
 
     class Meta:
-        indexes = [models.Index(fields=["project", "night"]), models.Index(fields=["signature", "night"])]
+        indexes = [
+            models.Index(fields=["project", "night"]),
+            models.Index(fields=["signature", "night"]),
+            # Each derive totals a signature's whole history, which this alone answers.
+            models.Index(fields=["signature", "category", "night", "failures", "run_failures"]),
+        ]
 
 
 class SuiteMonth(SuiteFigure, Counts):
