@@ -18,7 +18,7 @@ def do_the_main_job(site, page):
     page.on("response", lambda response: response.status >= 400 and missing.append(response.url))
     set_up_first_admin(page, site)
     page.get_by_role("link", name="Upload results").click()
-    page.get_by_label("Project").fill("provider")
+    page.get_by_role("textbox", name="Project").fill("provider")
     report = {"name": "report.xml", "mimeType": "text/xml", "buffer": REPORT.encode()}
     page.locator("[type=file]").set_input_files(report)
     page.get_by_role("button", name="Upload").click()
