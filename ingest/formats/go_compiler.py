@@ -17,7 +17,7 @@ class CompilerOutput:
     def add(self, import_path: str, text: str) -> None:
         self._buffer(import_path).add(text)
 
-    def take_line(self, line: str) -> None:
+    def take_line(self, line: str) -> bool:
         """Keep a line of plain text if it is a `# package` heading, or a complaint below one."""
         if line.startswith("# ") and (heading := _HEADING.match(line)):
             self._current = self._buffer(heading[1])
@@ -25,6 +25,7 @@ class CompilerOutput:
             self._current = None
         if self._current:
             self._current.add(line)
+        return self._current is not None
 
     def about(self, import_path: str) -> str:
         """What was said about a package, or else about any: it may have failed by a dependency."""

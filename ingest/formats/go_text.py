@@ -3,6 +3,7 @@
 import re
 
 from ingest.formats.durations import read_seconds
+from ingest.formats.go_command import package_in_command
 from ingest.formats.go_compiler import CompilerOutput
 from ingest.formats.go_package import RESULT_LINE, STATUSES, GoPackage
 from ingest.formats.messages import join_messages
@@ -17,6 +18,9 @@ _MARKER = re.compile(
 _PACKAGE_LINE = re.compile(r"(ok|FAIL)\s+(\S+)\s+(?:[\d.]+s\b|\(cached\)|(\[(?:build|setup) failed\]))")
 _TEST_NAME = ("Test", "Example", "Fuzz")
 WITHOUT_PASSES = "passing tests are not listed, so rates will be too high; run go test with -v or -json"
+WITHOUT_PACKAGE = (
+    "the log never names the package of its last tests, so their suite is “default”; use go test -json"
+)
 
 
 class GoText:
@@ -28,6 +32,7 @@ class GoText:
         self._package = GoPackage()
         self._speaker: str | None = None  # the test that the next line belongs to
         self._below_result = False
+        self._asked_for = ""  # the package in the last command that the log echoed
         self._failed: bool | None = None  # what a bare PASS or FAIL said
 
     def take(self, line: str) -> None:
@@ -37,8 +42,11 @@ class GoText:
             return
         if line.startswith(("ok", "FAIL", "PASS")) and self._take_verdict(line):
             return
-        if not self._package.open:
-            self._compiler.take_line(line)
+        if not self._package.tests:
+            self._note_command(line)
+        # The compiler's text comes between packages, and is not about the next one.
+        if not self._package.open and self._compiler.take_line(line) and not self._package.tests:
+            return
         # Only indented lines belong to the result above them.
         if self._below_result and not line[0].isspace():
             self._speaker, self._below_result = None, False
@@ -46,10 +54,16 @@ class GoText:
 
     def finish(self) -> ReportedRun:
         if self._package.tests:  # a test binary that is run by hand, or cut off, never names its package
-            self._package.close("", self._failed, self._run)
+            self._package.close(self._asked_for, self._failed, self._run)
+            if not self._asked_for:
+                self._run.warnings.append(WITHOUT_PACKAGE)
         if self._run.attempts and not self._verbose:
             self._run.warnings.append(WITHOUT_PASSES)
         return self._run
+
+    def _note_command(self, line: str) -> None:
+        if "go test " in line:
+            self._asked_for = package_in_command(line)
 
     def _take_marker(self, line: str) -> bool:
         marker = _MARKER.search(line)
@@ -103,6 +117,8 @@ class GoText:
             return False
         self.saw_package = True
         word, package, not_built = verdict.groups()
+        if short_suite(package) != short_suite(self._asked_for):
+            self._asked_for = ""  # the command ran more than it seemed to
         if not_built:
             message = join_messages(self._compiler.about(package), line)
             self._run.failures.append(ReportedRunFailure(short_suite(package), message))

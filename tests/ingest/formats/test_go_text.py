@@ -135,3 +135,38 @@ def test_a_skip_keeps_its_reason():
 def test_a_package_that_fails_after_its_tests_passed_fails_the_run():
     run = read("=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nleaked 3 goroutines\nFAIL\tapp\t0.1s\n")
     assert run.failures == [("app", "leaked 3 goroutines")]
+
+
+def test_the_compilers_text_is_not_given_to_the_package_printed_after_it():
+    run = read("""
+        # example.com/b [example.com/b.test]
+        b/b_test.go:3:27: undefined: zone
+        === RUN   TestA
+        --- PASS: TestA (0.00s)
+        PASS
+        teardown failed
+        FAIL\texample.com/a\t0.052s
+        FAIL\texample.com/b [build failed]
+    """)
+    messages = dict(run.failures)
+    assert messages["example.com/a"] == "teardown failed"
+    assert "undefined: zone" in messages["example.com/b"]
+
+
+@pytest.mark.parametrize(
+    ("command", "suite"),
+    [
+        ("TF_ACC=1 go test ./internal/service/emr/... -v -run='TestAcc' -timeout 360m", "emr"),
+        ("+ go test -v ./google-beta/services/tpu 2>&1 | tee ./test.log", "tpu"),
+        ("##[group]Run go test -v example.com/app/store", "example.com/app/store"),
+        ("go test -v ./...", ""),
+        ("go test -v ./store", ""),
+        ("go test -v example.com/app/...", ""),
+        ("go test -v ./internal/service/...", ""),
+        ("go test -v ./internal/service/emr ./internal/service/ecs", ""),
+    ],
+)
+def test_a_cut_off_log_takes_its_package_from_the_command_or_warns(command, suite):
+    run = read(f"{command}\n=== RUN   TestA\n--- PASS: TestA (1.00s)\n=== RUN   TestB\n")
+    assert {each.suite for each in (*run.attempts, *run.failures)} == {suite}
+    assert any("never names the package" in warning for warning in run.warnings) == (not suite)
