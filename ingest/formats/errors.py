@@ -9,5 +9,9 @@ class NoResults(UnreadableFile):
     """Content that is in no known format, or that holds no results."""
 
 
+class EmptyReport(NoResults):
+    """A report in a known format with no test in it, as a shard with nothing to run writes."""
+
+
 class LimitExceeded(UnreadableFile):
     """Input past one of the stated limits."""

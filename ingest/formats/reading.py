@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ingest.formats import limits
-from ingest.formats.errors import LimitExceeded, NoResults, UnreadableFile
+from ingest.formats.errors import EmptyReport, LimitExceeded, NoResults, UnreadableFile
 from ingest.formats.overlap import drop_overlap
 from ingest.formats.registry import PREFERENCE, read_file
 from ingest.formats.unpacking import Unpacker, is_clutter, naming
@@ -64,7 +64,8 @@ class _Delivery:
     def __init__(self) -> None:
         self._runs: list[ReportedRun] = []
         self._unnamed_by_format: dict[str, list[ReportedRun]] = defaultdict(list)
-        self._passed_over: list[tuple[str, str]] = []  # in the current path: a file's name, and why
+        self._passed_over: list[tuple[str, NoResults]] = []  # files in the current path
+        self._empty_reports: list[str] = []  # why each such path has no results
         self._runs_before_path = 0
         self._warnings: list[str] = []
 
@@ -84,10 +85,13 @@ class _Delivery:
         Unpacker(stream, self._read, on_read).unpack(stream, name)
 
     def end_of_path(self, name: str) -> None:
-        """A path that was asked for must hold results. Other files beside them earn a warning."""
+        """A path that was asked for must hold a report. Other files beside it earn a warning."""
         passed_over, self._passed_over = self._passed_over, []
         if len(self._runs) == self._runs_before_path:
-            raise NoResults(_why_nothing(name, passed_over))
+            if not any(isinstance(why, EmptyReport) for _, why in passed_over):
+                raise NoResults(_why_nothing(name, passed_over))
+            self._empty_reports.append(_why_nothing(name, passed_over))
+            return
         self._runs_before_path = len(self._runs)
         if passed_over:
             files = [file.removeprefix(name).lstrip(":/ ") for file, _ in passed_over]
@@ -95,7 +99,9 @@ class _Delivery:
 
     def finish(self, name: str) -> list[ReportedRun]:
         if not self._runs:
-            raise NoResults("no file was given")
+            raise NoResults(_some(self._empty_reports, "; ") or "no file was given")
+        if self._empty_reports:
+            self._warnings.append(_some(self._empty_reports, "; "))
         if repeated := drop_overlap([self._unnamed_by_format[format_name] for format_name in PREFERENCE]):
             self._warnings.append(f"{repeated:,} results were given in two formats, and count once")
         with naming(name):
@@ -108,7 +114,7 @@ class _Delivery:
         try:
             format_name, runs = read_file(stream)
         except NoResults as error:
-            self._passed_over.append((name, str(error)))
+            self._passed_over.append((name, error.with_traceback(None)))
             return
         for run in runs:
             run.warnings = [f"{name}: {warning}" for warning in run.warnings]
@@ -116,7 +122,7 @@ class _Delivery:
         self._unnamed_by_format[format_name].extend(run for run in runs if not run.id)
 
 
-def _why_nothing(name: str, passed_over: list[tuple[str, str]]) -> str:
+def _why_nothing(name: str, passed_over: list[tuple[str, NoResults]]) -> str:
     if any(file.endswith(("xl/workbook.xml", ": content.xml")) for file, _ in passed_over):
         return f"{name}: it is a spreadsheet; save it as “CSV UTF-8”"
     reasons = [f"{file}: {why}" for file, why in passed_over]

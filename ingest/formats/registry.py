@@ -3,7 +3,7 @@
 from io import BufferedReader
 
 from ingest.formats import collector_json, history_csv, junit, logs, teamcity_csv
-from ingest.formats.errors import NoResults
+from ingest.formats.errors import EmptyReport, NoResults
 from triage.reported import ReportedRun
 
 DOCUMENT_FORMATS = {
@@ -14,6 +14,7 @@ DOCUMENT_FORMATS = {
 }
 # Where two formats report the same tests, the earlier one tells more about them.
 PREFERENCE = (logs.GO_JSON, logs.SERVICE_MESSAGES, "JUnit XML", logs.GO_TEXT, logs.GOTESTSUM, "TeamCity CSV")
+_OTHER_PACKINGS = {b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"7z\xbc\xaf": "7-Zip"}
 
 
 def read_file(stream: BufferedReader) -> tuple[str, list[ReportedRun]]:
@@ -21,11 +22,14 @@ def read_file(stream: BufferedReader) -> tuple[str, list[ReportedRun]]:
     head = stream.peek()
     if not head:
         raise NoResults("it is empty")
+    for mark, packing in _OTHER_PACKINGS.items():
+        if head.startswith(mark):
+            raise NoResults(f"it is packed with {packing}; unpack it, or use gzip or zip")
     for name, module in DOCUMENT_FORMATS.items():
         if module.recognises(head):
             if runs := [run for run in module.read(stream) if run.attempts or run.failures]:
                 return name, runs
-            raise NoResults(f"it is {name} with no results")
+            raise EmptyReport(f"it is {name} with no results")
     name, run = logs.read_log(stream)
     if not (run.attempts or run.failures):
         raise NoResults(

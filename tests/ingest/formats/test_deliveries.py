@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 
 import pytest
 
@@ -92,3 +94,20 @@ def test_one_execution_in_two_formats_counts_once():
 
 def test_two_files_of_one_format_are_both_kept():
     assert len(read_all(zipped({"first.xml": JUNIT, "rerun.xml": JUNIT.replace("quota", "again")}))) == 2
+
+
+def test_an_idle_shards_report_does_not_cost_the_others(tmp_path):
+    idle, busy = tmp_path / "idle.xml", tmp_path / "busy.xml"
+    idle.write_text('<testsuites><testsuite name="pytest" tests="0"/></testsuites>')
+    busy.write_text(JUNIT)
+    (run,) = read_paths([idle, busy])
+    assert statuses(run) == A_PASSED_B_FAILED
+    assert run.warnings == [f"{idle}: it is JUnit XML with no results"]
+    with pytest.raises(NoResults, match=r"idle\.xml: it is JUnit XML with no results"):
+        read_paths([idle])
+
+
+@pytest.mark.parametrize(("pack", "packing"), [(bz2.compress, "bzip2"), (lzma.compress, "xz")])
+def test_a_packing_that_is_not_read_is_named(pack, packing):
+    with pytest.raises(NoResults, match=f"packed with {packing}"):
+        read(pack(JUNIT.encode()))
