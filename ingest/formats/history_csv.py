@@ -21,6 +21,7 @@ _COLUMNS = ("run", "started_at", "suite", "test", "status", "duration", "message
 _REQUIRED = ("run", "started_at", "test", "status")
 _NAMES = [column_name(column) for column in _COLUMNS]
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}")
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d\d")
 # Exports put an apostrophe before text that a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
@@ -130,6 +131,11 @@ class _History:
         run_id, started_at, variant, url, commit = map(_text, cells)
         if not run_id:
             raise ValueError("the run is empty")
+        if _ROUNDED_NUMBER.fullmatch(run_id):
+            raise ValueError(
+                f"a spreadsheet has rounded the run's id to {run_id}, so runs cannot be told apart;"
+                " open the original with that column as text"
+            )
         run = self._runs.setdefault((run_id, variant), ReportedRun(id=run_id, variant=variant))
         run.url, run.commit = run.url or url, run.commit or commit
         self._dates.setdefault((run_id, variant), set()).update([started_at] if started_at else [])

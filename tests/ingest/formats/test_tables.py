@@ -104,3 +104,9 @@ def test_a_comma_that_could_group_thousands_is_decimal_and_warns():
     run = read(HISTORY.replace("1.5", '"1,500"'))
     assert run.attempts[0].duration == 1.5
     assert "decimal comma" in run.warnings[0]
+
+
+@pytest.mark.parametrize("run", ["1.23457E+11", "1,23457E+11", "2E+12"])
+def test_a_run_id_that_a_spreadsheet_rounded_is_refused(run):
+    with pytest.raises(UnreadableFile, match="line 2: a spreadsheet has rounded the run's id"):
+        read_all(f'{HISTORY_HEADER}"{run}",2025-03-04,s,t,passed,,\n')
