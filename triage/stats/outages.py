@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # "Many" is a tenth of the tests that had been passing, but no fewer than 10, and 20 is always enough.
 MANY_SHARE, MANY_AT_LEAST, MANY_AT_MOST = 0.1, 10, 20
+# In a small project a third of them are enough, if that is more than a handful.
+SMALL_SHARE, SMALL_AT_LEAST = 1 / 3, 6
 # When nearly all of them fail, five are enough.
 BLACKOUT_SHARE, BLACKOUT_AT_LEAST = 0.8, 5
 # How much of a signature's worst ordinary night is still remembered a night later.
@@ -67,9 +69,10 @@ class _Tonight:
         if self.blackout and 2 * struck >= self.fallen and struck >= max(BLACKOUT_AT_LEAST, 1.5 * usual):
             return True
         many = min(max(MANY_SHARE * self.passing, MANY_AT_LEAST), MANY_AT_MOST)
+        many = min(many, max(SMALL_SHARE * self.passing, SMALL_AT_LEAST))
         if signature in self.silent:
             # Having no message is weak evidence of one cause.
-            many = max(many, self.passing / 2)
+            many = max(many, MANY_AT_LEAST, self.passing / 2)
         return struck >= max(many, 2 * usual + 4 * sqrt(usual))
 
 

@@ -35,6 +35,8 @@ def verdicts_of(rows):
         (12, 4000, False),
         (12, 60, True),
         (6, 30, False),
+        (8, 20, True),
+        (5, 12, False),
         (6, 6, True),
         (3, 3, False),
     ],
