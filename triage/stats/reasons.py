@@ -7,6 +7,7 @@ from triage.wording import day, short_commit
 
 # Below this failure rate, the change may have come many runs away from the first or last failure.
 SHARP_RATE = 0.5
+NOTABLE_STREAK = 4  # of failures, in a test that is still called flaky
 
 
 def reason_for(standing: Standing, commits: Mapping[int, str]) -> str:
@@ -18,6 +19,10 @@ def reason_for(standing: Standing, commits: Mapping[int, str]) -> str:
         sentences.append(f"Since {shift.since:%B %Y} only {shift.category.label.lower()} failures.")
     if standing.verdict == Verdict.BROKEN and standing.passes:
         sentences.append(f"It passed its {_last(standing.passes, 'run')}, too few to call it recovered.")
+    if standing.verdict == Verdict.FLAKY and standing.failures_in_a_row >= NOTABLE_STREAK:
+        sentences.append(f"It failed its {_last(standing.failures_in_a_row, 'run')}, so it may be breaking.")
+    if standing.verdict == Verdict.NEW and standing.passes:
+        sentences.append(f"It passed its {_last(standing.passes, 'run')}.")
     if standing.set_aside and standing.present.runs:
         sentences.append(f"An outage failed its {_last(standing.set_aside, 'run')}, left out here.")
     return " ".join(sentences)
@@ -38,7 +43,10 @@ def _grounds(standing: Standing) -> str:
         case Verdict.FLAKY:
             return f"{runs} failed ({present.percent}){after}"
         case Verdict.NEW:
-            return f"{runs} failed{after}, which is too few to say more"
+            failed = {1: "once", 2: "twice"}.get(present.failures, f"{present.failures} times")
+            span = f" in {present.runs:,} runs" if present.runs > present.failures else ""
+            passes = f", after {before.runs:,} {'pass' if before.runs == 1 else 'passes'}" if after else ""
+            return f"it failed {failed}{span}{passes}. It is too early to say more"
         case _:
             return f"{runs} failed{after}"
 

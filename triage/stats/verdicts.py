@@ -40,6 +40,7 @@ class Standing:
     run_before: int = 0  # the runs on either side of the change; 0 if there was none
     first_run: int = 0
     passes: int = 0  # in a row, up to now
+    failures_in_a_row: int = 0  # up to now, that no retry saved
     last_active: date | None = None  # only if it is inactive
     set_aside: int = 0  # failures in outages since its last counted result
     shift: ways.Shift | None = None
@@ -145,6 +146,7 @@ def _standing(test: _Evidence) -> Standing:
         run_before=start.run_before,
         first_run=start.run if start.runs else 0,
         passes=test.passes,
+        failures_in_a_row=test.outright,
     )
 
 

@@ -10,9 +10,17 @@ GOOD = "." * 31
     ("letters", "reason"),
     [
         (GOOD, "Healthy since 1 Jan 2024: 0 of 31 runs failed."),
+        (GOOD + "F", "New since 1 Feb 2024: it failed once, after 31 passes. It is too early to say more."),
+        ("FF", "New since 1 Jan 2024: it failed twice. It is too early to say more."),
         (
-            GOOD + "F",
-            "New since 1 Feb 2024: 1 of 1 run failed, after 0 of 31 before, which is too few to say more.",
+            ".FF..",
+            "New since 2 Jan 2024: it failed twice in 4 runs, after 1 pass. It is too early to say more."
+            " It passed its last 2 runs.",
+        ),
+        (
+            "F.." * 10 + "FFFFF",
+            "Flaky since 1 Jan 2024: 15 of 35 runs failed (43%)."
+            " It failed its last 5 runs, so it may be breaking.",
         ),
         (GOOD + "F" * 9, "Broken since 1 Feb 2024: 9 of 9 runs, after 0 of 31 before."),
         (
