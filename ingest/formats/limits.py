@@ -20,5 +20,10 @@ def check_tests_in_run(count: int) -> None:
         raise LimitExceeded(f"a run has more than the limit of {MAX_TESTS_IN_RUN:,} tests")
 
 
+def check_packing(unpacked: int, packed: int) -> None:
+    if unpacked > max(MAX_UNPACKED_BYTES // 4, packed * MAX_PACKING_RATIO):
+        raise LimitExceeded(f"it unpacks to more than the limit of {MAX_PACKING_RATIO} times its size")
+
+
 def in_megabytes(size: int) -> str:
     return f"{size / 1024**2:,.0f} MB"

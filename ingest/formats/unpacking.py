@@ -90,10 +90,14 @@ class Unpacker:
             self._tar(buffered, name, depth + 1)
 
     def _gzip(self, stream: IO[bytes], name: str, depth: int) -> None:
+        packed = stream.seek(0, io.SEEK_END)
+        stream.seek(0)
         with gzip.GzipFile(fileobj=stream, mode="rb") as content:
             # Gzip does not state its size, and measuring it is far quicker than reading results from it.
             while chunk := content.read(_CHUNK):
                 self._count(size=len(chunk))
+                if content.tell() > limits.MAX_UNPACKED_BYTES // 32:  # enough to judge the rest by
+                    limits.check_packing(content.tell() * packed // stream.tell(), packed)
             content.seek(0)
             self.unpack(cast(IO[bytes], content), name, depth)
 
@@ -130,10 +134,7 @@ class Unpacker:
         if self._bytes > limits.MAX_UNPACKED_BYTES:
             limit = limits.in_megabytes(limits.MAX_UNPACKED_BYTES)
             raise LimitExceeded(f"it unpacks to more than the limit of {limit}")
-        if self._bytes > max(limits.MAX_UNPACKED_BYTES // 4, self._packed_bytes * limits.MAX_PACKING_RATIO):
-            raise LimitExceeded(
-                f"it unpacks to more than the limit of {limits.MAX_PACKING_RATIO} times its size"
-            )
+        limits.check_packing(self._bytes, self._packed_bytes)
 
 
 @contextmanager

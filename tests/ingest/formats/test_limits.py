@@ -70,3 +70,11 @@ def test_memory_does_not_grow_with_the_log(grown):
             tracemalloc.stop()
 
     assert peak(12_000) < 1.3 * peak(3_000)
+
+
+def test_a_gzip_of_filler_is_refused_before_much_of_it_is_unpacked(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1024**3)
+    bomb = io.BytesIO(gzip.compress(bytes(8 * 1024**2)) * 500)
+    with pytest.raises(LimitExceeded, match="times its size"):
+        read_stream(bomb, "bomb")
+    assert bomb.tell() < len(bomb.getvalue()) / 25
