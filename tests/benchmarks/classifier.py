@@ -1,6 +1,7 @@
 """The classifier's speed beside Drain3's on the Azure history, and how its time grows with a log's length.
 
-Run as `python -m tests.benchmarks.classifier`. Neither side keeps results from one message for the next.
+Run as `python -m tests.benchmarks.classifier`. Neither side keeps a message's result. The classifier
+remembers the kinds of the last 1,024 short lines, as it does in use; a round has over 150,000 lines.
 """
 
 import time

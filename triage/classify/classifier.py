@@ -8,6 +8,7 @@ from triage.classify.decision import decide
 from triage.classify.drift import read_drift
 from triage.classify.error_codes import error_codes
 from triage.classify.facts import capacity_facts, may_leak, resource_type, subject_of_wait, timeout_facts
+from triage.classify.lines import without_colours
 from triage.classify.passages import Passage, read_passages
 from triage.classify.quoting import LONGEST_EXCERPT, quote
 from triage.classify.rulebook import Hit
@@ -45,7 +46,7 @@ class Classification:
 
 def classify(text: str) -> Classification:
     """Says why a test failed. The answer depends on nothing but the text, and shows none of its secrets."""
-    log = mask_secrets(text)
+    log = without_colours(mask_secrets(text))
     leak = {"leak": True} if may_leak(log) else {}
     finding = decide(read_passages(log))
     if finding is None:
@@ -87,9 +88,11 @@ def _describe(log: str, passage: Passage, hit: Hit) -> tuple[Facts, Signature]:
         quota = facts.get("quota", "")
         subject = quota if quota in title else f"{quota} quota"
     elif category is Category.TIMEOUT:
-        facts |= timeout_facts(running_text, passage.address)
+        # The lines below tell how far things had got, and may speak of other waits.
+        awaited = subject_of_wait(error[: hit.end].replace("\n", " ") + error[hit.end :].partition("\n")[0])
+        facts |= timeout_facts(running_text, passage.address, awaited)
         if hit.rule.cause != "test_timeout":
-            subject = subject_of_wait(running_text) or facts.get("resource", "")
+            subject = awaited or facts.get("resource", "")
     elif category is Category.ASSERTION:
         subject = resource_type(running_text)
     elif category is Category.CRASH:

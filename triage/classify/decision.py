@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from triage.classify.categories import Category
 from triage.classify.passages import Passage, Role
+from triage.classify.patterns import regex
 from triage.classify.rulebook import Hit, Stage, first_hit
 
-_LAST_ERROR = re.compile(r"last (?:err(?:or)?|exception)\b|status reason:", re.IGNORECASE)
+_LAST_ERROR = regex(r"last (?:err(?:or)?|exception)\b|status reason:", re.IGNORECASE)
 # A wait that such a log line precedes was a wait for room. A retried quota or rate limit has usually passed.
 _LASTING_SHORTAGES = ("placement", "stockout")
 

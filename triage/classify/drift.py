@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from triage.classify.patterns import regex
+
 _LONGEST_LINE = 1000
 _LONGEST_VALUE = 200
 _DEEPEST_PATH = 12
@@ -23,27 +25,30 @@ class Drift:
 
 
 _TYPE = r"(?:module\.[^\s.]+\.)*(?:data\.)?([a-z][a-z0-9]*_\w+)\."
-_HEADER = re.compile(rf"# {_TYPE}.*?(?:(?:will|must) be (\w+)|has (?:been )?(changed|deleted))")
-_OLD_HEADER = re.compile(rf"(UPDATE|CREATE|DESTROY/CREATE|DESTROY): {_TYPE}")
+_HEADER = regex(rf"# {_TYPE}.*?(?:(?:will|must) be (\w+)|has (?:been )?(changed|deleted))")
+_OLD_HEADER = regex(rf"(UPDATE|CREATE|DESTROY/CREATE|DESTROY): {_TYPE}")
+_PULUMI_HEADER = regex(r"[-+~]{1,2} ?([\w-]++:[\w/.-]++:\w++): \((update|replace|create|delete)\)")
 _OLD_ACTIONS = {
     "UPDATE": "updated",
     "CREATE": "created",
     "DESTROY/CREATE": "replaced",
     "DESTROY": "destroyed",
 }
-_BLOCK = re.compile(r"(?:[-+~]|-/\+|\+/-) resource \"(\w+)\"")
-_ENTRY = re.compile(r"(?:([-+~]) +)?(?:\"?([^\s\"=]+)\"?(?: +=(?: |$)| (?=\{)))?(.*)")
-_OLD_ENTRY = re.compile(r"([\w.%#/-]+): +(\".*\") => (\".*\"|<computed>)( \(forces new resource\))?")
+_BLOCK = regex(r"(?:[-+~]|-/\+|\+/-) resource \"(\w+)\"")
+_ENTRY = regex(r"(?:([-+~]) +)?(?:\"?([^\s\"=:]++(?::[^\s\"=:]++)*+)\"?(?: *+[=:](?: |$)| (?=\{)))?(.*)")
+_OLD_ENTRY = regex(r"(?:[-+~] +)?([\w.%#/-]+): +(\".*\") => (\".*\"|<computed>)( \(forces new resource\))?")
 _FORCES = " # forces replacement"
 _UNKNOWN = ("(known after apply)", "<computed>")
-_IMPORT_ENTRY = re.compile(r"([-+])\s+\"([^\"]+)\":\s+(.*?),?$")
-_OLD_IMPORT_ENTRY = re.compile(r"\(string\) \(len=\d+\) \"([^\"]+)\": \(string\) (?:\(len=\d+\) )?(.*?),?$")
-_COMPLAINT_TYPE = re.compile(rf"(?:changes to|plan for|value for|but|resource|\*) {_TYPE}")
-_COMPLAINT = re.compile(
-    r"(?:new value(?::| for)|invalid value for \S+?\.[\w-]+(?:\[\w+\])?) ?\.([\w.\[\]\"-]+?)(?::| (?=was))"
+_IMPORT_ENTRY = regex(r"([-+])\s+\"([^\"]+)\":\s+(.*?),?$")
+_OLD_IMPORT_ENTRY = regex(r"\(string\) \(len=\d+\) \"([^\"]+)\": \(string\) (?:\(len=\d+\) )?(.*?),?$")
+_COMPLAINT_TYPE = regex(rf"(?:changes to|plan for|value for|but|resource|\*|#|failed:) '?{_TYPE}")
+_COMPLAINT = regex(
+    r"(?:new value(?::| for)|after apply|unknown value for \S+?\.[\w-]+"
+    r"|invalid value for \S+?\.[\w-]+(?:\[\w+\])?)"
+    r" ?\.([\w.\[\]\"-]+?)(?::| (?=was)|\.(?: |$))"
     r"(?: ?was (.{1,300}?), but now (.{1,300}?)(?:\.(?:\s|$)|$))?|attribute mismatch: ([\w.#%]+)"
 )
-_PULUMI_DIFF = re.compile(r"\[diff: ([-+~][\w,+~-]+)\]")
+_PULUMI_DIFF = regex(r"\[diff: ([-+~][\w,+~-]+)\]")
 
 
 def read_drift(lines: list[str], text: str) -> list[Drift]:
@@ -62,12 +67,14 @@ def _plan(lines: list[str]) -> list[Drift]:
             sections.append((Drift(header[1], header[2] or "refreshed"), []))
         elif header := _OLD_HEADER.match(line):
             sections.append((Drift(header[2], _OLD_ACTIONS[header[1]]), []))
+        elif header := _PULUMI_HEADER.match(line):
+            sections.append((Drift(header[1], f"{header[2]}d"), []))
         elif block := _BLOCK.match(line):
             if sections[-1][0].resource != block[1]:
                 sections.append((Drift(block[1], "created" if line[:2] == "+ " else "updated"), []))
         elif line.startswith(("Plan: ", "STATE:")):
             break
-        elif line.startswith("Terraform will perform"):
+        elif line.startswith(("Terraform will perform", "OpenTofu will perform")):
             sections = [(Drift(), [])]
         else:
             sections[-1][1].append(line)
@@ -113,7 +120,7 @@ def _changes(lines: list[str]) -> list[tuple[Change, bool]]:
 
 
 def _change(name: str, sign: str, value: str) -> Change:
-    before, _, after = value.removesuffix(",").removesuffix(" ->").partition(" -> ")
+    before, _, after = value.removesuffix(",").removesuffix(" ->").replace(" => ", " -> ").partition(" -> ")
     return Change(name, None, _value(before)) if sign == "+" else Change(name, _value(before), _value(after))
 
 

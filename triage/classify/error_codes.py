@@ -1,10 +1,10 @@
 """Finds the vendor's error code in an error, and its HTTP or gRPC status."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from triage.classify.linear import as_bytes, linear
+from triage.classify.patterns import regex
 from triage.classify.rulebook import Hit, Stage
 
 _CAMEL = r"[A-Z][A-Za-z0-9]*[a-z0-9][A-Z.][\w.]*\w"
@@ -24,9 +24,9 @@ _NUMBERED = (
     r"(?:\(request|Bad |Forbidden|Unauthorized|Not Found|Conflict|Too Many|Internal|Service|Gateway)",
 )
 _FORMS = [linear("|".join(forms)) for forms in (_LABELLED, _BEFORE_COLON, _NUMBERED)]
-_LOOKS_LIKE_CODE = re.compile(rf"{_CAMEL}|[A-Z]+[_:][A-Z_]+")
+_LOOKS_LIKE_CODE = regex(rf"{_CAMEL}|[A-Z]+[_:][A-Z_]+")
 # Labels, and codes that say only that something inside them failed.
-_SAYS_NOTHING = re.compile(
+_SAYS_NOTHING = regex(
     r"Failed|Unknown|InProgress|DeploymentFailed|InvalidTemplateDeployment|Resource(?:Deployment|Operation)Failure"
     r"|RetryableError|CREATE_FAILED|(?:Host|Request|Activity)I[Dd]|StatusCode|Timeout(?:Error|Exception)|Test[A-Z].*"
 )

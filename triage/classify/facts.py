@@ -3,6 +3,7 @@
 import re
 
 from triage.classify.linear import as_bytes, linear
+from triage.classify.patterns import regex
 
 _GOOGLE_REGION = r"(?:us|europe|asia|australia|northamerica|southamerica|me|africa)-[a-z]+\d{1,2}"
 _AWS_REGION = r"(?:us|eu|ap|sa|ca|me|af|il|cn|mx)-(?:gov-)?[a-z]+-\d"
@@ -19,13 +20,13 @@ _CAPACITY = {
     "machine_type": linear(
         r"\b([a-z]{1,2}\d[a-z]{0,2}-(?:(?:standard|(?:high|mega|ultra)(?:mem|cpu|gpu)|custom)"
         r"(?:-\d+[gt]?)+|micro|small|medium)"
-        r"|(?:(?:db|cache|ml)\.)?[a-z]+\d[a-z\d-]*\.(?:nano|micro|small|medium|\d*x?large|metal)"
+        r"|(?:(?:db|cache|ml)\.)?[a-z]+\d[a-z\d-]*\.(?:nano|micro|small|medium|\d*x?large|metal)(?:\.x86|\.arm\d*|\.search)?"
         r"|(?:Standard|Basic)_[A-Z]+\d\w*|(?:VM|BM)\.[A-Z][\w.]*\w|v[2-6](?:e|p|litepod)?-\d+)\b"
     ),
 }
 # Best first: a message often names its quota in more than one way.
 _QUOTA_NAMES = [
-    re.compile(pattern)
+    regex(pattern)
     for pattern in (
         r"[Qq]uota (?:metric |limit |group )?\\?['\"]([^'\"\\]{1,100})\\?['\"]",
         r"exceeding (?:approved |quota limits of )([\w -]{1,60}?)(?: quota|\.)",
@@ -38,36 +39,44 @@ _QUOTA_NAMES = [
         r"nsufficient ([\w ]{1,40}?) quota",
         r"Quota exceeded for (?:resources: \[')?(?!quota)([a-z_]{1,40})[:']",
         r"current (vCPU) limit",
+        r"exceed quota limits: ([\w./-]{1,100}\w)",
+        r"Quota (?:limit )?([A-Z][A-Za-z\d]*[A-Z_][\w-]{1,80}) (?:has been )?exceeded",
+        r"[Mm]aximum number of ([A-Za-z][A-Za-z -]{1,60}?)"
+        r" (?:allowed|reached|exceeded|(?:per|on|for|in|under) )",
+        r"(?:create|have) more than \d+ ([A-Za-z][\w -]{1,60}?)(?: (?:for|in|per) |\.)",
+        r"exceed your ([a-zA-Z ]{1,40}?) (?:limit|quota)",
     )
 ]
 
-_ADDRESS = re.compile(
+_ADDRESS = regex(
     r"(?:\bwith |\* |error: |^)(?:module\.[^\s.]+\.)*(?:data\.)?"
     r"([a-z][a-z0-9]*_[a-z0-9_]+)\.(?!go\b|py\b)[\w-]+"
     r"|in (?:resource|data) \"(\w+)\""
 )
-_SUBJECT = re.compile(
+_SUBJECT = regex(
     r"\b(?i:waiting (?:for|on|to \w+)|creating(?:/updating)?|deleting|updating|modifying)"
     r"(?: (?i:creation of|deletion of|update of|creating|deleting|updating|create|delete|the))*"
     r" ((?:[A-Z][A-Za-z0-9]{1,30} ){0,6}[A-Z][A-Za-z0-9]{1,30}(?: cluster| node pool)?(?![\w-])"
     r"|[a-z]{3,20}(?= to (?:create|delete|update|start|stop)))"
 )
-_TARGET_STATE = re.compile(
+_TARGET_STATE = regex(
     r"(?:to become|to be|to reach|wanted target|waiting for|expected state) (?:state |status )?\\?['\"]\[?"
     r"([A-Za-z_,: ]{1,80})\]?\\?['\"]"
 )
-_LAST_STATE = re.compile(
+_LAST_STATE = regex(
     r"(?i:last state|last status|current state|has state|unexpected status|still in state)"
-    r":? \\?['\"]?(\w[\w-]{0,60}(?:: false)?)"
+    r":? (?:'([^']{1,120})'|\\?['\"]?(\w[\w-]{0,60}))"
 )
 _SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hou": 3600}
 _AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?) ?((?:milli)?sec(?:ond)?s?|min(?:ute)?s?|hours?|ms|[hms])(?![a-z])"
-_LIMIT = re.compile(
+_LIMIT = regex(
     r"(?:time-?out(?: of| after)?[:=]?|timed? ?out (?:after|in)|\(after|waiting up to|within|longer than"
-    r"|execution time of|limit of|timeout >|timed out.{0,120}? after|exceeded after)"
+    r"|execution time of|limit of|timeout >|timed out.{0,120}? after|exceeded after"
+    r"|\(exceeded|ran too long|in the last|finish before|after waiting|within the|times over|waited(?: for)?)"
     rf" ?[\[(>]*((?:{_AMOUNT} ?)+)",
     re.IGNORECASE,
 )
+_PYTHON_LIMIT = regex(r"(?:read|connect) timeout=(\d{1,9})(?:\.0)?\)")
 _LEAK = linear(
     r"(?i)dangling resources|resources? (?:may|might|could) (?:still exist|(?:be|have been) "
     r"(?:left|leaked|orphaned))"
@@ -85,12 +94,12 @@ def capacity_facts(text: str) -> dict[str, str]:
     return facts
 
 
-def timeout_facts(text: str, address: str) -> dict[str, str | float]:
+def timeout_facts(text: str, address: str, awaited: str) -> dict[str, str | float]:
     target, last = _TARGET_STATE.search(text), _LAST_STATE.search(text)
     facts = {
-        "resource": resource_type(address) or resource_type(text) or subject_of_wait(text),
+        "resource": resource_type(address) or resource_type(text) or awaited,
         "target_state": target and target.group(1),
-        "last_state": last and last.group(1),
+        "last_state": last and (last.group(1) or last.group(2)),
         "limit_seconds": _limit_seconds(text),
     }
     return {key: value for key, value in facts.items() if value}
@@ -115,7 +124,8 @@ def may_leak(log: str) -> bool:
 def _limit_seconds(text: str) -> float | None:
     match = _LIMIT.search(text)
     if not match:
-        return None
+        in_seconds = _PYTHON_LIMIT.search(text)
+        return int(in_seconds[1]) if in_seconds else None
     amounts = re.findall(_AMOUNT, match.group(1).lower())
     seconds = round(sum(float(number) * _SECONDS[unit[:3]] for number, unit in amounts), 3)
     return int(seconds) if seconds == int(seconds) else seconds

@@ -3,6 +3,7 @@
 import re
 
 from triage.classify.facts import AZURE_REGION
+from triage.classify.patterns import regex
 
 BLANK = "…"
 _MOST_WORDS = 24
@@ -10,38 +11,38 @@ _REACH = 400
 _SHORTEST_GENERATED = 5
 _CLOSERS = ")]}\"'\\"
 
-_CLAUSE_START = re.compile(r"(?s).*(?:[.!?:;] |[\n\"(\[]|\\n|<Message>)")
-_SENTENCE_END = re.compile(
+_CLAUSE_START = regex(r"(?s).*(?:[.!?:;] |[\n\"(\[]|\\n|<Message>)")
+_SENTENCE_END = regex(
     r"\n|\.(?:[ ,\"'\\]|$)|\\[rn]|\\*\"(?:[,}\]]| \w+=)|</|,? ?status code: \d| Details:|,? [Rr]equest ?I[Dd]"
     r"| \(Service:| ?\{(?!\})|, [a-z]+[A-Z]\w+$|, (?:invalid|forbidden|conflict)$| \(last state"
 )
 # What vendors put between an error's code and its message.
-_ENVELOPE = re.compile(
+_ENVELOPE = regex(
     r"(?s).{0,200}?\b[Mm]essage_?\\*[\"']?(?:[:=>]|=>) ?\\*[\"']?"
     r"|\) when calling the \w+ operation(?: \([^)]*\))?: | desc = | \([\w ]*\) with \w+:\s|[\s\]):,.-]*"
 )
 # What test frameworks put before any error.
-_PREAMBLE = re.compile(
+_PREAMBLE = regex(
     r"(?:[\w.-]+\.go:\d+: |Step \d+(?:/\d+)?,? (?:error: )?|Check failed: |Check \d+/\d+ error: "
     r"|[Ee]rror:\s|\* |Received unexpected error:\s"
     r"|FatalError\{Underlying: |\[?(?:ERROR|FATAL|WARN)\]?:? |Caused by: )*"
 )
 # Quoted and bracketed text. An apostrophe or a closing quote opens nothing.
-_QUOTED = re.compile(
+_QUOTED = regex(
     r"""\"(?<![\w\\]")[^"]*"|\\(?<![\w\\].)\\*"[^"]*"|'(?<!\w')[^']*'|`[^`]*`"""
     r"""|\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>"""
 )
 # After these words, a quote names a part of the API, and is the same every night.
-_LABELS_A_FIELD = re.compile(
+_LABELS_A_FIELD = regex(
     r"(?i)(?:attribute|argument(?: named)?|field|variable|permissions?|parameter|keyerror:|module named"
     r"|action|use namespace|type|property|block|quota|metric|limit|data source|to become|required) $"
 )
-_FIELD = re.compile(r"[A-Za-z][\w.%#:/ \[\]-]{0,80}")
-_CONSTANT = re.compile(r"[A-Z]+(?:_[A-Z]+)*")
-_TERRAFORM_ADDRESS = re.compile(r"(?:module\.[^.]+\.)*(?:data\.)?([a-z][a-z0-9]*_[a-z0-9_]+)\.\S+")
-_QUALIFIED_CLASS = re.compile(r"(?:[a-z]\w*\.)+([A-Z][A-Za-z]+)")
+_FIELD = regex(r"[A-Za-z][\w.%#:/ \[\]-]{0,80}")
+_CONSTANT = regex(r"[A-Z]+(?:_[A-Z]+)*")
+_TERRAFORM_ADDRESS = regex(r"(?:module\.[^.]+\.)*(?:data\.)?([a-z][a-z0-9]*_[a-z0-9_]+)\.\S+")
+_QUALIFIED_CLASS = regex(r"(?:[a-z]\w*\.)+([A-Z][A-Za-z]+)")
 # Words, constants, compounds, product names, permissions and operators. Anything else is an id or a value.
-_WORD = re.compile(
+_WORD = regex(
     r"[A-Za-z]+(?:'[a-z]+|\(s\))?|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+"
     r"|(?:[A-Z][a-z]+|[A-Z]{2,3})(?:-[A-Za-z][a-z]+)+"
     r"|(?:non|pre|post|re|in|soft|read|sub|multi|auto|on|cross|built|time)-[a-z]+|[a-z]+ing/[a-z]+ing"
@@ -50,18 +51,18 @@ _WORD = re.compile(
     r"|[-=<>!&]+"
 )
 # Letters that only look like a word.
-_GENERATED = re.compile(
+_GENERATED = regex(
     rf"(?i:tf_?(?:test|acc)|acctest)|[Tt]est[A-Z_]|[a-z]{{17}}|[a-z]*[b-df-hj-np-tv-xz]{{6}}|{AZURE_REGION}$"
 )
 _BEFORE_A_NAME = {"named", "name", "name:", "called", "id", "ID"}
-_ORDINARY = re.compile(
+_ORDINARY = regex(
     r"(?:is|was|has|must|may|can|cannot|should|does|not|of|in|for|to|or|and|the"
     r"|name|type|version|quota|limit|size|API|already|did|\w+(?:ed|tion))$"
 )
 _BEFORE_A_CODE = {"code", "status", "exitcode", "errno", "signal", "error", "code:", "status:", "exitcode:"}
-_BLANKS = re.compile(rf"{BLANK}(?:[\s,:;=/-]*{BLANK})+")
-_SPACED_REGION = re.compile(rf"(?<= )(?=[A-Z])(?i:{AZURE_REGION})\b")
-_THINGS = re.compile(
+_BLANKS = regex(rf"{BLANK}(?:[\s,:;=/-]*{BLANK})+")
+_SPACED_REGION = regex(rf"(?<= )(?=[A-Z])(?i:{AZURE_REGION})\b")
+_THINGS = regex(
     "service|bucket|cluster|role|instance|subnet|user|topic|table|database|queue|function|network|group|account"
     "|pod|node|project|namespace|secret|key|policy|image|disk|vault|stack|volume|job|server|repository|dataset",
     re.IGNORECASE,

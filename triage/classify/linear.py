@@ -4,6 +4,8 @@ from typing import Any
 
 import re2
 
+from triage.classify.patterns import on_first_use
+
 OPTIONS = re2.Options()
 OPTIONS.encoding = re2.Options.Encoding.LATIN1
 OPTIONS.log_errors = False
@@ -16,4 +18,4 @@ def as_bytes(text: str) -> bytes:
 
 def linear(pattern: str) -> Any:
     """Compiles a pattern for the output of `as_bytes`."""
-    return re2.compile(pattern.encode("ascii"), OPTIONS)
+    return on_first_use(lambda: re2.compile(pattern.encode("ascii"), OPTIONS))

@@ -1,8 +1,12 @@
 """Tells a log line's decoration from its words, and says what kind of line it is."""
 
 import re
+from functools import lru_cache
 
-_COLOUR_CODE = re.compile(r"(?:\x1b|␛|\\u001b|\\x1b|\\033|#x1B|\ufffd)\[[0-9;?]{0,20}[A-Za-z]|\[[0-9;]{1,8}m")
+from triage.classify.patterns import regex
+
+_LONGEST_REMEMBERED = 300
+_COLOUR_CODE = regex(r"(?:\x1b|␛|\\u001b|\\x1b|\\033|#x1B|\ufffd)\[[0-9;?]{0,20}[A-Za-z]|\[[0-9;]{1,8}m")
 
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _STAMP = rf"(?:\d{{2,4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]?\d )?{_CLOCK}"
@@ -39,6 +43,7 @@ _KINDS = {
     "address": (r"with (?:module\.|data\.|provider\[|[a-z0-9]+_\w+\.)\S*$|on \S+ line \d+",),
     "echo": (
         r"\d+: {1,40}(?:[\w\"-]+ +=|(?:resource|data|variable|provider|module|output) \"|\w+ \{)",
+        r"(?:(?:in )?(?:resource|data|provider) )?(?:\"[\w-]++\" ?){1,2}[:{]$",  # the wrapped end of either
         r"├─|\(source code|\w++ ++= \"[^\"]*+\"$",
     ),
     # Says that an error follows, and nothing about it.
@@ -77,14 +82,32 @@ _KINDS = {
     "text": (r"",),
 }
 # Matches any line. The group that matched names its kind, and starts where its words do.
-LINE = re.compile(
+_LINE = regex(
     rf"{_MARGIN}(?:(?=[\d\[A-Z#l=-])(?:{'|'.join(_PREFIXES)}){_MARGIN})*+"
     rf"(?:{'|'.join('(?P<{}>{})'.format(kind, '|'.join(forms)) for kind, forms in _KINDS.items())})",
     re.ASCII,
 )
-_DUMPED = re.compile(r"[^A-Za-z]|[\w-]+: |HTTP/|[A-Z]+ /|\w+=|\S+$")
-_RETRIED = re.compile(r"[Rr]etrying\b|will retry|[Ww]ill be retried|[Dd]ismissed an error as retryable")
-_GAVE_UP = re.compile(r"(?:not|before|after|while|by|out|stop|stopped) retrying")
+_DUMPED = regex(r"[^A-Za-z]|[\w-]+: |HTTP/|[A-Z]+ /|\w+=|\S+$")
+_RETRIED = regex(r"[Rr]etrying\b|will retry|[Ww]ill be retried|[Dd]ismissed an error as retryable")
+_GAVE_UP = regex(r"(?:not|before|after|while|by|out|stop|stopped) retrying")
+
+
+def read_line(line: str) -> tuple[str, str]:
+    """A line's kind, and its words without their decoration."""
+    return _read_short_line(line) if len(line) <= _LONGEST_REMEMBERED else _read_line(line)
+
+
+def _read_line(line: str) -> tuple[str, str]:
+    match = _LINE.match(line)
+    assert match and match.lastgroup
+    kind = match.lastgroup
+    if kind in ("frame", "progress") and " Error: " in line:  # noise and error, run into one line
+        return "error", line[line.index(" Error: ") :].strip()
+    return kind, line[match.start(kind) :].rstrip()
+
+
+# Most of a log is the same few frames and margins, over and over.
+_read_short_line = lru_cache(maxsize=1024)(_read_line)
 
 
 def without_colours(text: str) -> str:

@@ -1,16 +1,16 @@
 """Tells a word that reports an error from the same word in a test's, resource's or attribute's name."""
 
-import re
+from triage.classify.patterns import regex
 
 _REACH = 200
-_NAME_CHARACTERS = re.compile(r"[\w./:#$-]*")
-_TEST_NAME = re.compile(
+_NAME_CHARACTERS = regex(r"[\w./:#$-]*")
+_TEST_NAME = regex(
     r"(?:^|[./:#])(?:[Tt]est(?:[A-Z_0-9])|should[A-Z_])(?!imedOut|ailedDue|ailedException|imeoutExc)"
 )
-_TEST_CLASS_OR_FILE = re.compile(r"\w*(?:Tests?|Suite|Spec|IT|\.(?:go|py|java|scala|tf|[jt]s))\b")
-_ADDRESS = re.compile(r"://|^(?:module|data|var|local)\.|^[a-z0-9]+_\w+\.$")
-_PLANNED_VALUE = re.compile(r'[-+~] \S+ = (?:"[^"]*" -> )?"[^"]*$')
-_NAME_LABEL = re.compile(r"(?:[Nn]ame[d:]?|[Aa]ttribute|argument|resource \"\w+\") [\"']$")
+_TEST_CLASS_OR_FILE = regex(r"\w*(?:Tests?|Suite|Spec|IT|\.(?:go|py|java|scala|tf|[jt]s))\b")
+_ADDRESS = regex(r"://|^(?:module|data|var|local)\.|^[a-z0-9]+_\w+\.$")
+_PLANNED_VALUE = regex(r'[-+~] \S+ = (?:"[^"]*" -> )?"[^"]*$')
+_NAME_LABEL = regex(r"(?:[Nn]ame[d:]?|[Aa]ttribute|argument|resource \"\w+\") [\"']$")
 
 
 def is_in_name(text: str, start: int, end: int) -> bool:

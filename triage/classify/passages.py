@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from triage.classify.lines import LINE, looks_dumped, was_retried, without_colours
+from triage.classify.lines import looks_dumped, read_line, was_retried
 
 _MOST_LINES = 2000
 # A line with this much room left was ended by its author, not wrapped by a terminal.
 _NARROWEST_WRAP = 38
+_WIDEST_WRAP = 100
 
 
 class Role(Enum):
@@ -28,12 +29,15 @@ class Passage:
 
     def add(self, line: str, fresh: bool) -> None:
         """Adds a line. A `fresh` one is known not to continue the line before."""
-        words = line.split()
-        wrapped = (
-            not fresh and words and self.lines and len(self.lines[-1]) + len(words[0]) >= _NARROWEST_WRAP
-        )
-        self.pieces.append((" " if wrapped else "\n") + " ".join(words))
+        spaced = " ".join(line.split())
+        room_needed = len(spaced.partition(" ")[0])
+        wrapped = not fresh and spaced and self.lines and len(self.lines[-1]) + room_needed >= _NARROWEST_WRAP
+        self.pieces.append((" " if wrapped else "\n") + spaced)
         self.lines.append(line)
+
+    def takes(self, line: str) -> bool:
+        """Whether an unmarked line, straight after another, belongs here."""
+        return len(self.lines) < _MOST_LINES and (self.role is Role.ERROR or not was_retried(line))
 
     def close(self) -> "Passage":
         self.text = "".join(self.pieces)[1:]
@@ -65,24 +69,25 @@ _OPENS = {
 }
 # Kinds whose passage ends with their last line. The others take in the unmarked lines that follow.
 _SELF_CONTAINED = ("chatter", "pytest_error")
+_OPEN_ENDED = frozenset(("blank", *_OPENS)) - {"debug", *_SELF_CONTAINED}
 _MID_SENTENCE = (":", ",", " error", " with")
 
 
 def read_passages(log: str) -> Iterator[Passage]:
-    """Yields passages in order, reading no further than the caller asks."""
+    """Yields the passages of a log without colours in order, reading no further than the caller asks."""
     passage = Passage(Role.PLAIN)
     opener = previous = "blank"
-    for line in without_colours(log).splitlines():
-        match = LINE.match(line)
-        assert match and match.lastgroup
-        kind = match.lastgroup
-        if kind in ("frame", "progress") and " Error: " in line:  # noise and error, run into one line
-            kind, words = "error", line[line.index(" Error: ") :].strip()
-        elif kind in _DROPPED or (previous == "python_frame" and line.startswith("    ")):
+    for line in log.splitlines():
+        kind, words = read_line(line)
+        if kind in _DROPPED or (previous == "python_frame" and line.startswith("    ")):
             previous = kind
             continue
-        else:
-            words = line[match.start(kind) :].rstrip()
+        if kind == previous == "text" and opener in _OPEN_ENDED and passage.takes(words):
+            passage.add(words, fresh=False)  # the commonest case, spared the questions below
+            continue
+        if kind == "text" and previous == "chatter" and _goes_on(passage.lines[-1], words):
+            passage.add(words, fresh=False)
+            continue
         adjacent = previous not in _DROPPED and bool(passage.lines)
         kind = _kind_in_context(kind, words, passage, adjacent)
         if opener == "debug" and kind == "text" and not looks_dumped(words):
@@ -100,6 +105,13 @@ def read_passages(log: str) -> Iterator[Passage]:
         previous = kind
     if passage.lines:
         yield passage.close()
+
+
+def _goes_on(line: str, following: str) -> bool:
+    """Whether a log entry was wrapped in mid-sentence."""
+    last_word, next_word = line.rpartition(" ")[2], following.partition(" ")[0].rstrip(",;.")
+    between_words = last_word.isalpha() and next_word.isalpha() and next_word.islower()
+    return between_words and _NARROWEST_WRAP <= len(line) <= _WIDEST_WRAP
 
 
 def _kind_in_context(kind: str, words: str, passage: Passage, adjacent: bool) -> str:

@@ -8,17 +8,23 @@ from typing import Any
 import re2
 
 from triage.classify.linear import OPTIONS, as_bytes, linear
+from triage.classify.patterns import regex
 
 MASK = "[masked]"
 
 _PASSWORD = r"pass(?:word|wd|phrase)|[_.-]pass|[_;]pwd"
-_KEY_KINDS = "api|access|private|account|secret|client|master|primary|secondary|shared|signing|license|auth"
-_NAME = rf"(?i:{_PASSWORD}|secret(?:_?(?:string|data|value))?|token|(?:{_KEY_KINDS})[_-]?key(?:[_-]data)?)"
+_KEY_KINDS = (
+    "api|access|private|account|secret|client|master|primary|secondary|shared|signing|license|auth"
+    "|app|application|subscription|encryption|functions|storage|admin"
+)
+_KEY = rf"(?:{_KEY_KINDS})[_-]?key(?:[_-](?:data|base))?|key_?string"
+_NAME = rf"(?i:{_PASSWORD}|secret(?:_?(?:string|data|value))?|token|{_KEY})"
 _COLOUR = r"(?:\x1b\[[0-9;]*m)*"
 _IS = rf"""\\*["']?{_COLOUR}[ \t]*(?:=>|:=|[:=])[ \t]*{_COLOUR}(?:\(string\) \(len=\d+\) )?"""
 _QUOTED = r'"((?:[^"\\\n]|\\.)*)"?'
 _BARE = r"""([^\s"'\\,;&(<{\[=\x1b][^\s"'\\,;&\x1b]*)"""
 _BASE64 = r"[A-Za-z0-9+/=]"
+_SCHEMES = "basic|bearer|token|negotiate|sharedkey|apikey|ssws"
 _KEY_HEADER = r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----"
 
 # Every group of a pattern is a secret.
@@ -31,12 +37,22 @@ _CERTAIN = (
     r"\b(xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{16,}|sk-(?:proj-|ant-)[\w-]{20,}|sk-[A-Za-z0-9]{32,})",
     r"\b(npm_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,}|do[opr]_v1_[0-9a-f]{40,}|hv[sb]\.[\w-]{20,}|pul-[0-9a-f]{40})",
     r"\b(ATATT[\w=-]{20,}|dapi[0-9a-f]{32}|SG\.[\w-]{20,}\.[\w-]{20,}|\w{14}\.atlasv1\.[\w-]{20,})",
+    r"\b(hf_[A-Za-z]\w{29,}|(?:whsec|glsa|dckr_pat)_[\w-]{24,}|(?:xapp-\d|tskey-[a-z]+)-[\w-]{16,})",
+    r"\b(AGE-SECRET-KEY-1\w+)",
     r"\b(\w{3}\dQ~[\w~.-]{31,34})",  # a Microsoft Entra client secret
     r"\b(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)",
-    r"hooks\.slack\.com/services/([\w/]+)",
+    r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)",
+    r"https?://(\w{20,})@",
+    r"\w:([^\s:@]+)@tcp\(",  # Go's MySQL driver
+    r"[?&](?:key|code)=([\w%+/=-]{16,})",
+    r"(?:PASSWORD|IDENTIFIED BY) '([^'\n]+)'",
+    r"\bPwd=([^\s;]+)",
+    r"""\b(?:(?:docker|podman|az|oc|cf) login|sshpass)(?: [^\n]*?)? -p ["']?([^\s"']+)""",
+    r"""\bmysql\w*(?: -\S+(?: \w\S*)?)* -p["']?([^\s"']+)""",
+    rf'"auth\\*": ?\\*"({_BASE64}{{12,}})',  # Docker's config.json
     r"""://[^\s/:@"']*:([^\s/"']+)@""",
     r"(?i:[?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-(?:signature|credential)))=([\w%+/=.-]+)",
-    rf"""(?i:authorization{_IS}["'\[\\]*(?:basic|bearer|token|negotiate|sharedkey) +)([\w.~+/=:-]+)""",
+    rf"""(?i:authorization{_IS}["'\[\\]*(?:{_SCHEMES}) +)([\w.~+/=:-]+)""",
     r"\bSignature=([0-9a-f]{64})",
     r"(?i:\b(?:set-)?cookie: )([\w.-]+=[^\r\n]+)",
     r"(?i:<\w*(?:password|secretaccesskey|sessiontoken|secret)>)([^<\n]+)</",
@@ -48,21 +64,26 @@ _NAMED = (
     rf'{_NAME}{_IS}\\+"([^"\\\n]+)',
     rf"{_NAME}{_IS}[bu]?'([^'\n]+)",
     rf"{_NAME}{_COLOUR}(?:=| += +){_COLOUR}{_BARE}",
+    rf'{_NAME}", ?"value": ?{_QUOTED}',
     rf"{_NAME}' expected {_QUOTED}(?:, got {_QUOTED})?",
     rf"{_NAME}:? was cty\.StringVal\({_QUOTED}(?:\), but now cty\.StringVal\({_QUOTED})?",
     r"""\s--[a-z-]*(?:password|secret|token|api-key) ["']?([^\s"'-][^\s"']*)""",
     rf"(?m)^[ \t?>-]*[\w.-]*(?i:{_PASSWORD}): +(\S+)\r?$",
 )
 # Also how errors are worded ("reading secret: AccessDenied"), so the value has to look random.
-_DOUBTFUL = (rf"{_NAME}{_COLOUR}: *{_COLOUR}{_BARE}", r"(?i:\bbearer) +([\w.~+/=-]+)")
+_DOUBTFUL = (
+    r"(?m)\bAuthorization: ([\w.~+/=-]{16,})\r?$",
+    rf"{_NAME}{_COLOUR}: *{_COLOUR}{_BARE}",
+    r"(?i:\bbearer) +([\w.~+/=-]+)",
+)
 _PATTERNS = _CERTAIN + _NAMED + _DOUBTFUL
 
-_NO_SECRET = re.compile(
+_NO_SECRET = regex(
     r"(?:null|nil|none|true|false|\*+|<\w+>)$|projects/|arn:|/subscriptions/|var\.|\$\{", re.IGNORECASE
 )
-_RANDOM = re.compile(r"(?=.*[\d!@#$%^*+]|[a-z]+[A-Z].{8}|.{24})(?!\w+(?:Exception|Error)\b).{5,}[^:]$")
+_RANDOM = regex(r"(?=.*[\d!@#$%^*+]|[a-z]+[A-Z].{8}|.{24})(?!\w+(?:Exception|Error)\b).{5,}[^:]$")
 # Tokens that only name a request or a page.
-_HARMLESS_NAME = re.compile(
+_HARMLESS_NAME = regex(
     r"(?:request|client|next|page|idempotency|continuation|help )[_-]?token$", re.IGNORECASE
 )
 

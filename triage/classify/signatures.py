@@ -1,7 +1,6 @@
 """Names one way of failing, whatever the ids, names and times in its message."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from triage.classify.categories import Category
 from triage.classify.drift import Drift
 from triage.classify.error_codes import ErrorCode, error_codes
 from triage.classify.gist import BLANK, first_sentence, generalise, sentence_after, sentence_around
+from triage.classify.patterns import regex
 from triage.classify.rulebook import Hit, Stage
 
 # Raise this with any change that gives a text another signature.
@@ -21,13 +21,13 @@ _DRIFT_TITLES = {
     "inconsistent_result": "Inconsistent result",
     "import_mismatch": "Import differs",
 }
-_INDEX = re.compile(r"\.\d+(?=\.|$)|\[\d+\]")
-_RANDOM_KEY = re.compile(r"(?<=\.)[^.]*(?:\d{4}|tf-?(?:test|acc))[^.]*")
-_GO_FUNCTION = re.compile(r"(?m)^[\s│]*(?:\S*/)?([\w.%-]+\.(?:\(\*?\w+\)\.)?\w+)[\w.]*\((?:0x|\{|\.\.\.|\))")
+_INDEX = regex(r"\.\d+(?=\.|$)|\[\d+\]")
+_RANDOM_KEY = regex(r"(?<=\.)[^.]*(?:\d{4}|tf-?(?:test|acc))[^.]*")
+_GO_FUNCTION = regex(r"(?m)^[\s│]*(?:\S*/)?([\w.%-]+\.(?:\(\*?\w+\)\.)?\w+)[\w.]*\((?:0x|\{|\.\.\.|\))")
 _GO_RUNTIME = ("runtime.", "testing.", "reflect.", "debug.")
-_DETAILS = re.compile(r":\s(?!true')")
-_HAS_WORDS = re.compile(r"[A-Za-z]{3}")
-_COMPLAINS = re.compile(r"(?im)^.{0,300}?(?:error|fail|unable|cannot|could not|exception)")
+_DETAILS = regex(r":\s(?!true')")
+_HAS_WORDS = regex(r"[A-Za-z]{3}")
+_COMPLAINS = regex(r"(?im)^.{0,300}?(?:error|fail|unable|cannot|could not|exception)")
 
 
 class Signature(NamedTuple):

@@ -134,3 +134,29 @@ def test_a_replacement_is_put_down_to_what_forces_it():
 )
 def test_every_kind_of_diff_gives_its_attributes(text):
     assert attributes(text) == [("type", "hdd", "ssd")]
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "value"),
+    [
+        ("Error: Maximum number of service accounts on project reached", "quota", "service accounts"),
+        ("Error: Cannot create more than 10 public addresses in this region", "quota", "public addresses"),
+        ("Too long with no output (exceeded 10m0s)", "limit_seconds", 600),
+        ("ReadTimeout: Read timed out. (read timeout=60)", "limit_seconds", 60),
+        ("timeout while waiting for state to become 'ok' (last state: 'have 0')", "last_state", "have 0"),
+        ("plan check(s) failed: 'widget_box.a' - expected NoOp, got action(s): []", "resource", "widget_box"),
+    ],
+)
+def test_facts_are_read_in_other_tools_words(text, key, value):
+    assert classify(text).facts[key] == value
+
+
+def test_a_pulumi_preview_gives_its_resource_and_attributes():
+    preview = (
+        "error: no changes were expected but changes were proposed\n"
+        "~ widget:index/box:Box: (update)\n    [id=b-1]\n  ~ size: 1 => 2"
+    )
+    assert classify(preview).facts == {
+        "resource": "widget:index/box:Box",
+        "attributes": [{"name": "size", "before": "1", "after": "2"}],
+    }
