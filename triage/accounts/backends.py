@@ -24,7 +24,7 @@ class Throttle(AxesStandaloneBackend):
 class ProxyBackend(RemoteUserBackend):
     """A name that is new gets an account, with no password and no role in any project."""
 
-    def authenticate(self, request: HttpRequest | None, remote_user: str) -> Any:
+    def authenticate(self, request: HttpRequest | None, remote_user: str) -> Any:  # type: ignore[override]
         if len(remote_user) > LONGEST_USERNAME or not remote_user.isprintable():
             return None
         return super().authenticate(request, remote_user)

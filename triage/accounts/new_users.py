@@ -1,14 +1,15 @@
 """What the two kinds of link that create an account share."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
-from django.http import HttpResponse
+from django.http.response import HttpResponseBase
 from django.views.decorators.cache import never_cache
+
+from triage.web.access import View
 
 
 class NewUserForm(UserCreationForm):
@@ -24,11 +25,11 @@ class NewUserForm(UserCreationForm):
         self.fields["password2"].help_text = ""
 
 
-def secret_link(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def secret_link(view: View) -> View:
     """For a route whose address holds a secret, which must reach no Referer header, cache or `?next=`."""
 
     @wraps(view)
-    def guarded(*args: Any, **kwargs: Any) -> HttpResponse:
+    def guarded(*args: Any, **kwargs: Any) -> HttpResponseBase:
         response = view(*args, **kwargs)
         # Under no-referrer, browsers would also hide the Origin that the CSRF check needs.
         response["Referrer-Policy"] = "strict-origin"

@@ -15,7 +15,7 @@ from environ import Env
 Value = TypeVar("Value")
 
 
-def setting(name: str, parse: Callable[[str], Value], default: Value) -> Value:
+def setting(name: str, parse: Callable[[str], Value], default: Any) -> Value:
     """An empty variable counts as unset."""
     text = os.environ.get(name, "").strip()
     try:
