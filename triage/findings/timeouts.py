@@ -21,6 +21,9 @@ from triage.wording import duration
 MOST_JUDGED, MOST_SERIES = 25, 8
 # A week alone has too few passes to judge by.
 FEWEST_DAYS_OF_PASSES = 28
+SHARED_LIMIT = (
+    "This limit is for a whole job or suite. Find what ran long in it, split it, or raise the limit."
+)
 
 
 @dataclass(eq=False)
@@ -85,7 +88,7 @@ def _judge(findings: Sequence[TimeoutFinding], first: date, last: date) -> None:
 
     for finding in findings:
         if finding.limit and not cut_offs[finding]:
-            finding.advice = "The limit is on more than one test, so look at what else ran long."
+            finding.advice = SHARED_LIMIT
             continue
         finding.passes = sorted(
             Pass(night, test_id, seconds, share_used(seconds, usual, finding.limit))

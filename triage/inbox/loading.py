@@ -1,8 +1,9 @@
 """Reads the window from the prepared figures, in three queries."""
 
 from datetime import date
+from typing import Any
 
-from django.db.models import CharField, F
+from django.db.models import CharField, F, QuerySet
 from django.db.models.functions import Cast
 
 from triage.inbox.window import Counts, Lane, Window
@@ -13,15 +14,20 @@ WINDOW_NIGHTS = 28
 DAY = Cast("night", CharField())
 
 
-def latest_nights(project: Project, count: int) -> list[date]:
-    """Oldest first. A night that is stored but not yet counted is not among them."""
-    nights = project.nights.filter(date__lte=project.latest_night).order_by("-date")
-    return list(nights.values_list("date", flat=True).distinct()[:count])[::-1]
+def counted_nights(project: Project, until: date | None = None) -> QuerySet[Any, date]:
+    """The latest first. With no `until`, a night that is stored but not yet counted is not among them."""
+    nights = project.nights.filter(date__lte=until or project.latest_night or date.min)
+    return nights.order_by("-date").values_list("date", flat=True).distinct()
 
 
-def load_window(project: Project) -> Window:
-    """For a project that has a latest night."""
-    window = Window(latest_nights(project, WINDOW_NIGHTS))
+def latest_nights(project: Project, count: int, until: date | None = None) -> list[date]:
+    """Oldest first."""
+    return list(counted_nights(project, until)[:count])[::-1]
+
+
+def load_window(project: Project, until: date | None = None) -> Window:
+    """Ends at the night `until`, or else at the project's latest, which must exist."""
+    window = Window(latest_nights(project, WINDOW_NIGHTS, until))
     places = {night.isoformat(): place for place, night in enumerate(window.nights)}
     scope = {"project": project, "night__in": window.nights}
 

@@ -1,6 +1,6 @@
 """The repeated parts of the chart pages, which a template would draw too slowly."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -9,8 +9,10 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from triage.classify.categories import Category
+from triage.models.failures import CATEGORY_CHOICES
 from triage.stats.rates import Rate
 from triage.templatetags.triage import colour, page
+from triage.web.forms import option_tags
 from triage.web.rates.recent import Mark
 from triage.web.rates.spans import MOST_MONTHS, Span
 from triage.web.rates.wording import interval
@@ -26,14 +28,19 @@ register = template.Library()
 def options(names: list[str], chosen: str | None) -> SafeString:
     """One that was asked for and is not on offer is added, so that the form shows what the page does."""
     offered = [*names, chosen] if chosen and chosen not in names else names
-    return _options(((name, name) for name in offered if name), chosen)
+    return option_tags(((name, name) for name in offered if name), chosen)
+
+
+@register.simple_tag
+def category_options(chosen: str | None) -> SafeString:
+    return option_tags(CATEGORY_CHOICES, chosen)
 
 
 @register.simple_tag
 def month_options(history: Span, chosen: date | None) -> SafeString:
     months = reversed(history.latest(MOST_MONTHS).months)
     pairs = ((f"{month:%Y-%m}", f"{month:%b %Y}") for month in months)
-    return _options(pairs, f"{chosen:%Y-%m}" if chosen else None)
+    return option_tags(pairs, f"{chosen:%Y-%m}" if chosen else None)
 
 
 @register.filter
@@ -88,12 +95,4 @@ def timeline(months: list[tuple[date, Rate]], category: str) -> SafeString:
         label,
         colour(category),
         bars,
-    )
-
-
-def _options(pairs: Iterable[tuple[str, str]], chosen: str | None) -> SafeString:
-    return format_html_join(
-        "",
-        '<option value="{}"{}>{}</option>',
-        ((value, " selected" if value == chosen else "", label) for value, label in pairs),
     )

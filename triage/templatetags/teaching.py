@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 
 from triage.models import Project
 from triage.teaching.choices import LABEL_CHOICES, cause_name, label_name
+from triage.web.forms import option_tags
 from triage.wording import counted, day
 
 register = template.Library()
@@ -26,14 +27,7 @@ def label(labelled: Any) -> str:
 def label_options(labelled: Any = None) -> SafeString:
     """The options of a `label` select, with the present label of a failure or signature chosen."""
     present = f"{labelled.category}:{labelled.cause}" if labelled and labelled.category != "unknown" else ""
-    return format_html_join(
-        "",
-        '<option value="{}"{}>{}</option>',
-        (
-            (value, " selected" if value == present else "", name)
-            for value, name in [("", "Choose…"), *LABEL_CHOICES]
-        ),
-    )
+    return option_tags([("", "Choose…"), *LABEL_CHOICES], present)
 
 
 @register.filter

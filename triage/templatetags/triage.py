@@ -15,10 +15,10 @@ from django.utils.safestring import SafeString
 from triage.classify.categories import Category
 from triage.palette import CATEGORY_COLOURS
 from triage.stats.rates import Rate, percent
-from triage.wording import counted, duration, period, short_commit
+from triage.wording import counted, duration, period, short_commit, some_of
 
 register = template.Library()
-for wording in (counted, duration, percent, period, short_commit):
+for wording in (counted, duration, percent, period, short_commit, some_of):
     register.filter(wording)
 
 WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from datetime import date
 from html import escape
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from triage.classify.categories import Category
 from triage.findings.strikes import Strike, grouped
 from triage.findings.timeouts import TimeoutFinding
 from triage.palette import CATEGORY_COLOURS
+from triage.web.figures import Figure, clear_dots, date_axis, dots, shade
 from triage.wording import day, duration
-
-Figure = dict[str, Any]
 
 
 class NightCount(NamedTuple):
@@ -42,31 +41,33 @@ def night_counts(
 
 
 def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
-    """A night with results and no such failure has a dot, so that it differs from one with no data."""
     nights = [each.night for each in counts]
     clear = [each.night for each in counts if not each.with_facts + each.without_facts]
-    colour = CATEGORY_COLOURS[category]
-    pale = {"color": colour, "opacity": 0.4}
-    traces: list[Figure] = [
-        {
-            "name": "With facts",
-            "y": [each.with_facts or None for each in counts],
-            "marker": {"color": colour},
-        },
-        {"name": "No facts", "y": [each.without_facts or None for each in counts], "marker": pale},
+    stacks = [
+        ("With details", 1, [each.with_facts or None for each in counts]),
+        ("No details", 0.4, [each.without_facts or None for each in counts]),
     ]
-    bars = [trace | {"type": "bar", "x": nights} for trace in traces if any(trace["y"])]
-    dots = _dots("None that night", clear, [0] * len(clear), {"color": "var(--line-strong)", "size": 4})
+    bars = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": nights,
+            "y": heights,
+            "marker": {"color": shade(category, opacity)},
+        }
+        for name, opacity, heights in stacks
+        if any(heights)
+    ]
     tallest = max(each.with_facts + each.without_facts for each in counts)
     layout = {
         "height": 220,
         "barmode": "stack",
         "hovermode": "x unified",
         "showlegend": True,
-        "xaxis": _date_axis(nights),
+        "xaxis": date_axis(nights),
         "yaxis": {"range": [-0.04 * tallest, 1.05 * tallest], "dtick": 1 if tallest < 5 else None},
     }
-    return {"data": [*bars, dots], "layout": layout}
+    return {"data": [*bars, clear_dots("None that night", clear)], "layout": layout}
 
 
 def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
@@ -76,9 +77,9 @@ def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
     unit, suffix = (60, " min") if longest >= 180 else (1, " s")
 
     def trace(name: str, points: list[tuple[date, int | None, float]], marker: Figure) -> Figure:
-        dots = _dots(name, [night for night, *_ in points], [time / unit for *_, time in points], marker)
+        drawn = dots(name, [night for night, *_ in points], [time / unit for *_, time in points], marker)
         texts = [f"{names[test]}<br>{day(night)}: {duration(time)}" for night, test, time in points]
-        return dots | {"hovertext": texts, "hoverinfo": "text"}
+        return drawn | {"hovertext": texts, "hoverinfo": "text"}
 
     data = [
         trace(
@@ -95,7 +96,7 @@ def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
     layout = {
         "height": 250,
         "showlegend": True,
-        "xaxis": _date_axis(nights),
+        "xaxis": date_axis(nights),
         "yaxis": {"ticksuffix": suffix, "range": [0, 1.12 * max(longest, finding.limit or 0) / unit]},
         "shapes": [_limit_line(finding.limit, unit)] if finding.limit else [],
     }
@@ -115,10 +116,6 @@ def timings(finding: TimeoutFinding) -> list[Timing]:
     return sorted(rows, key=lambda row: -row.time_outs)
 
 
-def _dots(name: str, nights: Sequence[date], heights: Sequence[float], marker: Figure) -> Figure:
-    return {"type": "scatter", "mode": "markers", "name": name, "x": nights, "y": heights, "marker": marker}
-
-
 def _limit_line(limit: float, unit: int) -> Figure:
     return {
         "type": "line",
@@ -131,14 +128,3 @@ def _limit_line(limit: float, unit: int) -> Figure:
         "y1": limit / unit,
         "line": {"color": "var(--text)", "width": 1, "dash": "dash"},
     }
-
-
-def _date_axis(nights: Sequence[date]) -> Figure:
-    days = (nights[-1] - nights[0]).days
-    axis: Figure = {
-        "type": "date",
-        "tickformat": "%-d %b" if days < 200 else "%b %Y",
-        "hoverformat": "%-d %b %Y",
-    }
-    # Over a few days Plotly would put ticks between nights.
-    return axis | {"tickvals": list(nights)} if days < 7 else axis

@@ -15,7 +15,7 @@ from triage.findings.strikes import Strike, grouped
 from triage.models import Project
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket
-from triage.web.nights.filters import SpanFilters
+from triage.web.nights.filters import NightSpanFilters
 
 MOST_BARS = 30
 MOST_FACET_ROWS = 8
@@ -51,7 +51,7 @@ class Facet(NamedTuple):
 @dataclass
 class Scene:
     project: Project
-    filters: SpanFilters
+    filters: NightSpanFilters
 
     @property
     def nights(self) -> list[date]:

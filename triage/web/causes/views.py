@@ -16,8 +16,8 @@ from triage.web.access import project_view
 from triage.web.causes.charts import durations_chart, night_counts, nights_chart, timings
 from triage.web.causes.scene import Scene
 from triage.web.causes.values import value_rows
-from triage.web.nights.filters import SpanFilters
-from triage.wording import duration
+from triage.web.facts import fact_text
+from triage.web.nights.filters import NightSpanFilters
 
 FINDINGS_A_PAGE = 10
 MOST_DURATION_CHARTS = 6
@@ -25,15 +25,15 @@ MOST_LEAKS = 15
 
 
 def _fact(key: str) -> Callable[[Strike], str]:
-    return lambda strike: str(strike.facts.get(key, ""))
-
-
-def _limit(strike: Strike) -> str:
-    return duration(limit) if (limit := strike.facts.get("limit_seconds")) else ""
+    return lambda strike: fact_text(key, value) if (value := strike.facts.get(key)) else ""
 
 
 CAPACITY_FACETS = {"Zone or region": place_of, "Machine type": _fact("machine_type"), "Quota": _fact("quota")}
-TIMEOUT_FACETS = {"Resource": _fact("resource"), "Stuck state": _fact("last_state"), "Limit": _limit}
+TIMEOUT_FACETS = {
+    "Resource": _fact("resource"),
+    "Stuck state": _fact("last_state"),
+    "Limit": _fact("limit_seconds"),
+}
 
 
 def _cause_page(describe: Callable[[HttpRequest, Scene], dict[str, Any]]) -> Callable[..., Any]:
@@ -43,7 +43,7 @@ def _cause_page(describe: Callable[[HttpRequest, Scene], dict[str, Any]]) -> Cal
     def view(request: HttpRequest, project: Project) -> HttpResponse:
         context: dict[str, Any] = {}
         if project.latest_night:
-            filters = SpanFilters(request.GET, project)
+            filters = NightSpanFilters(request.GET, project)
             variants = list(project.variants.values_list("name", flat=True))
             context = {"filters": filters, "variants": variants} | describe(request, Scene(project, filters))
         return render(request, f"triage/causes/{name}.html", context)

@@ -26,6 +26,7 @@ from triage.models import Project, Signature
 from triage.models.failures import CATEGORY_CHOICES
 from triage.tickets.coverage import Coverage
 from triage.web.access import project_view
+from triage.web.filters import AddressFilters
 
 PAGE_SIZE = 40
 PREVIEW_SIZE, STOPPED_SHOWN, OUTAGES_SHOWN = 5, 6, 3
@@ -40,9 +41,9 @@ HEADINGS = {
 }
 
 
-class FilterForm(forms.Form):
-    q = forms.CharField(required=False, max_length=200)
-    category = forms.ChoiceField(required=False, choices=[("", "All categories"), *CATEGORY_CHOICES])
+class FilterForm(AddressFilters):
+    q = forms.CharField(label="Search", required=False, max_length=200)
+    category = forms.ChoiceField(required=False, choices=CATEGORY_CHOICES)
     mine = forms.BooleanField(required=False)
     show = forms.ChoiceField(required=False, choices=[(name, name) for name in (*map(str, Group), STOPPED)])
 

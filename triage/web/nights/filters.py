@@ -1,15 +1,15 @@
-"""Which nights the address asks for. A value that cannot be read is reported, and otherwise ignored."""
+"""Which nights the address asks for."""
 
 from datetime import date
 from functools import cached_property
-from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
 from django.http import QueryDict
 
+from triage.inbox.loading import counted_nights, latest_nights
 from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
+from triage.web.filters import AddressFilters
 from triage.wording import day
 
 
@@ -22,23 +22,10 @@ def night_field(label: str) -> forms.DateField:
     )
 
 
-def counted_nights(project: Project) -> QuerySet[Any, date]:
-    """The latest first."""
-    nights = project.nights.filter(date__lte=project.latest_night or date.min)
-    return nights.order_by("-date").values_list("date", flat=True).distinct()
-
-
-class AddressFilters(forms.Form):
+class NightFilters(AddressFilters):
     def __init__(self, query: QueryDict, project: Project) -> None:
         super().__init__(query)
         self.project = project
-
-    def value(self, name: str) -> Any:
-        return self.cleaned_data.get(name)
-
-    @property
-    def problems(self) -> list[str]:
-        return [f"{self[name].label}: {errors[0]}" for name, errors in self.errors.items()]
 
     def night_up_to(self, name: str) -> date | None:
         """The latest night with results, up to the date in this field."""
@@ -50,7 +37,7 @@ class AddressFilters(forms.Form):
         return night
 
 
-class SpanFilters(AddressFilters):
+class NightSpanFilters(NightFilters):
     """A number of nights that have results, ending at `until` or else at the latest."""
 
     lengths = (30, 90, 365)
@@ -76,18 +63,17 @@ class SpanFilters(AddressFilters):
     @cached_property
     def shown(self) -> list[date]:
         """Oldest first."""
-        nights = counted_nights(self.project).filter(date__lte=self.value("until") or date.max)
-        return list(nights[: self.length])[::-1]
+        return latest_nights(self.project, self.length, self.value("until"))
 
 
-class GridFilters(SpanFilters):
+class GridFilters(NightSpanFilters):
     lengths = (14, 30, 60)
 
     category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
     passing = forms.BooleanField(required=False)
 
 
-class CompareFilters(AddressFilters):
+class CompareFilters(NightFilters):
     before = night_field("Earlier night")
     after = night_field("Later night")
 

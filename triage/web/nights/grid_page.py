@@ -10,13 +10,13 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from triage.classify.categories import Category
+from triage.inbox.loading import counted_nights
 from triage.models import Project, Result, Series, SignatureNight
-from triage.models.failures import CATEGORY_CHOICES
 from triage.models.tests import VERDICTS
 from triage.stats.rates import Rate
 from triage.web.access import project_view
 from triage.web.nights.cells import grid_rows
-from triage.web.nights.filters import GridFilters, counted_nights
+from triage.web.nights.filters import GridFilters
 from triage.web.rates.filters import TestsFilters
 from triage.web.rates.selection import Selection
 from triage.web.rates.spans import Span
@@ -55,7 +55,6 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
         "chosen": of_tests.cleaned_data | filters.cleaned_data,
         "narrowed": bool(asked or filters.value("category")),
         "variants": list(project.variants.values_list("name", flat=True)),
-        "categories": CATEGORY_CHOICES,
         "verdicts": VERDICTS,
         "rows": page,
         "grid": rows,

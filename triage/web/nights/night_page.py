@@ -1,6 +1,5 @@
 """One night: how complete it is, and its signatures, failures and runs."""
 
-from copy import copy
 from datetime import date
 from typing import Any
 
@@ -10,10 +9,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from triage.inbox.latest_night import compare_with_usual, completeness
-from triage.inbox.loading import load_window
+from triage.inbox.loading import counted_nights, load_window
 from triage.models import Project, Signature, SignatureNight
 from triage.web.access import project_view
-from triage.web.nights.filters import counted_nights
 from triage.web.nights.tallies import tallies
 from triage.web.rates.entries import as_entries
 
@@ -54,9 +52,7 @@ def night(request: HttpRequest, project: Project, day: str) -> HttpResponse:
 
 def _standing(project: Project, shown: date) -> dict[str, Any]:
     """What the inbox says of the latest night, as of this one."""
-    as_it_was = copy(project)
-    as_it_was.latest_night = shown
-    window = load_window(as_it_was)
+    window = load_window(project, until=shown)
     arrived = completeness(window)
     names = dict(project.variants.values_list("pk", "name"))
     missing = [

@@ -8,8 +8,8 @@ from triage.evidence import split_at
 from triage.models import Attempt, Failure, Project
 from triage.teaching.explain import describe_decision
 from triage.web.access import project_view
+from triage.web.facts import readable_facts
 from triage.web.rates.entries import as_entries
-from triage.web.rates.facts import readable_facts
 
 # Past this, the page shows the excerpt and links to the rest.
 LONGEST_TEXT_SHOWN = 200_000

@@ -1,8 +1,7 @@
-"""What the address asks for. A value that cannot be read is reported, and otherwise ignored."""
+"""Which months and tests the address asks for."""
 
 from datetime import date
 from functools import cached_property
-from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -10,6 +9,7 @@ from django.http import QueryDict
 from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
 from triage.models.tests import VERDICTS
+from triage.web.filters import AddressFilters
 from triage.web.rates.spans import MOST_MONTHS, Span
 
 # Tabs above a chart: the `months` parameter, and how many it means.
@@ -33,7 +33,7 @@ def history_of(project: Project) -> Span | None:
     return Span.of_nights(min(first, project.latest_night), project.latest_night)
 
 
-class SpanFilters(forms.Form):
+class SpanFilters(AddressFilters):
     usual_preset = "12"
 
     months = forms.ChoiceField(choices=[(name, name) for name in PRESETS], required=False)
@@ -52,17 +52,10 @@ class SpanFilters(forms.Form):
             self.cleaned_data.pop("from", None)
             self.add_error("to", f"No results lie between those dates. They cover {self.history}.")
 
-    def value(self, name: str) -> Any:
-        return self.cleaned_data.get(name)
-
     def kept(self) -> dict[str, str]:
         """The parameters that a link to another chart should carry along."""
         months = {name: self.value(name).isoformat()[:7] for name in ("from", "to") if self.value(name)}
         return months | {name: self.value(name) for name in ("months", "outages") if self.value(name)}
-
-    @property
-    def problems(self) -> list[str]:
-        return [f"{self[name].label}: {errors[0]}" for name, errors in self.errors.items()]
 
     @property
     def has_dates(self) -> bool:

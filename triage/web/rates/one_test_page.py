@@ -12,7 +12,8 @@ from triage.inbox.owners import owners_of
 from triage.models import Failure, Project, Series, SeriesMonth, Test
 from triage.stats.rates import Rate
 from triage.web.access import project_view
-from triage.web.rates.charts import Figure, highest_rate, rate_chart
+from triage.web.figures import Figure
+from triage.web.rates.charts import highest_rate, rate_chart
 from triage.web.rates.downloads import rates_download
 from triage.web.rates.entries import as_entries
 from triage.web.rates.filters import OneTestFilters

@@ -10,7 +10,6 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from triage.models import Project, Series
-from triage.models.failures import CATEGORY_CHOICES
 from triage.models.tests import VERDICTS
 from triage.web.access import project_view
 from triage.web.rates.charts import margin_chart
@@ -54,7 +53,6 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
         "suites": suite_names,
         "type_suite": len(suite_names) > MOST_SUITES_TO_PICK,
         "variants": list(project.variants.values_list("name", flat=True)),
-        "categories": CATEGORY_CHOICES,
     }
     return render(request, "triage/rates/tests.html", context)
 

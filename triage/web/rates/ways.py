@@ -12,7 +12,7 @@ from triage.nights import month_of
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket
-from triage.web.rates.facts import Fact, readable_facts
+from triage.web.facts import Fact, readable_facts
 
 MOST_WAYS = 8
 MOST_FACTS = 2

@@ -5,21 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from triage.models import Failure, Signature
+from triage.web.facts import FACT_NAMES, fact_text
 from triage.web.rates.entries import as_entries
-from triage.wording import duration
 
 SAMPLE_SIZE, EXAMPLES, MOST_VALUES = 200, 3, 5
-FACT_NAMES = {
-    "error_code": "Error code",
-    "resource": "Resource",
-    "zone": "Zone",
-    "region": "Region",
-    "machine_type": "Machine type",
-    "quota": "Quota",
-    "target_state": "Waiting for",
-    "last_state": "Last state",
-    "limit_seconds": "Limit",
-}
 
 
 @dataclass
@@ -67,7 +56,7 @@ def sample_of(signature: Signature) -> Sample:
         sample.limit_seconds = sample.limit_seconds or facts.get("limit_seconds")
         sample.leaks += bool(facts.get("leak"))
         for key in facts.keys() & FACT_NAMES.keys():
-            sample.values[key][duration(facts[key]) if key == "limit_seconds" else str(facts[key])] += 1
+            sample.values[key][fact_text(key, facts[key])] += 1
         changes = facts.get("attributes", ())
         sample.drifts.update((each["name"], each["before"], each["after"]) for each in changes)
     examples = Failure.objects.filter(pk__in=_most_varied(rows)).order_by("-night", "-pk")

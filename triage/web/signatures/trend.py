@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from datetime import date
 from html import escape
 from itertools import cycle
-from typing import Any
 
 from django.db.models import F, Sum
 
 from triage.models import SeriesMonth, Signature, SuiteNight
 from triage.nights import days_of, month_of, months_between
-from triage.palette import CATEGORY_COLOURS
 from triage.stats.rates import Rate
+from triage.web.figures import Figure, clear_dots, date_axis, shade
 from triage.web.signatures.span import Span
 
-Figure = dict[str, Any]
 # Variants share the category's colour, and differ in shade and hatching.
 LOOKS = [(1, ""), (0.5, ""), (0.85, "/"), (0.85, "."), (0.3, ""), (0.85, "x")]
 HEIGHT = 230
@@ -81,7 +79,7 @@ def trend_chart(trend: Trend, category: str) -> Figure:
             "name": escape(variant),
             "showlegend": len(trend.variants) > 1,
             "x": trend.periods,
-            "marker": {"color": _shade(category, opacity), "pattern": {"shape": hatch}},
+            "marker": {"color": shade(category, opacity), "pattern": {"shape": hatch}},
         }
         for variant, (opacity, hatch) in zip(trend.variants, cycle(LOOKS))
     ]
@@ -90,19 +88,17 @@ def trend_chart(trend: Trend, category: str) -> Figure:
         "barmode": "group" if trend.runs else "stack",
         "hovermode": "x unified",
         "showlegend": True,
-        "xaxis": {"type": "date", "tickformat": "%-d %b", "hoverformat": "%a %-d %b %Y", "tickangle": 0},
+        "xaxis": _month_axis(trend.periods) if trend.by_month else date_axis(trend.periods),
         "yaxis": {"tickformat": ".1~%"} if trend.runs else _whole_numbers(trend),
     }
-    if trend.by_month:
-        layout["xaxis"] |= {"tickformat": "%b<br>%Y", "hoverformat": "%B %Y", "tick0": trend.periods[0]}
-        layout["xaxis"]["dtick"] = f"M{1 + len(trend.periods) // 13}"
-    return {"data": [*bars, _clear_marks(trend)], "layout": layout}
+    totals = _totals(trend)
+    clear = [period for period in sorted(trend.tested) if not totals[period]]
+    return {"data": [*bars, clear_dots("Not seen", clear, size=6 if trend.by_month else 4)], "layout": layout}
 
 
-def _shade(category: str, opacity: float) -> str:
-    """A legend ignores a bar's own opacity."""
-    red, green, blue = bytes.fromhex(CATEGORY_COLOURS[category].removeprefix("#"))
-    return f"rgba({red},{green},{blue},{opacity})"
+def _month_axis(months: list[date]) -> Figure:
+    ticks = {"tick0": months[0], "dtick": f"M{1 + len(months) // 13}", "tickangle": 0}
+    return {"type": "date", "tickformat": "%b<br>%Y", "hoverformat": "%B %Y", **ticks}
 
 
 def _rate_bars(trend: Trend, variant: str) -> Figure:
@@ -127,19 +123,3 @@ def _totals(trend: Trend) -> dict[date, int]:
 
 def _whole_numbers(trend: Trend) -> Figure:
     return {"dtick": 1} if max(_totals(trend).values(), default=0) < 6 else {"tickformat": ",d"}
-
-
-def _clear_marks(trend: Trend) -> Figure:
-    """Sets results without this failure apart from no results at all."""
-    totals = _totals(trend)
-    clear = [period for period in sorted(trend.tested) if not totals[period]]
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "Not seen",
-        "x": clear,
-        "y": [0] * len(clear),
-        "marker": {"color": "var(--good)", "size": 6 if trend.by_month else 4},
-        "cliponaxis": False,
-        "hoverinfo": "x+name",
-    }

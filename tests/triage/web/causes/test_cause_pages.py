@@ -39,9 +39,9 @@ def test_failures_with_no_facts_are_counted_as_such(project, visit):
 
     page = visit("capacity/")
 
-    assert "1 of 3 have no facts" in text(page, "by-night")
+    assert "1 of 3 have no details" in text(page, "by-night")
     drawn = traces(figures(page)[0])
-    assert (drawn["With facts"]["y"], drawn["No facts"]["y"]) == ([1, 1, None], [1, None, None])
+    assert (drawn["With details"]["y"], drawn["No details"]["y"]) == ([1, 1, None], [1, None, None])
 
 
 def test_a_night_on_which_the_variant_did_not_run_is_not_drawn_as_clear(project, visit):

@@ -5,10 +5,17 @@ from typing import Any, NamedTuple
 from triage.wording import duration
 
 # The most telling first. A database may not keep the order that they were stored in.
-ORDER = (
-    *("quota", "zone", "machine_type", "region"),
-    *("last_state", "limit_seconds", "target_state", "resource", "error_code", "leak"),
-)
+FACT_NAMES = {
+    "quota": "Quota",
+    "zone": "Zone",
+    "machine_type": "Machine type",
+    "region": "Region",
+    "last_state": "Last state",
+    "limit_seconds": "Limit",
+    "target_state": "Waiting for",
+    "resource": "Resource",
+    "error_code": "Error code",
+}
 
 
 class Fact(NamedTuple):
@@ -18,18 +25,14 @@ class Fact(NamedTuple):
 
 def readable_facts(facts: dict[str, Any]) -> list[Fact]:
     changes = [Fact(each["name"], _change(each)) for each in facts.get("attributes", ())]
-    keys = [*ORDER, *sorted(facts.keys() - {*ORDER, "attributes"})]
-    return changes + [_fact(key, facts[key]) for key in keys if facts.get(key)]
+    named = [Fact(name, fact_text(key, facts[key])) for key, name in FACT_NAMES.items() if facts.get(key)]
+    return changes + named + ([Fact("Leak", "possible")] if facts.get("leak") else [])
+
+
+def fact_text(key: str, value: Any) -> str:
+    return duration(value) if key == "limit_seconds" else str(value)
 
 
 def _change(attribute: dict[str, Any]) -> str:
     sides = (attribute.get("before"), attribute.get("after"))
     return " → ".join({None: "(none)", "": '""'}.get(side, str(side)) for side in sides)
-
-
-def _fact(key: str, value: Any) -> Fact:
-    if key == "limit_seconds":
-        return Fact("Limit", duration(value))
-    if key == "leak":
-        return Fact("Leak", "possible")
-    return Fact(key.replace("_", " ").capitalize(), str(value))
