@@ -51,4 +51,6 @@ class ReportedRun:
     commit: str = ""
     # Names a build that can both be scraped and arrive in a file, such as "teamcity:1234".
     build_key: str = ""
+    # Of its whole file. It tells apart runs that have the same results, and neither id nor date.
+    fingerprint: str = field(default="", compare=False)
     warnings: list[str] = field(default_factory=list)

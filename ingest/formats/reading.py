@@ -3,15 +3,14 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
 from ingest.formats import limits
 from ingest.formats.errors import EmptyReport, LimitExceeded, NoResults, UnreadableFile
 from ingest.formats.overlap import drop_overlap
-from ingest.formats.registry import PREFERENCE, read_file
-from ingest.formats.unpacking import Unpacker, is_clutter, naming
+from ingest.formats.registry import PREFERENCE, TABLES, read_file
+from ingest.formats.unpacking import PlainFile, Unpacker, is_clutter, naming
 from triage.reported import ReportedRun
 
 _FILES_TO_NAME = 5
@@ -110,14 +109,16 @@ class _Delivery:
         runs[0].warnings.extend(self._warnings)
         return runs
 
-    def _read(self, name: str, stream: BufferedReader) -> None:
+    def _read(self, file: PlainFile) -> None:
         try:
-            format_name, runs = read_file(stream)
+            format_name, runs = read_file(file.stream)
         except NoResults as error:
-            self._passed_over.append((name, error.with_traceback(None)))
+            self._passed_over.append((file.name, error.with_traceback(None)))
             return
         for run in runs:
-            run.warnings = [f"{name}: {warning}" for warning in run.warnings]
+            run.warnings = [f"{file.name}: {warning}" for warning in run.warnings]
+            if format_name not in TABLES:
+                run.fingerprint = file.fingerprint()
         self._runs.extend(runs)
         self._unnamed_by_format[format_name].extend(run for run in runs if not run.id)
 

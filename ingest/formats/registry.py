@@ -12,6 +12,8 @@ DOCUMENT_FORMATS = {
     "history CSV": history_csv,
     "TeamCity CSV": teamcity_csv,
 }
+# These hold nothing but results, and a spreadsheet may save the same ones in other words.
+TABLES = ("history CSV", "TeamCity CSV")
 # Where two formats report the same tests, the earlier one tells more about them.
 PREFERENCE = (logs.GO_JSON, logs.SERVICE_MESSAGES, "JUnit XML", logs.GO_TEXT, logs.GOTESTSUM, "TeamCity CSV")
 _OTHER_PACKINGS = {b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"7z\xbc\xaf": "7-Zip"}

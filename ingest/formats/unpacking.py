@@ -1,6 +1,8 @@
 """The plain files inside gzip, zip and tar, within the limits. Nothing is written under a member's name."""
 
+import codecs
 import gzip
+import hashlib
 import io
 import lzma
 import shutil
@@ -10,13 +12,14 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any, cast
+from typing import IO, Any, NamedTuple, cast
 
 from ingest.formats import limits
 from ingest.formats.errors import LimitExceeded, UnreadableFile
 
 _HEAD_BYTES = 256 * 1024  # what `peek` shows of a file, to recognise it by
 _CHUNK = 1024**2
+_LAYOUT = b" \t\r\n" + codecs.BOM_UTF8  # what changes when a file is saved again
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, OSError)
 # What zipfile and tarfile raise for encryption, unknown methods and nonsense in a header.
 _BAD_HEADER = (RuntimeError, ValueError, OverflowError)
@@ -46,6 +49,11 @@ class _Source(io.RawIOBase):
     def __init__(self, stream: IO[bytes], on_read: Callable[[], None]) -> None:
         self._stream = stream
         self._on_read = on_read
+        self._hash = hashlib.sha256()
+
+    def fingerprint(self) -> str:
+        """Of all that has been read."""
+        return self._hash.hexdigest()
 
     def readable(self) -> bool:
         return True
@@ -53,15 +61,22 @@ class _Source(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         data = self._stream.read(len(buffer))
         buffer[: len(data)] = data
+        self._hash.update(data.translate(None, _LAYOUT))
         self._on_read()
         return len(data)
 
 
+class PlainFile(NamedTuple):
+    name: str
+    stream: io.BufferedReader
+    fingerprint: Callable[[], str]  # to call once the stream has been read
+
+
 class Unpacker:
-    """Unpacks one delivered file, and calls `read` with the name and the stream of each plain file in it."""
+    """Unpacks one delivered file, and calls `read` with each plain file in it."""
 
     def __init__(
-        self, file: IO[bytes], read: Callable[[str, io.BufferedReader], None], on_read: Callable[[], None]
+        self, file: IO[bytes], read: Callable[[PlainFile], None], on_read: Callable[[], None]
     ) -> None:
         self._file = file
         self._read = read
@@ -72,11 +87,12 @@ class Unpacker:
 
     def unpack(self, stream: IO[bytes], name: str, depth: int = 0) -> None:
         """At depth 0 the stream must be seekable. Errors get their member's name, but not the file's."""
-        buffered: io.BufferedReader = io.BufferedReader(_Source(stream, self._on_read), _HEAD_BYTES)
+        source = _Source(stream, self._on_read)
+        buffered: io.BufferedReader = io.BufferedReader(source, _HEAD_BYTES)
         head = buffered.peek()
         is_gzip, is_zip = head.startswith(b"\x1f\x8b"), head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
         if not (is_gzip or is_zip or head[257:263] in (b"ustar\0", b"ustar ")):
-            self._read(name, buffered)
+            self._read(PlainFile(name, buffered, source.fingerprint))
         elif depth >= limits.MAX_NESTING:
             raise LimitExceeded(f"archives are nested deeper than the limit of {limits.MAX_NESTING}")
         elif is_gzip or is_zip:

@@ -19,6 +19,8 @@ class IncomingRun:
     ci_id: str
     given_start: datetime | None = None  # it overrides the parts' own
     parts: dict[str, ReportedRun] = field(default_factory=dict)  # by the digest of their contents
+    # Quick tests can report the same results night after night, so with no date the rest of a file counts.
+    fingerprints: set[str] = field(default_factory=set)
 
     def first(self, name: str) -> str:
         """The first value that any part has for a field, in an order that does not depend on arrival."""
@@ -40,13 +42,17 @@ def identify_runs(
         run = runs.setdefault((name.lower(), ci_id), IncomingRun(name, ci_id))
         if not part.id:
             run.given_start = started_at
+        if part.fingerprint and not (part.started_at or started_at):
+            run.fingerprints.add(part.fingerprint)
         run.parts[_contents_digest(part)] = replace(
             part,
             started_at=_in_utc(part.started_at, zone) or started_at,
             queued_at=_in_utc(part.queued_at, zone),
         )
     for run in runs.values():
-        run.ci_id = run.ci_id or digest_of(*sorted(run.parts), str(started_at or ""))[:16]
+        run.ci_id = (
+            run.ci_id or digest_of(*sorted([*run.parts, *run.fingerprints]), str(started_at or ""))[:16]
+        )
 
     warnings = list(dict.fromkeys(warning for part in parts for warning in part.warnings))
     if (run_id or started_at) and any(part.id and part.started_at for part in parts):
