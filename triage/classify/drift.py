@@ -1,6 +1,7 @@
 """Reads which resources and attributes drifted, from a plan, an import check or Terraform's complaint."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,6 +16,13 @@ class Change(NamedTuple):
     name: str
     before: str | None
     after: str | None
+
+
+class _Block(NamedTuple):
+    name: str
+    forces: bool  # a replacement
+    changed: bool
+    changes_before: int
 
 
 @dataclass(slots=True)
@@ -35,7 +43,7 @@ _OLD_ACTIONS = {
     "DESTROY": "destroyed",
 }
 _BLOCK = regex(r"(?:[-+~]|-/\+|\+/-) resource \"(\w+)\"")
-_ENTRY = regex(r"(?:([-+~]) +)?(?:\"?([^\s\"=:]++(?::[^\s\"=:]++)*+)\"?(?: *+[=:](?: |$)| (?=\{)))?(.*)")
+_ENTRY = regex(r"(?:([-+~]) +)?(?:\"?([^\s\"=]+)\"?(?: +=(?: |$)| (?=\{))|(\w+) *: )?(.*)")
 _OLD_ENTRY = regex(r"(?:[-+~] +)?([\w.%#/-]+): +(\".*\") => (\".*\"|<computed>)( \(forces new resource\))?")
 _FORCES = " # forces replacement"
 _UNKNOWN = ("(known after apply)", "<computed>")
@@ -101,22 +109,40 @@ def _telling_changes(changes: list[tuple[Change, bool]]) -> list[Change]:
 
 def _changes(lines: list[str]) -> list[tuple[Change, bool]]:
     changes = []
-    blocks: list[tuple[str, bool]] = []  # each open block's name, and whether it forces a replacement
-    for line in lines:
+    blocks: list[_Block] = []
+    # The last line closes a block that the log cuts off.
+    for line in [*_without_heredocs(lines), "}"]:
         if line.startswith(("}", "]", ")")):
+            # Marked as changed, but what changed is sensitive or cut off.
+            if blocks and blocks[-1].changed and blocks[-1].changes_before == len(changes):
+                changes.append(_within(blocks, Change("", None, None), forces=False))
             del blocks[-1:]
             continue
         entry = _ENTRY.match(line.removesuffix(_FORCES))
         assert entry  # every part of it is optional
-        sign, name, value = entry.groups("")
+        sign, name, pulumi_name, value = entry.groups("")
+        name = name or pulumi_name
         forces = line.endswith(_FORCES)
         if value.endswith(("{", "[", "(")):
-            blocks.append((name, forces))
-        elif sign and (name or any(block for block, _ in blocks[:_DEEPEST_PATH])):
-            outer = blocks[:_DEEPEST_PATH]
-            path = ".".join(filter(None, [*(block for block, _ in outer), name]))
-            changes.append((_change(path, sign, value), forces or any(forced for _, forced in outer)))
+            blocks.append(_Block(name, forces, bool(sign and name), len(changes)))
+        elif sign and (name or any(block.name for block in blocks[:_DEEPEST_PATH])):
+            changes.append(_within(blocks, _change(name, sign, value), forces))
     return changes
+
+
+def _within(blocks: list[_Block], change: Change, forces: bool) -> tuple[Change, bool]:
+    outer = blocks[:_DEEPEST_PATH]
+    path = ".".join(filter(None, [*(block.name for block in outer), change.name]))
+    return Change(path, change.before, change.after), forces or any(block.forces for block in outer)
+
+
+def _without_heredocs(lines: list[str]) -> Iterator[str]:
+    """A text of many lines is one value, whatever its own lines look like."""
+    inside = False
+    for line in lines:
+        if not inside:
+            yield line.replace("<<-EOT", "")
+        inside = not line.startswith("EOT") if inside else "= <<-EOT" in line
 
 
 def _change(name: str, sign: str, value: str) -> Change:

@@ -13,7 +13,7 @@ _LABELLED = (
     r"""(?:\b(?:[Ee]rror ?)?[Cc]ode|\bStatus)\\*["']?(?:=>|[:=]) ?\\*["']([A-Za-z][\w.-]*\w)\\*["']""",
     r"(?:ERROR CODE:|Error ?Code:|\b[Cc]ode:|code =|api error|An error occurred \(|<Code>) ?([A-Z][\w.]*\w)",
     r"(?:with error:|RequestID: [\w-]+,|Error: \d\d\d-) ?([A-Z][\w.]*\w)[:,]",
-    r"\b(AADSTS\d+|TC_[A-Z_]+)\b",
+    r"\b(AADSTS\d+|ORA-\d{5}|TC_[A-Z_]+)\b",
     r"(?:\[|generic::)([A-Z]+_[A-Z_]+)[\]:]",
 )
 _BEFORE_COLON = (rf"(?:^|: )({_CAMEL}|Throttling|Unsupported):(?: |$)",)

@@ -86,6 +86,7 @@ def describe_rule(rule_id: str) -> str:
 def first_hit(text: str, start: int = 0) -> Hit | None:
     """The earliest rule that matches the text from `start` on, outside any name."""
     data = as_bytes(text).replace(b"\n", b" ").replace(rb"\n", b"  ")
+    # Candidates only: the rules after the first that fits never need to run.
     for rank in sorted(_prefilter().Match(data[start:], potential=True) or ()):
         rule, pattern, unless = _compiled(rank)
         for match in islice(pattern.finditer(data, start), _MATCHES_TRIED):

@@ -22,7 +22,7 @@ _DRIFT_TITLES = {
     "import_mismatch": "Import differs",
 }
 _INDEX = regex(r"\.\d+(?=\.|$)|\[\d+\]")
-_RANDOM_KEY = regex(r"(?<=\.)[^.]*(?:\d{4}|tf-?(?:test|acc))[^.]*")
+_RANDOM_KEY = regex(r"(?<=\.)[^.]*(?:\d{4}|tf[-_]?(?:test|acc))[^.]*")
 _GO_FUNCTION = regex(r"(?m)^[\s│]*(?:\S*/)?([\w.%-]+\.(?:\(\*?\w+\)\.)?\w+)[\w.]*\((?:0x|\{|\.\.\.|\))")
 _GO_RUNTIME = ("runtime.", "testing.", "reflect.", "debug.")
 _DETAILS = regex(r":\s(?!true')")

@@ -160,3 +160,18 @@ def test_a_pulumi_preview_gives_its_resource_and_attributes():
         "resource": "widget:index/box:Box",
         "attributes": [{"name": "size", "before": "1", "after": "2"}],
     }
+
+
+@pytest.mark.parametrize(
+    ("body", "names"),
+    [
+        ("~ script = <<-EOT\n- a = 1\n+ a = 2\nEOT\n~ size = 1 -> 2", ["script", "size"]),
+        ("~ login {\n# At least one attribute in this block is (or was) sensitive,\n}", ["login"]),
+        ("~ template {\n~ ports = [", ["template.ports"]),
+        ('~ hosts = [\n- "a: b",\n]', ["hosts"]),
+    ],
+    ids=["many lines", "sensitive", "cut off", "list"],
+)
+def test_a_change_whose_value_is_not_shown_plainly_is_still_named(body, names):
+    facts = classify(f"the plan was not empty.\n# widget_box.a will be updated in-place\n{body}").facts
+    assert [attribute["name"] for attribute in facts["attributes"]] == names
