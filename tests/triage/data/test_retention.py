@@ -65,7 +65,11 @@ def test_labels_survive_a_rebuild_under_later_rules(project, monkeypatch):
     messages = [add(project, 40, log("C")), add(project, 41, log("T", "using the shared test network"))]
     add_rule(
         ProjectRule(
-            project=project, kind="text", pattern="shared test network", category="service_error", cause="internal"
+            project=project,
+            kind="text",
+            pattern="shared test network",
+            category="service_error",
+            cause="internal",
         )
     )
     derive(project)
@@ -96,7 +100,11 @@ def test_a_signature_stays_whole_when_a_later_classifier_gives_it_another_key(pr
 def test_a_log_stays_if_a_rule_needs_all_of_it(project):
     message = add(project, 40, log("C", "opening"))
     pattern = "(?s)opening.*capacity"
-    add_rule(ProjectRule(project=project, kind="pattern", pattern=pattern, category="service_error", cause="internal"))
+    add_rule(
+        ProjectRule(
+            project=project, kind="pattern", pattern=pattern, category="service_error", cause="internal"
+        )
+    )
     drop_old_logs(project)
     assert is_whole(message)
 
