@@ -16,7 +16,7 @@ LONGEST_QUOTE = 140
 
 @dataclass(frozen=True)
 class Stop:
-    """It has been away for longer than chance explains."""
+    """It has been quiet for long enough."""
 
     last_night: date
     passed_since: bool  # if not, its tests are skipped, gone or failing in another way

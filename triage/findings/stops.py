@@ -10,21 +10,12 @@ from django.db.models import Max
 from triage.findings.finding import Finding, Stop
 from triage.models import Project, Result
 from triage.outcomes import Outcome
+from triage.stats.stopping import has_stopped
 
-FEWEST_QUIET_NIGHTS = 3
-CHANCE = 0.05
 # What strikes on fewer of its nights may have been mended long after it was last seen.
 STEADY_SHARE = 0.8
 # The latest of a finding's tests speak for it, which keeps the queries small.
 MOST_SERIES = 10
-
-
-def has_gone_quiet(struck: Collection[date], nights: Sequence[date]) -> bool:
-    """`nights` are those on which it could have struck, oldest first."""
-    quiet = len(nights) - bisect_right(nights, max(struck))
-    # One more night in the divisor, so that a short streak is not taken for a certainty.
-    share = len(struck) / (_length(struck, nights) + 1)
-    return quiet >= FEWEST_QUIET_NIGHTS and (1 - share) ** quiet < CHANCE
 
 
 def mark_stops(project: Project, findings: Sequence[Finding], first: date, last: date) -> None:
@@ -37,7 +28,7 @@ def mark_stops(project: Project, findings: Sequence[Finding], first: date, last:
         variants = {strike.variant_id for strike in finding.strikes}
         struck = {strike.night for strike in finding.strikes}
         nights = sorted(struck.union(*(by_variant[variant] for variant in variants)))
-        if has_gone_quiet(struck, nights):
+        if has_stopped([night in struck for night in nights]):
             quiet.append(finding)
             if len(struck) > 1 and len(struck) >= STEADY_SHARE * _length(struck, nights):
                 next_nights[finding] = nights[bisect_right(nights, finding.last_night)]

@@ -21,9 +21,7 @@ from triage.wording import duration
 MOST_JUDGED, MOST_SERIES = 25, 8
 # A week alone has too few passes to judge by.
 FEWEST_DAYS_OF_PASSES = 28
-SHARED_LIMIT = (
-    "This limit is for a whole job or suite. Find what ran long in it, split it, or raise the limit."
-)
+SHARED_LIMIT = "This limit is for a whole job or suite. Find what ran long in it, or raise the limit."
 
 
 @dataclass(eq=False)

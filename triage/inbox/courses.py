@@ -8,12 +8,12 @@ from itertools import dropwhile
 
 from triage.inbox.window import Counts, Window
 from triage.inbox.worsening import Level, Point, Rise, dispersion, find_rise, mean
+from triage.stats.stopping import chance_of_quiet, has_stopped, quiet_at_end
 
 FRESH_NIGHTS = 3  # so that Monday's inbox still has Saturday's news
 RECENT_NIGHTS = 7
 LEAST_EXPOSURE = 0.2
-CHANCE_TO_STOP, CHANCE_TO_RETURN = 0.05, 0.005
-HABIT_NIGHTS = 28
+CHANCE_TO_RETURN = 0.005
 
 
 @dataclass
@@ -28,16 +28,11 @@ class Course:
 
     @cached_property
     def quiet_nights(self) -> int:
-        return _quiet_at_end([point.failures > 0 for point in self.points])
+        return quiet_at_end([point.failures > 0 for point in self.points])
 
     @property
     def has_stopped(self) -> bool:
-        struck = [point.failures > 0 for point in self.points]
-        if self.quiet_nights < FRESH_NIGHTS:
-            return False
-        return (
-            self.quiet_nights >= RECENT_NIGHTS or sum(struck) < 2 or _chance_of_quiet(struck) < CHANCE_TO_STOP
-        )
+        return has_stopped([point.failures > 0 for point in self.points])
 
     @property
     def level(self) -> Level:
@@ -58,8 +53,8 @@ class Course:
         if not any(struck[-FRESH_NIGHTS:]):
             return 0
         before = struck[: struck.index(True, -FRESH_NIGHTS)]
-        away = _quiet_at_end(before)
-        return away if away >= RECENT_NIGHTS and _chance_of_quiet(before) < CHANCE_TO_RETURN else 0
+        away = quiet_at_end(before)
+        return away if away >= RECENT_NIGHTS and chance_of_quiet(before) < CHANCE_TO_RETURN else 0
 
 
 def course_of(window: Window, signature_id: int, first_seen: date | None = None) -> Course:
@@ -97,19 +92,3 @@ def nightly_totals(window: Window, counts: Counts) -> list[int]:
         for night, count in nights.items():
             totals[night] += count
     return totals
-
-
-def _quiet_at_end(struck: Sequence[bool]) -> int:
-    return next((quiet for quiet, failed in enumerate(reversed(struck)) if failed), len(struck))
-
-
-def _chance_of_quiet(struck: Sequence[bool]) -> float:
-    """Of the quiet nights at the end, had it gone on as before. That rate is unsure too (Beta-binomial)."""
-    quiet = _quiet_at_end(struck)
-    habit = list(dropwhile(lambda failed: not failed, struck[: len(struck) - quiet][-HABIT_NIGHTS:]))
-    # The first and last are failures by construction, and so are no evidence.
-    between = habit[1:-1]
-    chance = 1.0
-    for night in range(min(quiet, HABIT_NIGHTS)):
-        chance *= (between.count(False) + 1 + night) / (len(between) + 2 + night)
-    return chance

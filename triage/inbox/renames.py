@@ -2,8 +2,10 @@
 
 from difflib import get_close_matches
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.utils import timezone
 
 from triage.errors import BadInput
 from triage.models import Failure, Project, Result, Series, SeriesMonth, SeriesMonthCategory, Staleness, Test
@@ -11,9 +13,10 @@ from triage.wakeups import wake
 
 MOST_CANDIDATES = 20
 LIKENESS = 0.7
+MERGE_FIELDS = ["merged_into", "merged_by", "merged_at"]
 
 
-def merge_tests(project: Project, one: Test, other: Test) -> tuple[Test, Test]:
+def merge_tests(project: Project, one: Test, other: Test, by: User | None = None) -> tuple[Test, Test]:
     """Keeps the name that ran last, and returns the former and the kept test. Go subtests go along."""
     with transaction.atomic():
         project.lock()
@@ -25,10 +28,10 @@ def merge_tests(project: Project, one: Test, other: Test) -> tuple[Test, Test]:
             raise BadInput("A test cannot be merged with its own subtest.")
         former, kept = sorted([one, other], key=_last_run)
         kept_subtests = _subtests(kept)
-        _merge(former, kept)
+        _merge(former, kept, by)
         for path, subtest in _subtests(former).items():
             if (twin := kept_subtests.get(path)) and not (twin.merged_into_id or subtest.merged_into_id):
-                _merge(subtest, twin)
+                _merge(subtest, twin, by)
         wake("triage.derive_project", project.pk)
     return former, kept
 
@@ -67,10 +70,10 @@ def with_nights(tests: QuerySet[Test]) -> QuerySet[Test]:
     )
 
 
-def _merge(former: Test, kept: Test) -> None:
+def _merge(former: Test, kept: Test, by: User | None) -> None:
     former.former_names.update(merged_into=kept)
-    former.merged_into = kept
-    former.save(update_fields=["merged_into"])
+    former.merged_into, former.merged_by, former.merged_at = kept, by, timezone.now()
+    former.save(update_fields=MERGE_FIELDS)
     for series in former.series.all():
         _move(series.results.all(), series, kept)
 
@@ -78,8 +81,8 @@ def _merge(former: Test, kept: Test) -> None:
 def _unmerge(former: Test) -> None:
     for series in Series.objects.filter(test=former.merged_into_id):
         _move(series.results.filter(test=former), series, former)
-    former.merged_into = None
-    former.save(update_fields=["merged_into"])
+    former.merged_into = former.merged_by = former.merged_at = None
+    former.save(update_fields=MERGE_FIELDS)
 
 
 def _move(results: QuerySet[Result], source: Series, test: Test) -> None:

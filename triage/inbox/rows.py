@@ -39,7 +39,7 @@ class Row:
 
     @property
     def suites(self) -> list[str]:
-        return list(dict.fromkeys(each.suite for each in self.affected))
+        return list(dict.fromkeys(each.suite for each in self.affected if each.suite))
 
     @property
     def first_night(self) -> date | None:
@@ -128,6 +128,7 @@ def _rank(row: Row) -> tuple[object, ...]:
     return (
         list(Group).index(group),
         not (group == Group.NEW and row.signature.category == Category.CRASH),
+        not (group == Group.BACK and row.standing.failed_again),
         not (group == Group.HANDLED and row.placing.reason),
         row.course.quiet_nights > 0,
         -sum(point.failures for point in row.course.points[-FRESH_NIGHTS:]),

@@ -1,5 +1,6 @@
 """Tests, and where each stands in each variant."""
 
+from django.conf import settings
 from django.db import models
 
 from triage.models.projects import Project, Variant
@@ -19,6 +20,10 @@ class Test(models.Model):
     merged_into = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="former_names"
     )
+    merged_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, db_index=False, related_name="+"
+    )
+    merged_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_test_a_key")]

@@ -39,7 +39,7 @@ class Grouping:
             if root := self._roots.get(signature_id):
                 signature_id = root
             elif (by := self._splits.get(signature_id)) and (name := name_of(by)):
-                signature_id = self._part(signature_id, by, name)
+                signature_id = self.part(signature_id, by, name)
         under = {
             each for pk in visited for step in self._merged_through(pk) for each in self.shares(step, name_of)
         }
@@ -58,7 +58,7 @@ class Grouping:
             steps.append(target)
         return steps
 
-    def _part(self, whole_id: int, by: str, name: str) -> int:
+    def part(self, whole_id: int, by: str, name: str) -> int:
         parts = self._parts.setdefault((whole_id, by), {})
         if name not in parts:
             whole = Signature.objects.get(pk=whole_id)

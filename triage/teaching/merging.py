@@ -1,11 +1,19 @@
 """Merging and splitting signatures. Callers check permissions."""
 
+from collections import Counter
+from copy import copy
+from datetime import timedelta
+
 from django.db import transaction
 
 from triage.errors import BadInput
-from triage.models import Dimension, Failure, Merge, Project, Signature, Split
+from triage.models import Assignment, Dimension, Failure, Merge, Message, Project, Signature, Snooze, Split
 from triage.models.bulk import in_batches, update_rows
+from triage.teaching.grouping import Grouping
 from triage.teaching.relabelling import User, relabel, relabel_family
+from triage.teaching.resources import resource_of
+
+SAMPLED_FAILURES = 500
 
 
 @transaction.atomic
@@ -32,8 +40,36 @@ def split(signature: Signature, by: str, user: User = None) -> Split:
         raise BadInput("This signature cannot be split that way. It may be split already.")
     made = Split.objects.create(project=project, signature=signature, by=by, created_by=user)
     settle_merges(project)
+    _hand_down_decisions(signature, by)
     relabel_family(signature)
     return made
+
+
+def shares_of(signature: Signature) -> dict[str, Counter[str]]:
+    """How its latest failures would be divided."""
+    latest = signature.failures.listed().order_by("-night", "-pk")[:SAMPLED_FAILURES]
+    rows = list(latest.values_list("suite", "message"))
+    texts = Message.objects.filter(pk__in={message_id for _, message_id in rows})
+    resources = {message.pk: resource_of(message) for message in texts.iterator(chunk_size=50)}
+    return {
+        Dimension.SUITE: Counter(suite for suite, _ in rows),
+        Dimension.RESOURCE: Counter(resources[message_id] for _, message_id in rows),
+    }
+
+
+def _hand_down_decisions(whole: Signature, by: str) -> None:
+    """Each present part gets the assignee, and the snooze at its share of the level. Later ones are news."""
+    decisions = [found for model in (Snooze, Assignment) if (found := model.objects.about([whole.pk]).last())]
+    if not decisions:
+        return
+    grouping, shares = Grouping(whole.project), shares_of(whole)[by]
+    for name in filter(None, shares):
+        for decision in map(copy, decisions):
+            decision.pk, decision.signature_id = None, grouping.part(whole.pk, by, name)
+            decision.created_at -= timedelta.resolution  # so the whole's own holds if the split is undone
+            if isinstance(decision, Snooze):
+                decision.failures_a_night *= shares[name] / shares.total()
+            type(decision).objects.bulk_create([decision], ignore_conflicts=True)
 
 
 def dimensions_left(signature: Signature) -> list[str]:

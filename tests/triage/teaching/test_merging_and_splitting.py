@@ -11,8 +11,10 @@ from tests.triage.teaching.lessons import (
     store_night,
     teach,
 )
+from triage.derive import derive
 from triage.derive.rebuild import rebuild
 from triage.errors import BadInput
+from triage.inbox.decisions import assign, decisions_of, snooze
 from triage.teaching.merging import merge, split
 from triage.teaching.undoing import undo
 
@@ -150,3 +152,20 @@ def test_merging_a_split_signature_takes_its_parts_along(project, whole):
     assert set(column(project, "signature")) == {parts[-1]}
     undo(made)
     assert column(project, "signature") == parts
+
+
+def test_a_split_hands_down_the_snooze_and_assignee_and_undoing_it_restores_them(project, whole, admin_user):
+    project.refresh_from_db()
+    snooze(project, [whole], 0, admin_user)
+    assign([whole], admin_user, admin_user)
+    level = decisions_of(project, [whole.pk])[whole.pk].snooze.failures_a_night
+
+    made = split(whole, "suite")
+    derive(project)
+
+    of_parts = decisions_of(project, [part.pk for part in whole.parts.all()]).values()
+    assert [(each.snooze.failures_a_night, each.assignment.user) for each in of_parts] == [
+        (level / 2, admin_user)
+    ] * 2
+    undo(made)
+    assert decisions_of(project, [whole.pk])[whole.pk].snooze.failures_a_night == level > 0

@@ -52,11 +52,11 @@ def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
             "type": "bar",
             "name": name,
             "x": nights,
-            "y": heights,
+            "y": ys,
             "marker": {"color": shade(category, opacity)},
         }
-        for name, opacity, heights in stacks
-        if any(heights)
+        for name, opacity, ys in stacks
+        if any(ys)
     ]
     tallest = max(each.with_facts + each.without_facts for each in counts)
     layout = {

@@ -35,7 +35,7 @@ HEADINGS = {
     Group.OUTAGE: ("Outage", "One cause struck many tests at once. It changes no test's verdict."),
     Group.NEW: ("New", "Never seen before. Crashes come first."),
     Group.WORSE: ("Getting worse", "Failing more than chance explains, or spreading."),
-    Group.BACK: ("Back after a fix", "It had stopped, or its ticket was closed."),
+    Group.BACK: ("Back again", "Back after a fix, or after a long quiet spell."),
     Group.ONGOING: ("Ongoing", "No worse than before, and no ticket."),
     Group.HANDLED: ("Ticketed or snoozed", "Nothing to decide."),
 }
@@ -95,11 +95,14 @@ def _sections(rows: list[Row], show: str, page: str | None) -> list[Section]:
     sections = []
     for group, (title, about) in HEADINGS.items():
         own = [row for row in rows if row.placing.group == group]
-        shown = (
-            Paginator(own, PAGE_SIZE).get_page(page) if show == group else [] if show else own[:PREVIEW_SIZE]
-        )
+        shown = Paginator(own, PAGE_SIZE).get_page(page) if show == group else [] if show else _preview(own)
         sections.append(Section(group, title, about, len(own), shown))
     return sections
+
+
+def _preview(rows: list[Row]) -> list[Row]:
+    """A link to a row or two more would take as much room as they do."""
+    return rows if len(rows) <= PREVIEW_SIZE + 2 else rows[:PREVIEW_SIZE]
 
 
 def _summary(project: Project, window: Window, rows: list[Row]) -> dict[str, Any]:
@@ -120,7 +123,7 @@ def _summary(project: Project, window: Window, rows: list[Row]) -> dict[str, Any
         ],
         "comparison": compare_with_usual(window, arrived),
         "nightly_rates": [rate.value for rate in nightly_rates(window)],
-        "verdicts": dict(troubled.annotate(Count("test", distinct=True))),
+        "verdicts": dict(troubled.annotate(Count("pk"))),
         "groups": {group.value: count for group, count in groups.items()},
         "all_to_decide": sum(groups[group] for group in NEEDING_A_DECISION),
     }

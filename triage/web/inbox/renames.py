@@ -1,5 +1,7 @@
 """Merging the history of a renamed test."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -32,15 +34,15 @@ def merge_test(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
         "test": test,
         "search": search,
         "candidates": merge_candidates(test, search),
-        "former_names": test.former_names.order_by("suite", "name"),
+        "former_names": test.former_names.select_related("merged_by").order_by("suite", "name"),
     }
     return render(request, "triage/inbox/merge_test.html", context)
 
 
-def _merge(request: HttpRequest, project: Project, test: Test) -> HttpResponse:
+def _merge(request: Any, project: Project, test: Test) -> HttpResponse:
     field = forms.ModelChoiceField(project.tests.all())
     try:
-        former, test = merge_tests(project, test, field.clean(request.POST.get("other")))
+        former, test = merge_tests(project, test, field.clean(request.POST.get("other")), request.user)
     except forms.ValidationError:
         messages.error(request, "Choose the test to merge it with.")
     except BadInput as error:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from triage.inbox.courses import HABIT_NIGHTS, RECENT_NIGHTS, Course
-from triage.inbox.worsening import Point
+from triage.inbox.courses import RECENT_NIGHTS
 from triage.models import Result, Signature
 from triage.outcomes import COUNTED, Outcome
+from triage.stats.stopping import HABIT_NIGHTS, has_stopped, quiet_at_end
 from triage.web.signatures.span import Span
 from triage.web.signatures.struck import Strikes
 
@@ -46,23 +46,22 @@ class Ending:
 
 
 def ending_of(trials: Sequence[Trial], in_outage: bool = False) -> Ending:
-    """Takes trials oldest first. It judges "stopped" as the inbox does."""
+    """Takes trials oldest first."""
     strikes: dict[date, int] = defaultdict(int)
     for trial in trials:
         strikes[trial.night] += trial.struck
-    points = [Point(night, count, 1) for night, count in strikes.items()]
-    course = Course([], points, None)
+    struck = [count > 0 for count in strikes.values()]
     struck_nights = [night for night, count in strikes.items() if count]
     since = [trial for trial in trials if not struck_nights or trial.night > struck_nights[-1]]
-    stopped = course.has_stopped or (in_outage and course.quiet_nights > 0)
+    stopped = has_stopped(struck) or (in_outage and quiet_at_end(struck) > 0)
     commits = ("", "")
     if stopped and struck_nights and (in_outage or len(struck_nights) > 1):
         commits = _commits_around(struck_nights[-1], trials, in_outage)
-    lately = points[-RECENT_NIGHTS:]
+    lately = struck[-RECENT_NIGHTS:]
     return Ending(
         stopped,
-        course.quiet_nights,
-        sum(point.failures > 0 for point in lately),
+        quiet_at_end(struck),
+        sum(lately),
         len(lately),
         len(since),
         sum(trial.passed for trial in since),

@@ -1,7 +1,5 @@
 """The pages on which admins merge and split signatures."""
 
-from collections import Counter
-
 from django import forms
 from django.contrib import messages
 from django.db.models import Q
@@ -9,15 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from triage.errors import BadInput
-from triage.models import Dimension, Message, Project, Role, Signature
+from triage.models import Project, Role
 from triage.teaching import merging
-from triage.teaching.resources import resource_of
 from triage.teaching.suggestions import by_size, similar_to
 from triage.web.access import project_view
 from triage.web.signatures.feedback import report_change
 from triage.web.signatures.page import find_signature
 
-MOST_OFFERED, PREVIEWED_FAILURES, MOST_PARTS_SHOWN = 12, 500, 12
+MOST_OFFERED, MOST_PARTS_SHOWN = 12, 12
 
 
 class SearchForm(forms.Form):
@@ -58,7 +55,7 @@ def split(request: HttpRequest, project: Project, key: str) -> HttpResponse:
         else:
             report_change(request, project, f"Split {made}.")
         return redirect(signature)
-    shares = _shares(signature)
+    shares = merging.shares_of(signature)
     ways = [
         {
             "by": by,
@@ -68,18 +65,6 @@ def split(request: HttpRequest, project: Project, key: str) -> HttpResponse:
         }
         for by in merging.dimensions_left(signature)
     ]
-    previewed = min(signature.failure_count, PREVIEWED_FAILURES)
+    previewed = min(signature.failure_count, merging.SAMPLED_FAILURES)
     context = {"section": "inbox", "signature": signature, "ways": ways, "previewed": previewed}
     return render(request, "triage/signatures/split.html", context)
-
-
-def _shares(signature: Signature) -> dict[str, Counter[str]]:
-    """How its latest failures would be divided."""
-    latest = signature.failures.listed().order_by("-night", "-pk")[:PREVIEWED_FAILURES]
-    rows = list(latest.values_list("suite", "message"))
-    texts = Message.objects.filter(pk__in={message_id for _, message_id in rows})
-    resources = {message.pk: resource_of(message) for message in texts.iterator(chunk_size=50)}
-    return {
-        Dimension.SUITE: Counter(suite for suite, _ in rows),
-        Dimension.RESOURCE: Counter(resources[message_id] for _, message_id in rows),
-    }

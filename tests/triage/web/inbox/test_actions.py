@@ -98,6 +98,7 @@ def test_only_an_admin_merges_tests_and_can_undo_it(client, project, maintainer,
     assert post(client, f"tests/{one.pk}/merge/", other="x") == "Choose the test to merge it with."
     assert "now counts as TestB" in post(client, f"tests/{one.pk}/merge/", other=other.pk)
     assert client.get(INBOX).status_code == 200  # before the figures have caught up
+    assert f"merged by {maintainer}" in client.get(f"{INBOX}tests/{other.pk}/merge/").text
     assert "has its own history again" in post(client, f"tests/{one.pk}/unmerge/")
     assert "is not merged" in post(client, f"tests/{one.pk}/unmerge/")
 

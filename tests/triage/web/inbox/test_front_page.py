@@ -138,3 +138,23 @@ def test_a_visitor_to_a_public_project_reads_but_is_offered_no_action(client, pr
     response = client.get(INBOX, {"mine": "on"})
     assert categories(response) == ["capacity"]
     assert b'method="post"' not in response.content
+
+
+def test_a_night_of_only_skips_is_not_all_clear(client, project):
+    store_history(project, {"TestA": "..s"})
+    page = text_of(client.get(INBOX))
+    assert "No test passed or failed" in page
+    assert "All clear" not in page
+
+
+def test_broken_tests_are_counted_as_on_the_page_that_lists_them(client, project):
+    for variant in ("GA", "Beta"):
+        store_history(project, {"TestA": "C" * 12}, variant=variant)
+    assert "2 broken" in text_of(client.get(INBOX))
+    assert "Broken 2" in text_of(client.get(f"{INBOX}tests/"))
+
+
+@pytest.mark.parametrize(("count", "shown"), [(6, 6), (8, 5)])
+def test_a_group_is_only_cut_short_to_save_several_rows(client, project, monkeypatch, count, shown):
+    store_signatures(project, monkeypatch, count, nights=2)
+    assert len(categories(client.get(INBOX))) == shown
