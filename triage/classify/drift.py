@@ -108,7 +108,7 @@ def _telling_changes(changes: list[tuple[Change, bool]]) -> list[Change]:
 
 
 def _changes(lines: list[str]) -> list[tuple[Change, bool]]:
-    changes = []
+    changes: list[tuple[Change, bool]] = []
     blocks: list[_Block] = []
     # The last line closes a block that the log cuts off.
     for line in [*_without_heredocs(lines), "}"]:
