@@ -5,13 +5,9 @@ from datetime import datetime, time
 from django.db import models
 from django.utils import timezone
 
-from ingest.sources.validators import (
-    validate_log_url,
-    validate_matrix_pattern,
-    validate_since,
-    validate_token_name,
-)
+from ingest.sources.validators import validate_log_url, validate_matrix_pattern, validate_since
 from triage.models import Project, Variant
+from triage.token_variables import validate_token_name
 
 
 class Source(models.Model):

@@ -23,6 +23,10 @@ class StillRunning(TemporaryError):
     """A build that was listed as finished has parts that are not."""
 
 
+class ResultsGone(FinalError):
+    """A build left nothing that can still be read, so trying again is of no use."""
+
+
 @dataclass
 class Build:
     """One entry of a listing, with all that is needed to read it later."""

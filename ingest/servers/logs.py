@@ -55,6 +55,8 @@ def read_log(remote: Remote, path: str, results_for: Part | None) -> LogEnding:
     except FinalError as error:
         if error.status not in GONE:
             raise
+        if results_for:
+            results_for.files_gone = True
         return LogEnding()
 
 

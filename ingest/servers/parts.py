@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suites import short_suite
-from ingest.servers.contract import Build
+from ingest.servers.contract import Build, ResultsGone
 from ingest.servers.selection import Selection
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+
+RESULTS_GONE = "No test results were found, and its artifacts or logs have expired or been deleted."
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Part:
     attempts: list[ReportedAttempt] = field(default_factory=list)
     failures: list[ReportedRunFailure] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    files_gone: bool = False  # a log or artifact that may have held its results
 
     @property
     def tests(self) -> set[tuple[str, str]]:
@@ -63,8 +66,13 @@ def runs_of(build: Build, parts: list[Part], selection: Selection) -> list[Repor
                 commit=build.commit,
             )
         )
+    warnings = [warning for part in parts for warning in part.warnings]
+    if any(part.files_gone for part in parts) and not any(part.attempts for part in parts):
+        if not runs:
+            raise ResultsGone(RESULTS_GONE)
+        warnings.append(RESULTS_GONE)
     for run in runs[-1:]:
-        run.warnings = [warning for part in parts for warning in part.warnings]
+        run.warnings = warnings
     return runs
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from ingest.models import Source, SourceBuild
 from ingest.sources import schedule
+from triage.stats.weekdays import usual_weekdays
 
 State = SourceBuild.State
 
@@ -29,9 +30,17 @@ class Health:
 
     @cached_property
     def standing(self) -> Standing:
-        source = self.source
-        if source.paused:
+        if self.source.paused:
             return Standing("Paused", "")
+        if trouble := self.trouble:
+            return trouble
+        if self.source.swept_at is None or self.counts.get(State.WAITING):
+            return Standing("Loading", "accent")
+        return Standing("Up to date", "good")
+
+    @property
+    def trouble(self) -> Standing | None:
+        source = self.source
         if source.stopped:
             return Standing("Stopped", "bad", "has stopped with an error")
         if source.tries and source.is_failing:
@@ -40,9 +49,7 @@ class Health:
             return Standing("Overdue", "warn", "is not being polled, so the worker or scheduler may be down")
         if self.failed:
             return Standing("Incomplete", "warn", "has builds that failed to load")
-        if source.swept_at is None or self.counts.get(State.WAITING):
-            return Standing("Loading", "accent")
-        return Standing("Up to date", "good")
+        return None
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -70,7 +77,7 @@ class Health:
 
     @property
     def usual_schedule(self) -> str:
-        return schedule.describe(schedule.usual_weekdays(self._nights))
+        return schedule.describe(usual_weekdays(self._nights))
 
     @cached_property
     def missing_nights(self) -> list[date]:

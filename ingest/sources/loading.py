@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from ingest.models import Source, SourceBuild
 from ingest.servers import Server
-from ingest.servers.contract import StillRunning
+from ingest.servers.contract import ResultsGone, StillRunning
 from ingest.servers.rereading import whats_new
 from ingest.sources.connection import build_of, server_of
 from ingest.sources.debug_logs import log_url_of
@@ -27,6 +27,8 @@ def load(row: SourceBuild, server: Server | None = None) -> Receipt:
     except StillRunning:
         unchanged.update(state=State.RUNNING, error="")  # the next poll makes it wait again
         return Receipt()
+    except ResultsGone as gone:
+        receipt = Receipt(warnings=[str(gone)])
     except RemoteError as error:
         signed_out = error.status == 401  # the source's trouble rather than this build's
         unchanged.update(

@@ -1,6 +1,5 @@
 """Checks on what people type about a source."""
 
-import os
 import re
 from datetime import date, timedelta
 
@@ -8,17 +7,6 @@ import re2
 from django.core.exceptions import ValidationError
 
 LOG_URL_FIELDS = ("{date}", "{build_id}", "{build_number}", "{test}")
-
-# A token is sent to the source's server, so these would be given away.
-_OWN_SECRETS = re.compile(r"SECRET_KEY|(DATABASE|REDIS|EMAIL)_URL|PGPASSWORD|POSTGRES_PASSWORD|CELERY_\w+")
-
-
-def validate_token_name(name: str) -> None:
-    # The value is not repeated, in case it is the token itself.
-    if not (re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) or name in os.environ):
-        raise ValidationError("Give the name of an environment variable, such as CI_TOKEN, not the token.")
-    if _OWN_SECRETS.fullmatch(name):
-        raise ValidationError(f"{name} is one of this site's own secrets, and cannot be sent to a server.")
 
 
 def validate_since(day: date) -> None:

@@ -10,6 +10,6 @@ register = template.Library()
 @register.inclusion_tag("ingest/sources/concerns.html", takes_context=True)
 def source_concerns(context: template.Context) -> dict[str, Any]:
     """Warns that the project's figures may be behind, before a whole night goes missing."""
-    healths = [Health(source) for source in context["project"].sources.select_related("variant")]
-    concerns = [(health.source, health.standing.concern) for health in healths]
+    sources = context["project"].sources.filter(paused=False).select_related("variant")
+    concerns = [(source, trouble.concern) for source in sources if (trouble := Health(source).trouble)]
     return {"concerns": concerns, "project": context["project"], "can_edit": context.get("can_edit")}

@@ -1,6 +1,6 @@
 """Whether results have stopped arriving, judged from the nights on which they usually come."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
@@ -9,10 +9,10 @@ from typing import NamedTuple
 from django.db.models import Min
 
 from triage.models import Project
+from triage.stats.weekdays import FEWEST_NIGHTS, usual_weekdays
 
 GRACE = timedelta(hours=20)  # a nightly can take most of a day
 HABIT_DAYS = 56
-FEWEST_NIGHTS = 3
 # With no schedule to go by.
 LONGEST_SILENCE_DAYS = 14
 # Past this nobody is waiting for the next night: it is a history that was imported, or a retired variant.
@@ -38,17 +38,6 @@ def find_silence(nights: Sequence[date], due_until: date) -> Silence | None:
     gaps = [(later - earlier).days for earlier, later in pairwise(nights[-8:])]
     longest = 2 * max(gaps) if len(nights) >= FEWEST_NIGHTS else LONGEST_SILENCE_DAYS
     return Silence(last, 0, is_history=days > HISTORY_DAYS) if days > longest else None
-
-
-def usual_weekdays(nights: Sequence[date]) -> set[int]:
-    """The days of the week that have data in most weeks."""
-    if len(nights) < FEWEST_NIGHTS:
-        return set()
-    chances = Counter(
-        (nights[0] + timedelta(day)).weekday() for day in range((nights[-1] - nights[0]).days + 1)
-    )
-    ran = Counter(night.weekday() for night in nights)
-    return {weekday for weekday, count in ran.items() if 3 * count >= 2 * chances[weekday]}
 
 
 def silences(project: Project, now: datetime) -> dict[str, Silence]:

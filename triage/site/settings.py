@@ -87,7 +87,11 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "triage.web.context.page_frame",
             ],
-            "builtins": ["triage.templatetags.triage", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "triage.templatetags.triage",
+                "ingest.templatetags.sources",  # for the inbox, which may not name ingest
+                "django.contrib.humanize.templatetags.humanize",
+            ],
         },
     }
 ]

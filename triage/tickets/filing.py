@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from triage.models import Signature, Test
+from triage.models.jobs import JobQuerySet
 from triage.remote import RemoteError, TemporaryError
 from triage.tickets.catalogue import ticket_for
 from triage.tickets.drafts.compose import Draft
@@ -67,19 +68,18 @@ def request_filing(
 
 
 def due_filings() -> QuerySet[Filing]:
-    now = timezone.now()
-    return Filing.objects.filter(
-        stage__in=UNDER_WAY, next_attempt_at__lte=now, tracker__paused_until__lte=now
-    )
+    return _sendable().due()
+
+
+def _sendable() -> JobQuerySet[Filing]:
+    # A subquery, not a join: PostgreSQL rechecks only an UPDATE's own conditions when two workers race.
+    ready = Tracker.objects.filter(paused_until__lte=timezone.now())
+    return Filing.objects.filter(stage__in=UNDER_WAY, tracker__in=ready)
 
 
 def send_filing(filing_id: int) -> None:
-    now = timezone.now()
-    # The conditions are repeated on the row itself, so that of two workers only one gets it.
-    due = Filing.objects.filter(pk=filing_id, next_attempt_at__lte=now, pk__in=due_filings())
-    if not due.update(next_attempt_at=now + LEASE, attempts=F("attempts") + 1):
+    if not (filing := _sendable().claim(filing_id, LEASE)):
         return
-    filing = Filing.objects.select_related("tracker__project").get(pk=filing_id)
     try:
         client = filing.tracker.client()
         if reference := _find(client, filing):

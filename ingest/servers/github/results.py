@@ -37,7 +37,7 @@ def _read_attempt(api: Api, attempt: Attempt, uploads: Uploads, selection: Selec
             failed.append(job)
 
     whole = attempt.part_named("")
-    whole.warnings = uploads.warnings
+    whole.warnings, whole.files_gone = uploads.warnings, bool(uploads.lost)
     left_out_is_red = any(job.get("conclusion") in RED for job in attempt.jobs if job not in jobs)
     if attempt.conclusion in RED and not left_out_is_red and not any(part.has_failure for part in parts):
         ended = f"The run ended as {attempt.conclusion}, with no failed test."

@@ -1,6 +1,5 @@
 """GitLab CI: the scheduled pipelines of a project, with their child pipelines."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -8,9 +7,10 @@ from typing import Any
 from urllib.parse import SplitResult, parse_qsl
 
 from ingest.servers.contract import Build, Server, if_offered
-from ingest.servers.gitlab.api import FINISHED, Api, project_in
+from ingest.servers.gitlab.api import FINISHED, Api, possible_prefixes, project_in
 from ingest.servers.gitlab.results import read_pipeline
 from ingest.servers.parts import runs_of
+from triage.remote import FinalError
 from triage.reported import ReportedRun
 
 REPORT_CACHE = timedelta(minutes=3)
@@ -22,25 +22,38 @@ class GitLab(Server):
     example_url = "https://gitlab.example.com/group/project/-/pipelines"
 
     def _connect(self, url: SplitResult, token: str, patience: float) -> None:
-        self._project = project_in(url.path)
-        if not re.search(r"%2F|^\d+$", self._project):
+        self.base_url, self._page = f"{url.scheme}://{url.netloc}", url.path
+        self._apis = {
+            prefix: Api(self.base_url, prefix, token, patience) for prefix in possible_prefixes(url.path)
+        }
+        if not self._apis:
             raise self._wrong_url()
-        self.base_url = f"{url.scheme}://{url.netloc}"
-        self._api = Api(self.base_url, token, patience)
         self._default_to_branch(dict(parse_qsl(url.query)).get("ref", ""))
 
     def _list(self, since: datetime) -> Iterator[Build]:
         search = {"updated_after": f"{since.astimezone(UTC) - timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}"}
         search |= {} if self.selection.count_all else {"source": "schedule"}
-        return map(self._build, self._api.rows(f"{self._project}/pipelines", search))
+        not_found = []
+        for prefix, api in self._apis.items():
+            try:
+                rows = list(api.rows(f"{project_in(self._page, prefix)}/pipelines", search))
+            except FinalError as error:
+                if error.status != 404:
+                    raise
+                not_found.append(error)
+            else:
+                return (self._build(row, prefix) for row in rows)
+        raise not_found[0]
 
     def _read(self, build: Build) -> list[ReportedRun]:
+        api = self._apis[build.details["prefix"]]
+        project = project_in(self._page, api.prefix)
         with if_offered():  # a listing has only the time of creation
-            if start := self._api.get_json(f"{self._project}/pipelines/{build.id}").get("started_at"):
+            if start := api.get_json(f"{project}/pipelines/{build.id}").get("started_at"):
                 build = replace(build, started_at=datetime.fromisoformat(start))
-        return runs_of(build, read_pipeline(self._api, self._project, build, self.selection), self.selection)
+        return runs_of(build, read_pipeline(api, project, build, self.selection), self.selection)
 
-    def _build(self, row: dict[str, Any]) -> Build:
+    def _build(self, row: dict[str, Any], prefix: str) -> Build:
         name, branch = row.get("name") or "Pipeline", row.get("ref") or ""
         created_at = datetime.fromisoformat(row["created_at"])
         updated_at = datetime.fromisoformat(row.get("updated_at") or row["created_at"])
@@ -59,5 +72,5 @@ class GitLab(Server):
             running=row["status"] not in FINISHED,
             left_out=left_out or ("skipped" if row["status"] == "skipped" else ""),
             revision=f"{row['status']} {updated_at.isoformat()}{' fresh' if fresh else ''}",
-            details={"name": name, "status": row["status"]},
+            details={"name": name, "status": row["status"], "prefix": prefix},
         )

@@ -10,17 +10,26 @@ from triage.remote import Params, Remote, bearer
 
 # A pipeline that waits for a manual job has done all that it will do by itself.
 FINISHED = ("success", "failed", "canceled", "skipped", "manual")
+DEEPEST_PREFIX = 2
 
 
-def project_in(page_path: str) -> str:
-    """The API's id for the project that a page belongs to."""
-    path = re.sub(r"/-(/.*)?$|/pipelines(/\d+)?/?$|\.git$", "", page_path).strip("/")
+def project_in(page_path: str, prefix: str = "") -> str:
+    """The API's id for the project that a page belongs to. `prefix` is where GitLab is on its host."""
+    path = re.sub(r"/-(/.*)?$|/pipelines(/\d+)?/?$|\.git$", "", page_path.removeprefix(prefix)).strip("/")
     return quote(unquote(re.sub(r"^projects/(?=\d+$)", "", path)), safe="")
 
 
+def possible_prefixes(page_path: str) -> list[str]:
+    """A URL does not show where a prefix ends and the groups begin. Each of these leaves a project."""
+    steps = page_path.split("/")
+    prefixes = ["/".join(steps[:count]) for count in range(1, min(len(steps), DEEPEST_PREFIX + 2))]
+    return [prefix for prefix in prefixes if re.search(r"^[^-].*%2F|^\d+$", project_in(page_path, prefix))]
+
+
 class Api(Remote):
-    def __init__(self, base_url: str, token: str, patience: float) -> None:
-        super().__init__(f"{base_url}/api/v4/projects", bearer(token), patience=patience)
+    def __init__(self, host_url: str, prefix: str, token: str, patience: float) -> None:
+        super().__init__(f"{host_url}{prefix}/api/v4/projects", bearer(token), patience=patience)
+        self.prefix = prefix
 
     def rows(self, path: str, search: Params | None = None) -> Iterator[dict[str, Any]]:
         for number in page_numbers():

@@ -83,7 +83,9 @@ def _family(api: Api, pipeline: Pipeline, seen: set[str], warnings: list[str]) -
             raise StillRunning(f"Its child pipeline {child['id']} is still running.")
         prefix = f"{pipeline.prefix}{bridge.get('name') or child['id']}/"
         # Most are in the parent's project. Ids are unique across projects, so a wrong guess finds nothing.
-        named = str(child.get("project_id") or project_in(urlsplit(child.get("web_url") or "").path))
+        named = str(
+            child.get("project_id") or project_in(urlsplit(child.get("web_url") or "").path, api.prefix)
+        )
         for project in dict.fromkeys(filter(None, [pipeline.project, named])):
             with if_offered():
                 below += _family(api, Pipeline(project, child["id"], prefix), seen, warnings)

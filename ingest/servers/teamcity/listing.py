@@ -144,7 +144,10 @@ class Listing:
             )
             self._dependencies[build_id] = []
             with if_offered():
-                self._dependencies[build_id] = list(self._rest.rows("build", locator, FIELDS))
+                rows = list(self._rest.rows("build", locator, FIELDS))
+                # No build depends on itself, so such an answer comes from a server that ignored the filter.
+                if all(row["id"] != build_id for row in rows):
+                    self._dependencies[build_id] = rows
         return self._dependencies[build_id]
 
 

@@ -12,6 +12,7 @@ from triage.reported import ReportedAttempt, Status
 
 _SECTION = re.compile(r"\s*------- Std(?:out|err): -------[ \t]*\r?\n?")
 _TIME_LIMIT = re.compile(r"execution[ _]timeout", re.IGNORECASE)
+_CAUSED_BY_TESTS = ("TC_FAILED_TESTS", "TC_EXIT_CODE")
 
 
 def read_build(rest: Rest, build: Build) -> Part:
@@ -23,12 +24,11 @@ def read_build(rest: Rest, build: Build) -> Part:
     ):
         attempt = _attempt(row)
         part.attempts.append(attempt)
-        # A muted failure is a failure, but it is never why a build is red.
         failed_by_a_test |= attempt.status is Status.FAILED and not row.get("muted")
     if not failed_by_a_test and (build.details["red"] or build.details["canceled"]):
-        why = _why_not_green(rest, build)
+        why = _why_not_green(rest, build, muted_failure=part.has_failure)
         # A time limit may show as a cancellation. Any other cancellation is a person's choice.
-        if not build.details["canceled"] or _TIME_LIMIT.search(why):
+        if why and (not build.details["canceled"] or _TIME_LIMIT.search(why)):
             part.fail(why)
     return part
 
@@ -45,11 +45,14 @@ def _attempt(row: dict[str, Any]) -> ReportedAttempt:
     return ReportedAttempt(suite, test, status, duration, tidy_message(_SECTION.sub("\n", text or "")))
 
 
-def _why_not_green(rest: Rest, build: Build) -> str:
-    lines = []
+def _why_not_green(rest: Rest, build: Build, muted_failure: bool) -> str:
+    """Nothing if a muted failure explains it: muting a test does not change its runner's exit code."""
+    problems = []
     with if_offered():
-        for problem in rest.rows("problemOccurrence", f"build:(id:{build.id})", "id,type,identity,details"):
-            lines.append(": ".join(filter(None, [problem.get("type"), problem.get("details")])))
+        problems = list(rest.rows("problemOccurrence", f"build:(id:{build.id})", "id,type,identity,details"))
+    if muted_failure and all(problem.get("type") in _CAUSED_BY_TESTS for problem in problems):
+        return ""
+    lines = [": ".join(filter(None, [problem.get("type"), problem.get("details")])) for problem in problems]
     # A time limit also kills the step, and that exit code is only its effect.
     lines.sort(key=lambda line: not _TIME_LIMIT.search(line))
     lines = lines or [build.details["summary"] or "The build failed, and no test did."]

@@ -66,3 +66,11 @@ def test_a_report_that_gitlab_could_not_read_is_not_green(ci):
 def test_a_matrix_job_names_its_cell(ci):
     ci.add_build(night(1), PASS, job="test: [beta, tpu]")
     assert [run.variant for run in scrape(connect(ci, matrix_variants="^[^,]+"))] == ["beta"]
+
+
+@pytest.mark.parametrize("prefix", ["/gitlab", "/tools/gitlab"])
+def test_a_server_under_a_path_prefix_is_found(ci, prefix):
+    ci.prefix = prefix
+    ci.add_build(night(1), PASS)
+    [build] = selected(connect(ci))
+    assert results_of(connect(ci).read(build)) == {("", "1", "TestA"): ["passed"]}

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from ingest.servers import SERVERS, Selection
+from tests.ingest.servers.stand_ins.builds import junit_zip
 from tests.loopback import Reply, StandIn
 from tests.shared_data import SHARED, needs_shared
 
@@ -58,7 +59,10 @@ def test_a_jenkins_matrix():
 
 
 def test_a_jenkins_pipeline():
-    answers = {"/api/json": {"allBuilds": recorded("jenkins/all_builds_items_pipeline")}}
+    answers = {
+        "/api/json": {"allBuilds": recorded("jenkins/all_builds_items_pipeline")},
+        "/consoleText": "Finished: SUCCESS",
+    }
     builds, _ = read_all("jenkins", "/job/org/job/repo/job/main/", answers)
     assert (builds[0].id, builds[0].branch, builds[0].commit[:7]) == ("org/repo/main#4", "main", "c83ae02")
 
@@ -68,6 +72,8 @@ def test_a_github_rerun_keeps_its_first_date():
         "/runs": {"total_count": 1, "workflow_runs": [recorded("github/run_scheduled_attempt2")]},
         "/jobs": recorded("github/run_jobs"),
         "/artifacts": recorded("github/run_artifacts"),
+        "/zip": junit_zip([]),
+        "/logs": "Complete job",
     }
     [build], runs = read_all("github", "/o/r/actions", answers)
     assert (build.started_at.day, build.revision, build.left_out, runs) == (24, "2", "", [])

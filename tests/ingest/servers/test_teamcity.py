@@ -119,3 +119,22 @@ def test_without_a_token_the_guest_account_is_tried(ci):
     ci.token, ci.guests = "needed", True
     ci.add_build(night(1), PASS)
     assert len(scrape(SERVERS["teamcity"](ci.page_url))) == 1
+
+
+def test_a_muted_failure_explains_an_exit_code(ci):
+    problems = [("TC_EXIT_CODE", "Process exited with code 1")]
+    ci.add_build(night(1), [Case("TestA", "failed")], muted=["TestA"], problems=problems)
+    runs = scrape(connect(ci))
+    assert (list(results_of(runs).values()), failures_of(runs)) == ([["failed"]], [])
+
+
+def test_a_server_that_ignores_the_dependency_filter_loses_no_build(ci):
+    ci.add_build(night(1), PASS, manual=True)
+    ci.add_build(night(2), PASS, trigger="snapshotDependency")
+
+    def list_every_build(request):
+        if "snapshotDependency" in request.query["locator"]:
+            request.query["locator"] = "affectedProject:(id:Nightly),defaultFilter:false"
+
+    ci.fault = list_every_build
+    assert nights_of(selected(connect(ci))) == [2]

@@ -1,6 +1,5 @@
 import pytest
 from django.core.management import CommandError
-from django.template import Context, Template
 from django.urls import reverse
 
 from ingest.models import Source
@@ -99,11 +98,15 @@ def test_an_edit_in_the_admin_lists_the_source_afresh(ci, admin_client, add_sour
     assert (source.since.year, source.listed_through) == (2024, None)
 
 
-def test_a_source_that_has_stopped_is_a_concern_for_its_project(ci, add_source, command):
-    context = Context({"project": add_source(ci).project})
-    notice = Template("{% load sources %}{% source_concerns %}")
-    assert not notice.render(context).strip()
+@pytest.mark.parametrize("nights", [0, 1])
+def test_the_inbox_flags_a_source_that_has_stopped(ci, add_source, command, admin_client, ago, nights):
+    for _ in range(nights):
+        ci.add_build(ago(1), PASS)
+    add_source(ci)
+    command("scrape")
+    inbox = reverse("inbox", args=["provider"])
+    assert "Results may be missing" not in admin_client.get(inbox).text
     ci.token = "rotated"
     with pytest.raises(CommandError):
         command("scrape")
-    assert "TeamCity source of default has stopped" in notice.render(context)
+    assert "TeamCity source of default has stopped" in admin_client.get(inbox).text

@@ -132,3 +132,13 @@ def test_two_sources_that_overlap_store_a_build_once(ci, add_source, command, ag
     add_source(ci, "--branch", "main")
     command("scrape")
     assert (Run.objects.count(), Result.objects.get().outcome) == (1, Outcome.FAILED)
+
+
+def test_a_green_run_whose_files_have_all_expired_is_warned_about_once(add_source, command, ago):
+    with GitHubStandIn() as ci:
+        ci.add_build(ago(2), attempts=[[Job("test", [Case("TestA")], "junit", expired=True)]])
+        ci.fault = lambda request: Reply("", 410) if request.path.endswith("/logs") else None
+        source = add_source(ci)
+        assert "have expired" in command("scrape")
+        assert "have expired" not in command("scrape")
+    assert "have expired" in source.builds.get(state="loaded").warnings

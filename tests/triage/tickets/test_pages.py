@@ -179,7 +179,11 @@ def test_a_projects_admin_can_opt_in_but_not_say_where_a_token_goes(project, cli
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"url": "https://example.com"}, "Give the repository"), ({"token_env": "ghp_abc123"}, "not the token")],
+    [
+        ({"url": "https://example.com"}, "Give the repository"),
+        ({"token_env": "ghp_abc123"}, "not the token"),
+        ({"token_env": "SECRET_KEY"}, "own secrets"),
+    ],
 )
 def test_a_badly_described_tracker_is_refused(project, admin_client, github, change, cause):
     data = {"kind": "github", "url": github.page, "issue_type": "Bug", "nightly_cap": 3}

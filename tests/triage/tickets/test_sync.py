@@ -132,3 +132,12 @@ def test_the_command_fails_and_names_a_missing_token(project, github, monkeypatc
     monkeypatch.delenv(TOKEN_VARIABLE)
     with pytest.raises(CommandError, match=f"acme/provider: .* {TOKEN_VARIABLE} is not set"):
         call_command("sync_tickets")
+
+
+def test_the_sites_own_secret_is_never_sent_as_a_token(project, github, monkeypatch):
+    monkeypatch.setenv("SECRET_KEY", "made-up")
+    connect(project, github)
+    project.trackers.update(token_env="SECRET_KEY")
+    with pytest.raises(CommandError, match="own secrets"):
+        call_command("sync_tickets")
+    assert github.requests == []

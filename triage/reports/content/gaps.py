@@ -1,16 +1,17 @@
 """Nights on which results were expected and did not come, or only in part."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from statistics import median
 from typing import NamedTuple
 
 from django.db.models import Sum
 
-from triage.inbox.freshness import HABIT_DAYS, RETIRED_DAYS, days_before, usual_weekdays
+from triage.inbox.freshness import HABIT_DAYS, RETIRED_DAYS, days_before
 from triage.reports.scope import Scope
 from triage.reports.weeks import Week
+from triage.stats.weekdays import usual_weekdays
 
 # A night with less than this share of its usual results is missing in part.
 ENOUGH_SHARE = 0.5
@@ -27,6 +28,7 @@ class Gap(NamedTuple):
 def week_gaps(scope: Scope, week: Week) -> list[Gap]:
     """Oldest first."""
     span = days_before(week.first, HABIT_DAYS), week.last
+    rows: Iterable[tuple[str, date, int]]
     if scope.is_whole:
         rows = scope.project.nights.filter(date__range=span).values_list("variant__name", "date", "runs")
     else:

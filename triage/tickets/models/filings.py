@@ -6,11 +6,12 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from triage.models.jobs import Job
 from triage.tickets.models.tickets import Target, Ticket
 from triage.tickets.models.trackers import Tracker
 
 
-class Filing(Target):
+class Filing(Target, Job):
     class Stage(models.TextChoices):
         WAITING = "waiting"
         # It was sent, no answer came, and the tracker cannot show that it is absent. A person decides.
@@ -26,8 +27,6 @@ class Filing(Target):
     body = models.TextField()
     labels = models.JSONField(default=list)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.WAITING)
-    next_attempt_at = models.DateTimeField(default=timezone.now)  # also the lease
-    attempts = models.PositiveIntegerField(default=0)
     sent_at = models.DateTimeField(null=True)  # set while a write may have reached the tracker
     error = models.TextField(default="")
     ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="filings")

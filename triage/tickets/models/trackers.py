@@ -1,19 +1,19 @@
 """What an admin sets up: the trackers that may be contacted, and how tickets are written."""
 
-import os
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 
-from triage.errors import BadInput, FinalError, TemporaryError
+from triage.errors import BadInput, TemporaryError
 from triage.models import Project
 from triage.tickets.drafts import template
 from triage.tickets.references import Home, Kind, parse_home, parse_url_templates
 from triage.tickets.trackers import Client
+from triage.token_variables import token_in, validate_token_name
 
 LONGEST_PAUSE = 24 * 3600
 
@@ -31,11 +31,7 @@ class Tracker(models.Model):
         "token variable",
         max_length=100,
         blank=True,
-        validators=[
-            RegexValidator(
-                r"\A[A-Z_][A-Z0-9_]*\Z", "Give a variable's name, such as GITHUB_TOKEN, not the token."
-            )
-        ],
+        validators=[validate_token_name],
         help_text="The name of the environment variable that holds the token. The token is never stored.",
     )
     account = models.CharField(
@@ -94,10 +90,7 @@ class Tracker(models.Model):
         return CLIENTS[Kind(self.kind)]
 
     def client(self) -> Client:
-        token = os.environ.get(self.token_env, "") if self.token_env else ""
-        if self.token_env and not token:
-            raise FinalError(f"The environment variable {self.token_env} is not set.")
-        return self.client_class(self.home, token, self.account)
+        return self.client_class(self.home, token_in(self.token_env), self.account)
 
     def pause_for(self, error: TemporaryError) -> datetime | None:
         """Keeps every worker away for as long as the tracker asked, and returns until when."""

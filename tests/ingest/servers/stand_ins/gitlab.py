@@ -11,7 +11,7 @@ from tests.ingest.servers.stand_ins.builds import CiStandIn, go_log
 from tests.loopback import Reply
 
 STATUSES = {"passed": "success", "failed": "failed", "skipped": "skipped"}
-PATH = re.compile(r"/api/v4/projects/group%2Fsub%2Fprovider/(pipelines|jobs)(?:/(\d+)(?:/(\w+))?)?")
+PATH = r"/api/v4/projects/group%2Fsub%2Fprovider/(pipelines|jobs)(?:/(\d+)(?:/(\w+))?)?"
 
 
 def source_of(build):
@@ -21,15 +21,16 @@ def source_of(build):
 class GitLabStandIn(CiStandIn):
     kind = "gitlab"
     reports_include_children = False
+    prefix = ""
 
     @property
     def page_url(self):
-        return f"{self.url}/group/sub/provider/-/pipelines"
+        return f"{self.url}{self.prefix}/group/sub/provider/-/pipelines"
 
     def answer(self, request):
         if not self.has_bearer_token(request):
             return Reply({"message": "401 Unauthorized"}, 401)
-        found = PATH.fullmatch(request.path)
+        found = re.fullmatch(self.prefix + PATH, request.path)
         if not found or found[3] == "artifacts":
             return Reply({"message": "404 Not Found"}, 404)
         if not found[2]:
