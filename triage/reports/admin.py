@@ -16,7 +16,7 @@ class SubscriptionAdmin(ProjectScopedAdmin):
     list_select_related = ["project", "user"]
     search_fields = ["list_address", "user__email", "user__username"]
     fields = ["project", "user", "list_address", "suites", "only_owned", "weekday", "hour", "time_zone"]
-    readonly_fields = fields[:5]
+    readonly_fields = ["project", "user", "list_address", "suites", "only_owned"]
 
     def save_model(self, request: HttpRequest, obj: Subscription, form: Any, change: bool) -> None:
         if obj.next_due_at:
@@ -32,7 +32,7 @@ class MailAdmin(ProjectScopedAdmin):
     list_filter = ["state"]
     list_select_related = ["project"]
     search_fields = ["address"]
-    fields = readonly_fields = [*list_display, "next_attempt_at", "report", "scheduled"]
+    readonly_fields = [field.name for field in Mail._meta.fields]
     actions = ["try_again"]
 
     @admin.action(description="Try the failed ones again", permissions=["change"])

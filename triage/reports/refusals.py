@@ -16,7 +16,7 @@ class Refusal(NamedTuple):
 
 
 def judge(error: Exception, attempts: int) -> Refusal:
-    """Only a bad address is final at once. A wrong password or a full disk is put right, and then mail flows."""
+    """Only a bad address is final at once. A wrong password or a full disk can be put right."""
     wait = min(FIRST_WAIT * 2 ** min(attempts - 1, 10), LONGEST_WAIT) if attempts < MOST_ATTEMPTS else None
     if isinstance(error, SMTPRecipientsRefused):
         code, answer = next(iter(error.recipients.values()))

@@ -138,7 +138,7 @@ def test_a_bad_address_fails_alone(project, clock, smtp):
     smtp.refused_addresses = {"gone@example.com": "550 No such user", "busy@example.com": "450 Greylisted"}
     clock.move_to(DUE)
     tick()
-    assert [mail.state for mail in Mail.objects.order_by("pk")] == ["failed", "waiting", "sent"]
+    assert [mail.state for mail in Mail.objects.order_by("address")] == ["waiting", "failed", "sent"]
     assert Report.objects.count() == 1
 
 

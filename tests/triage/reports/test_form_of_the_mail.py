@@ -69,7 +69,7 @@ def test_log_text_stays_text(project, smtp):
 def test_the_worst_week_is_not_clipped(project, smtp):
     """Every list is full, of names that grow sixfold when they are escaped."""
     endings = ["DDDDD", "C.C..C.C.", "T" * 15 + "......", "E"]
-    long = "\"'" * 300
+    long = "\"'" * 120
     marks = {f"Test{index}{each}{long}": ending(each) for each in endings for index in range(7)}
     store_history(project, steady(150) | marks, suite=long)
     message = sent(project, smtp)

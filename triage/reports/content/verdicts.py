@@ -18,7 +18,7 @@ from triage.stats.verdicts import Standing, Verdict, standings
 
 # Checkpoints thin out with age. One lies within so many nights of the latest weeks, whatever the history.
 ALWAYS_REPLAYED_NIGHTS = 100
-# Past that, a replay stops at about five seconds. A night costs as much as this many results on top of its own.
+# Past that, only a short replay is made. Reading a night costs as much as reading so many results.
 MOST_REPLAYED_RESULTS, NIGHT_OVERHEAD = 1_500_000, 1500
 CACHE_SECONDS = 3600
 TOLD = (Verdict.BROKEN, Verdict.FLAKY, Verdict.NEW, Verdict.RECOVERED)
@@ -67,8 +67,9 @@ def _compare(before: dict[int, Standing], after: dict[int, Standing], week: Week
         if standing.verdict not in TOLD:
             continue
         was = before[series].verdict if series in before else None
-        # One that began anew in the week had another verdict in between.
-        if was != standing.verdict or standing.since in week:
+        # It had another verdict in between. A flaky test's `since` also moves when only its rate does.
+        began_anew = standing.since in week and standing.verdict != Verdict.FLAKY
+        if was != standing.verdict or began_anew:
             verdicts.changed[series] = standing
         else:
             verdicts.unchanged[series] = standing.verdict
