@@ -1,3 +1,3 @@
-from triage.admin import decisions, projects, teaching
+from triage.admin import decisions, projects, runs, teaching
 
-__all__ = ["decisions", "projects", "teaching"]
+__all__ = ["decisions", "projects", "runs", "teaching"]

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.utils import timezone
 
 from triage.models import Project, Run
 from triage.progress import Progress, no_progress
@@ -33,6 +34,11 @@ class Receipt:
         self.run_failures += run_failures
         if run.start_assumed:
             self.warnings.append(f"No date was given, so the run is dated now ({run.night}).")
+        elif run.started_at > timezone.now() + timedelta(days=1):
+            self.warnings.append(
+                f"Run {run} is dated in the future ({run.night}), so verdicts are now as of then. "
+                "If that is a mistake, delete the run in the Django admin."
+            )
 
 
 def record(

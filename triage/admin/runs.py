@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from triage.models import Run
+from triage.record.removal import remove_runs
+
+
+@admin.register(Run)
+class RunAdmin(admin.ModelAdmin):
+    """What CI reported cannot be edited, but a run that was stored by mistake can be deleted."""
+
+    list_display = ["__str__", "project", "variant", "night", "origin"]
+    list_filter = ["project", "variant__name"]
+    search_fields = ["ci_id", "label", "commit"]
+    ordering = ["-pk"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Run | None = None) -> bool:
+        return False
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
+        return [f"{run} of {run.night}, with all its results" for run in objs], {}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Run) -> None:
+        remove_runs([obj])
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
+        remove_runs(queryset)
