@@ -3,14 +3,15 @@
 from collections import defaultdict
 from datetime import date
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
 
 from triage.errors import BadInput
 from triage.models import Failure, Message, Project, Result, Series, Signature, Test
+from triage.nights import month_of
 from triage.outcomes import COUNTED
 from triage.tickets.coverage import Coverage
 from triage.tickets.drafts.compose import Evidence
-from triage.tickets.drafts.rates import History
+from triage.tickets.drafts.rates import RECENT_RUNS, History
 from triage.tickets.models import Suggestion, Ticket
 from triage.tickets.observations import own_failures
 from triage.tickets.scopes import Lineage, Scope
@@ -84,12 +85,19 @@ def _recent(scope: Scope) -> QuerySet[Failure]:
 
 
 def _histories(scope: Scope, test_ids: list[int]) -> list[History]:
-    own = own_failures([scope]).filter(test__in=test_ids)
+    # By id, or SQLite would go through the signature's whole history.
+    own = own_failures([scope]).filter(pk__in=Failure.objects.filter(test__in=test_ids).values("pk"))
     failed = set(own.values_list("result", flat=True))
+    first_failures = dict(own.values_list("series").annotate(Min("night")))
+    counted = Result.objects.filter(outcome__in=COUNTED)
+    latest = counted.filter(series=OuterRef("pk")).order_by("-night").values("night")
     series = Series.objects.filter(test__in=test_ids).select_related("test", "variant")
-    results = Result.objects.filter(series__in=series, outcome__in=COUNTED).order_by(
-        "night", "run__started_at"
-    )
+    # No rate is given for the months before both the first failure and the recent runs.
+    wanted = Q(pk__in=[])
+    for pk, recent in series.values_list("pk", Subquery(latest[RECENT_RUNS : RECENT_RUNS + 1])):
+        since = min(recent or date.min, first_failures.get(pk, date.max))
+        wanted |= Q(series=pk, night__gte=month_of(since))
+    results = counted.filter(wanted).order_by("night", "run__started_at")
     runs: dict[int, list[tuple[date, bool]]] = defaultdict(list)
     for pk, series_id, night in results.values_list("pk", "series", "night"):
         runs[series_id].append((night, pk in failed))

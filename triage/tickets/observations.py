@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
-from functools import reduce
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from django.db.models import Max, Min, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Min, Q, QuerySet, TextField
+from django.db.models.functions import Cast, Coalesce
 
 from triage.models import Failure, Result, Run, SuiteNight, Variant
 from triage.outcomes import Outcome
@@ -23,6 +23,8 @@ NIGHTS_BACK = 3 * OLD_RUNS
 
 # A build takes its commit when it is queued, which can be hours before it starts.
 BEGAN = Coalesce("run__queued_at", "run__started_at")
+# Read as text, because Django's own conversion of dates would be half of the time.
+WHEN = (Cast(BEGAN, TextField()), Cast("night", TextField()))
 SEEN: dict[int, Seen] = {
     Outcome.PASSED: Seen.PASS,
     Outcome.SKIPPED: Seen.SKIP,
@@ -34,8 +36,8 @@ class _Failure(NamedTuple):
     result: int | None
     test: int | None
     suite: str
-    night: date
     began: datetime
+    night: date
 
 
 def own_failures(scopes: Sequence[Scope]) -> QuerySet[Failure]:
@@ -48,13 +50,15 @@ def own_failures(scopes: Sequence[Scope]) -> QuerySet[Failure]:
 
 def observe(scopes: Sequence[Scope], variant: Variant, fixed_at: datetime | None = None) -> list[Observation]:
     """From some months before the last failure (before the fix, if there is one) until now."""
-    own = own_failures(scopes).filter(variant=variant).annotate(began=BEGAN)
-    last = (own.filter(began__lt=fixed_at) if fixed_at else own).aggregate(night=Max("night"))["night"]
+    own = own_failures(scopes).filter(variant=variant)
+    before_fix = own.alias(began=BEGAN).filter(began__lt=fixed_at) if fixed_at else own
+    last = before_fix.order_by("-night").values_list("night", flat=True).first()
     nights = variant.nights.filter(date__lte=last or date.max).order_by("-date")
     since = nights.values_list("date", flat=True)[NIGHTS_BACK : NIGHTS_BACK + 1].first() or date.min
     if fixed_at:
         since = min(since, fixed_at.date() - timedelta(days=2))
-    failures = [_Failure(*row) for row in own.filter(night__gte=since).values_list(*_Failure._fields)]
+    rows = own.filter(night__gte=since).values_list("result", "test", "suite", *WHEN)
+    failures = [_Failure(result, test, suite, *_parsed(*when)) for result, test, suite, *when in rows]
     counts = Counter(failure.test for failure in failures if failure.test)
     named = sorted({test_id for scope in scopes for test_id in scope.test_ids})
     followed = {test for test, _ in counts.most_common(FOLLOWED_TESTS)} or set(named[:FOLLOWED_TESTS])
@@ -80,13 +84,15 @@ def _joined(scopes: Sequence[Scope]) -> list[Scope]:
 
 def _of_tests(tests: set[int], variant: Variant, since: date, own: set[int | None]) -> Iterator[Observation]:
     series = variant.series.filter(test__in=tests)
-    results = Result.objects.filter(series__in=series, night__gte=since).annotate(began=BEGAN)
-    for pk, test, began, night, outcome in results.values_list(
-        "pk", "series__test", "began", "night", "outcome"
-    ):
-        yield Observation(
-            test, began, night, Seen.FAILURE if pk in own else SEEN.get(outcome, Seen.OTHER_FAILURE)
-        )
+    results = Result.objects.filter(series__in=series, night__gte=since)
+    for pk, test, outcome, began, night in results.values_list("pk", "series__test", "outcome", *WHEN):
+        seen = Seen.FAILURE if pk in own else SEEN.get(outcome, Seen.OTHER_FAILURE)
+        yield Observation(test, *_parsed(began, night), seen)
+
+
+@lru_cache(maxsize=10_000)
+def _parsed(began: str, night: str) -> tuple[datetime, date]:
+    return datetime.fromisoformat(began).replace(tzinfo=UTC), date.fromisoformat(night)
 
 
 def _of_runs(own: list[_Failure], variant: Variant, since: date) -> Iterator[Observation]:

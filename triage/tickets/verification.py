@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import Enum, StrEnum, auto
 from math import floor, log
+from typing import NamedTuple
 
 from triage.stats.rates import Rate
 
@@ -48,8 +49,7 @@ class FixState(StrEnum):
         return "Passing again" if self == FixState.PASSING else self.replace("_", " ").capitalize()
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(NamedTuple):
     """`test` is None for a failure of a test whose other results were not read."""
 
     test: Hashable
