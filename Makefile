@@ -1,5 +1,7 @@
 PYTHON ?= python3
 INSTALL = .venv/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# pip compiles everything else. Where Python caches no bytecode, each command would compile these again.
+COMPILE = .venv/bin/python -m compileall -q ingest triage
 
 .PHONY: install run test lint bench
 
@@ -26,8 +28,10 @@ bench: .venv/installed-dev
 
 .venv/installed: pyproject.toml constraints.txt | .venv/bin/pip
 	$(INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | .venv/bin/pip
 	$(INSTALL) --editable '.[dev]'
+	$(COMPILE)
 	touch $@ .venv/installed
