@@ -1,8 +1,10 @@
 """Accepting an invitation, with a new account or an existing one."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -32,6 +34,9 @@ def join(request: HttpRequest) -> HttpResponse:
     # A link is worth no more than the present role of whoever made it.
     if invitation is None or invitation.project.role_of(invitation.created_by) != Role.ADMIN:
         return _expired(request)
+    if settings.TRIAGE_USER_HEADER and not request.user.is_authenticated:
+        # Whoever chose a name and password here would share the account that the proxy later gives that name.
+        return redirect_to_login(request.path)
     form = NewUserForm(request.POST or None, initial={"email": invitation.email})
     if request.method != "POST" or not (request.user.is_authenticated or form.is_valid()):
         return render(request, "registration/join.html", {"invitation": invitation, "form": form})

@@ -1,7 +1,5 @@
 """A project's own settings, and the download of its history."""
 
-from zoneinfo import available_timezones
-
 from django import forms
 from django.contrib import messages
 from django.db import transaction
@@ -13,7 +11,7 @@ from triage.data.export import history_csv
 from triage.derive.rebuild import recut_nights
 from triage.errors import BadInput
 from triage.models import Project, Role
-from triage.models.projects import checked_name
+from triage.models.projects import checked_name, time_zone_names
 from triage.wakeups import wake
 from triage.web.access import project_view
 
@@ -41,7 +39,7 @@ def project_settings(request: HttpRequest, project: Project) -> HttpResponse:
     # The form writes to its instance even when it is refused, so it gets a copy.
     form = SettingsForm(request.POST or None, instance=Project.objects.get(pk=project.pk))
     if not form.is_valid():
-        context = {"form": form, "time_zones": sorted(available_timezones())}
+        context = {"form": form, "time_zones": time_zone_names()}
         return render(request, "triage/settings/general.html", context)
     with transaction.atomic():
         form.instance.save(update_fields=form.changed_data)

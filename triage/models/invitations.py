@@ -2,32 +2,28 @@
 
 import secrets
 from datetime import datetime, timedelta
-from hashlib import sha256
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from triage.models.projects import Project, Role
+from triage.models.tokens import secret_digest
 
 LASTS = timedelta(days=7)
-
-
-def _digest(secret: str) -> str:
-    return sha256(secret.encode()).hexdigest()
 
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def issue(self, **fields: object) -> str:
         secret = secrets.token_urlsafe(32)
-        self.create(digest=_digest(secret), **fields)
+        self.create(digest=secret_digest(secret), **fields)
         return secret
 
     def open(self) -> "InvitationQuerySet":
         return self.filter(created_at__gt=timezone.now() - LASTS)
 
     def matching(self, secret: str) -> "Invitation | None":
-        return self.open().filter(digest=_digest(secret)).first()
+        return self.open().filter(digest=secret_digest(secret)).first()
 
 
 class Invitation(models.Model):

@@ -1,6 +1,7 @@
 """Projects, their variants, and who may see them."""
 
 from datetime import date, datetime
+from functools import cache
 from itertools import count
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -30,8 +31,13 @@ class Role(models.IntegerChoices):
     ADMIN = 3
 
 
+@cache
+def time_zone_names() -> list[str]:
+    return sorted(available_timezones())
+
+
 def validate_time_zone(name: str) -> None:
-    if name not in available_timezones():
+    if name not in time_zone_names():
         raise ValidationError(f"“{name}” is not a time zone. Use a name such as America/Los_Angeles.")
 
 
@@ -134,8 +140,10 @@ class Project(models.Model):
     def role_of(self, user: Visitor) -> Role | None:
         if _is_site_admin(user):
             return Role.ADMIN
-        if user.is_active and (membership := self.memberships.filter(user_id=user.pk).first()):
-            return Role(membership.role)
+        # Read through the user, so that a list of users can prefetch them.
+        for membership in user.memberships.all() if user.is_active else ():  # type: ignore[union-attr]
+            if membership.project_id == self.pk:
+                return Role(membership.role)
         return Role.VIEWER if self.public else None
 
 

@@ -11,19 +11,19 @@ from triage.models.projects import Project
 PREFIX = "ft_"
 
 
-def _digest(secret: str) -> str:
-    # A fast hash is enough, as the token is 256 random bits.
+def secret_digest(secret: str) -> str:
+    # A fast hash is enough, as the secret is 256 random bits.
     return sha256(secret.encode()).hexdigest()
 
 
 class TokenQuerySet(models.QuerySet["Token"]):
     def issue(self, **fields: object) -> str:
         secret = PREFIX + secrets.token_urlsafe(32)
-        self.create(digest=_digest(secret), **fields)
+        self.create(digest=secret_digest(secret), **fields)
         return secret
 
     def matching(self, secret: str) -> "Token | None":
-        return self.filter(digest=_digest(secret), revoked_at=None).first()
+        return self.filter(digest=secret_digest(secret), revoked_at=None).first()
 
 
 class Token(models.Model):

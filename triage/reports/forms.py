@@ -1,10 +1,9 @@
-from functools import cache
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 from django.core.exceptions import ValidationError
 
+from triage.models.projects import time_zone_names
 from triage.reports.models import Subscription
 
 MOST_SUITES = 200
@@ -12,9 +11,8 @@ WHOLE, SUITES, OWNED = "whole", "suites", "owned"
 COVERS = {WHOLE: "The whole project", SUITES: "Some suites", OWNED: "The tests that I own"}
 
 
-@cache
 def time_zones() -> list[tuple[str, str]]:
-    return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+    return [(name, name.replace("_", " ")) for name in time_zone_names()]
 
 
 class SubscriptionForm(forms.ModelForm):

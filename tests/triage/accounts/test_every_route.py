@@ -8,26 +8,25 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
+from ingest.models import Upload
 from tests.triage.accounts.routes import NEEDS, Who, furnish, routes
-from triage.models import Project, Role
+from triage.models import Note, Project, Role
 
-# Even those who may ask can get a 404 here: the link is used up, the thing is another's, or a form is empty.
-MAY_BE_MISSING = {
-    "first_admin",
-    "join",
-    "upload_status",
-    "api:api-root",
-    "inbox_delete_note",
-    "merge_signature",
-}
+# Even those who may ask get a 404 here: the link is used up, or there is no page.
+MISSING = {"first_admin", "join", "api:api-root"}
 
 
 @pytest.fixture
-def visitors(member):
+def users(member):
     users = {Who(role): member(role) for role in Role}
     users[Who.SITE_ADMIN] = User.objects.create_superuser("operator")
     users[Who.OUTSIDER] = User.objects.create_user("outsider")
     Project.objects.create(name="other").memberships.create(user=users[Who.OUTSIDER], role=Role.ADMIN)
+    return users
+
+
+@pytest.fixture
+def visitors(users):
     cookies = {Who.STRANGER: ""}
     for who, user in users.items():
         (client := Client()).force_login(user)
@@ -36,9 +35,9 @@ def visitors(member):
 
 
 @pytest.fixture
-def addresses(project, visitors):
+def addresses(project, users):
     """The address of each of the site's own routes."""
-    values = furnish(project, User.objects.get(username="admin"))
+    values = furnish(project, users[Who.ADMIN])
     found = []
     for name, parameters in routes():
         if not name.startswith("admin:"):
@@ -49,13 +48,21 @@ def addresses(project, visitors):
     return found
 
 
-def ask(client, cookie, method, address):
+def ask(client, cookie, method, address, form=""):
     """Whatever the request changes is undone."""
     with transaction.atomic():
-        response = client.generic(method, address, HTTP_COOKIE=cookie)
+        response = client.generic(
+            method, address, form, "application/x-www-form-urlencoded", HTTP_COOKIE=cookie
+        )
         response.getvalue()
         transaction.set_rollback(True)
     return response
+
+
+def hand_over_personal_things(user):
+    """Another's note or upload is not found, which would pass for a refusal even with no check of the role."""
+    Note.objects.update(created_by=user)
+    Upload.objects.update(user=user)
 
 
 def is_refusal(response):
@@ -74,16 +81,19 @@ def is_allowed(name, who, method, public):
 
 
 @pytest.mark.parametrize("public", [False, True], ids=["private", "public"])
-def test_each_route_admits_exactly_its_roles(client, project, visitors, addresses, public):
+def test_each_route_admits_exactly_its_roles(client, project, users, visitors, addresses, public):
     Project.objects.filter(pk=project.pk).update(public=public)
     client.raise_request_exception = False
+    forms = {"merge_signature": f"target={project.signatures.first().key}"}
     wrong = []
-    for (name, address, _), who, method in product(addresses, Who, ("GET", "POST")):
+    for who, (name, address, _), method in product(Who, addresses, ("GET", "POST")):
         if name == "load_demo" and who == Who.SITE_ADMIN:  # it is slow, and has tests of its own
             continue
-        response = ask(client, visitors[who], method, address)
+        if name in ("inbox_delete_note", "upload_status") and who in users:
+            hand_over_personal_things(users[who])
+        response = ask(client, visitors[who], method, address, forms.get(name, ""))
         status, allowed = response.status_code, is_allowed(name, who, method, public)
-        if (name.startswith("api:") and status == 405) or (name in MAY_BE_MISSING and status == 404):
+        if (name.startswith("api:") and status == 405) or (name in MISSING and status == 404):
             continue
         if is_refusal(response) == allowed or (status >= 500 and name != "health"):
             wrong.append(f"{method} {name} as {who.name}: {status}")
@@ -91,7 +101,8 @@ def test_each_route_admits_exactly_its_roles(client, project, visitors, addresse
     assert wrong == []
 
 
-def test_a_projects_objects_are_not_found_through_another_project(client, visitors, addresses):
+def test_a_projects_objects_are_not_found_through_another_project(client, users, visitors, addresses):
+    hand_over_personal_things(users[Who.OUTSIDER])
     for (name, _, filled), method in product(addresses, ("GET", "POST")):
         if "slug" in filled and len(filled) > 1:
             response = ask(

@@ -38,6 +38,14 @@ def test_a_link_creates_one_account_with_its_role(admin, project):
     assert accept(link, form=NEW_USER | {"username": "second"}).status_code == 404
 
 
+def test_under_single_sign_on_a_link_cannot_claim_a_name(admin, project, behind_proxy):
+    link = invite(admin)
+    assert accept(link).url.startswith("/accounts/login/")
+    assert not User.objects.filter(username="newcomer").exists()
+    accept(link, Client(headers={"X-Forwarded-User": "newcomer"}), form={})
+    assert project.role_of(User.objects.get(username="newcomer")) == Role.MAINTAINER
+
+
 def test_of_two_who_opened_a_link_only_the_first_joins(admin):
     link, late = invite(admin), Client()
     form_url = late.get(link).url

@@ -1,5 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from tests.browsing import sign_in
@@ -109,6 +111,20 @@ def test_an_admin_sees_what_failed_and_tries_again(project, admin, client, clock
     client.post(f"{REPORTS}deliveries/{Mail.objects.get().pk}/retry/")
     tick()
     assert smtp.recipients == ["team@example.com"]
+
+
+def test_deliveries_say_who_lost_access_in_a_fixed_number_of_queries(project, admin, member, client):
+    def queries_with(names):
+        for name in names:
+            subscribe(project, member(Role.VIEWER, name))
+        project.memberships.filter(user__username=names[0]).delete()
+        with CaptureQueriesContext(connection) as queries:
+            page = client.get(f"{REPORTS}deliveries/").text
+        return len(queries), page.count("No longer has access")
+
+    count, lost = queries_with(["first"])
+    assert lost == 1
+    assert queries_with(["second", "third", "fourth"]) == (count, 2)
 
 
 def test_the_django_admin_lists_subscriptions_and_mails(project, client, clock):

@@ -20,13 +20,12 @@ def deliveries(request: HttpRequest, project: Project) -> HttpResponse:
     mails = project.mails.select_related("report").defer("report__html", "report__text")
     troubled = mails.filter(state__in=[Mail.State.FAILED, Mail.State.WAITING]).exclude(error="")
     only_troubled = request.GET.get("show") == "problems"
-    subscriptions = project.subscriptions.filter(Q(user=None) | Q(next_due_at__isnull=False))
+    listed = project.subscriptions.filter(Q(user=None) | Q(next_due_at__isnull=False))
+    subscriptions = listed.select_related("user").prefetch_related("user__memberships")
     return show(
         request,
         "deliveries",
-        subscriptions=sorted(
-            subscriptions.select_related("user"), key=lambda each: (bool(each.user), str(each))
-        ),
+        subscriptions=sorted(subscriptions, key=lambda each: (bool(each.user), str(each))),
         problem_count=troubled.count(),
         only_troubled=only_troubled,
         rows=Paginator(troubled if only_troubled else mails, PAGE_SIZE).get_page(request.GET.get("page")),
