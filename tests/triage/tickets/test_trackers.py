@@ -168,3 +168,15 @@ def test_recorded_jira_issues_are_read():
     assert jira_api.ticket_from(recorded("jira/cloud_issue_v2.json"), site).reference.text == "NTEST-3079"
     resolved_but_open = jira_api.ticket_from(recorded("jira/issue_page_agile.json")["issues"][0], site)
     assert (resolved_but_open.state, resolved_but_open.closed_at) == (State.OPEN, None)
+
+
+def test_a_github_issue_may_name_only_one_assignee_and_no_closing_time():
+    issue = {
+        "repository_url": "https://api.github.com/repos/acme/provider",
+        "number": 1,
+        "title": "Failing test",
+        "state": "closed",
+        "assignee": {"login": "maintainer"},
+    }
+    ticket = github_api.ticket_from(issue, "https://github.com")
+    assert (ticket.assignee, ticket.state, ticket.closed_at) == ("maintainer", State.DONE, None)

@@ -23,13 +23,14 @@ def api_url(site: str) -> str:
 def ticket_from(issue: dict[str, Any], site: str) -> RemoteTicket:
     repository = "/".join(issue["repository_url"].split("/")[-2:])
     closed = issue["state"] == "closed"
+    assignees = issue.get("assignees") or filter(None, [issue.get("assignee")])
     return RemoteTicket(
         reference=github_reference(site, repository, int(issue["number"])),
         title=stored_text(issue["title"]),
         body=stored_text(issue.get("body")),
         state=_closed_as(issue) if closed else State.OPEN,
-        assignee=", ".join(user["login"] for user in issue.get("assignees") or []),
-        closed_at=datetime.fromisoformat(issue["closed_at"]) if closed and issue["closed_at"] else None,
+        assignee=", ".join(user["login"] for user in assignees),
+        closed_at=datetime.fromisoformat(issue["closed_at"]) if closed and issue.get("closed_at") else None,
     )
 
 
