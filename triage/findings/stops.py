@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from django.db.models import Max
+from django.db.models import Max, Sum
 
 from triage.findings.finding import Finding, Stop
-from triage.models import Project, Result
+from triage.models import Project, Result, SignatureNight
 from triage.outcomes import Outcome
 from triage.stats.stopping import has_stopped
 
@@ -19,9 +19,7 @@ MOST_SERIES = 10
 
 
 def mark_stops(project: Project, findings: Sequence[Finding], first: date, last: date) -> None:
-    by_variant = defaultdict(set)
-    for variant, night in project.nights.filter(date__range=(first, last)).values_list("variant", "date"):
-        by_variant[variant].add(night)
+    by_variant = _telling_nights(project, first, last)
 
     quiet, next_nights = [], {}
     for finding in findings:
@@ -38,6 +36,19 @@ def mark_stops(project: Project, findings: Sequence[Finding], first: date, last:
     for finding in quiet:
         passed = any(last_passes.get(series, first) > finding.last_night for series in _series(finding))
         finding.stop = Stop(finding.last_night, passed, finding in unchanged)
+
+
+def _telling_nights(project: Project, first: date, last: date) -> dict[int, set[date]]:
+    """By variant. A night that was mostly lost to an outage hides every other way of failing."""
+    outages = SignatureNight.objects.filter(project=project, night__range=(first, last), in_outage=True)
+    totals = outages.values_list("variant", "night").annotate(Sum("failures"))
+    lost = {(variant, night): failures for variant, night, failures in totals}
+    nights = project.nights.filter(date__range=(first, last))
+    by_variant = defaultdict(set)
+    for variant, night, runs in nights.values_list("variant", "date", "runs"):
+        if 2 * lost.get((variant, night), 0) <= runs:
+            by_variant[variant].add(night)
+    return by_variant
 
 
 def _length(struck: Collection[date], nights: Sequence[date]) -> int:

@@ -8,15 +8,13 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from triage.classify.categories import Category
 from triage.models.failures import CATEGORY_CHOICES
 from triage.stats.rates import Rate
-from triage.templatetags.triage import colour, page
+from triage.templatetags.triage import colour
 from triage.web.forms import option_tags
-from triage.web.rates.recent import Mark
+from triage.web.marks import Mark, MarkLinks
 from triage.web.rates.spans import MOST_MONTHS, Span
 from triage.web.rates.wording import interval
-from triage.wording import day
 
 if TYPE_CHECKING:  # every template library is loaded with the first template, and this one needs pandas
     from triage.web.rates.monthly import Month
@@ -57,20 +55,7 @@ def month_rows(months: list["Month"]) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def result_marks(context: template.Context, marks: Sequence[Mark]) -> SafeString:
-    def parts(mark: Mark) -> tuple[str, ...]:
-        label = f"{day(mark.night)}: {mark.outcome.label}"
-        if mark.category is None:
-            return mark.outcome.name.lower(), page(context, "run", mark.run_id), "", label
-        return (
-            mark.outcome.name.lower(),
-            page(context, "failure", mark.failure_id),
-            f"--colour:{colour(mark.category)}",
-            f"{label}, {Category(mark.category).label.lower()}",
-        )
-
-    return format_html_join(
-        "", '<a class="mark {}" href="{}" style="{}" aria-label="{}"></a>', map(parts, marks)
-    )
+    return SafeString("".join(map(MarkLinks(context["project"]).link, marks)))
 
 
 @register.simple_tag

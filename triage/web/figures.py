@@ -1,7 +1,7 @@
 """The parts that the pages' Plotly figures share."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from triage.palette import CATEGORY_COLOURS
@@ -33,5 +33,7 @@ def date_axis(nights: Sequence[date]) -> Figure:
         "hoverformat": "%a %-d %b %Y",
         "tickangle": 0,
     }
-    # Over a few days Plotly would put ticks between nights.
-    return axis | {"tickvals": list(nights)} if days < 7 else axis
+    if days < 7:  # Plotly would put ticks between nights, and draw a first night as a wall
+        room = timedelta(days=(8 - days) // 2)
+        axis |= {"tickvals": list(nights), "range": [nights[0] - room, nights[-1] + room]}
+    return axis

@@ -43,8 +43,9 @@ def night_counts(
 def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
     nights = [each.night for each in counts]
     clear = [each.night for each in counts if not each.with_facts + each.without_facts]
+    mixed = any(each.without_facts for each in counts)
     stacks = [
-        ("With details", 1, [each.with_facts or None for each in counts]),
+        ("With details" if mixed else "Failures", 1, [each.with_facts or None for each in counts]),
         ("No details", 0.4, [each.without_facts or None for each in counts]),
     ]
     bars = [

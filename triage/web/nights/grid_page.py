@@ -60,6 +60,7 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
         "grid": rows,
         "legend": [name for name in Category if any(name in row.categories for row in rows)],
         "columns": columns,
+        "failed_runs": _failed_runs(project, nights),
         "highest_rate": max(column.rate.value or 0 for column in columns),
         "months": [list(month) for _, month in groupby(nights, lambda night: night.replace(day=1))],
         "earlier": counted_nights(project).filter(date__lt=nights[0]).first(),
@@ -94,3 +95,10 @@ def _columns(project: Project, nights: list[date]) -> list[Column]:
     struck = SignatureNight.objects.filter(project=project, night__range=span, in_outage=True)
     outage_nights = set(struck.values_list("night", flat=True).distinct())
     return [Column(night, rates[night], night in outage_nights) for night in nights]
+
+
+def _failed_runs(project: Project, nights: list[date]) -> list[date]:
+    """The nights with a failure of a run, the latest first. It has no row, and must not go unseen."""
+    figures = SignatureNight.objects.filter(project=project, night__range=(nights[0], nights[-1]))
+    failed = figures.filter(run_failures__gt=0).order_by("-night")
+    return list(failed.values_list("night", flat=True).distinct())

@@ -8,19 +8,12 @@ from django.db.models.functions import Left
 
 from triage.models import Result, Series
 from triage.outcomes import Outcome
+from triage.web.marks import Mark, marks_of
 from triage.web.rates.spans import Span
 
 STRIP_LENGTH = 45
 MOST_SKIP_REASONS = 5
 LONGEST_REASON = 600
-
-
-class Mark(NamedTuple):
-    night: date
-    outcome: Outcome
-    run_id: int
-    failure_id: int | None
-    category: str | None
 
 
 class SkipReason(NamedTuple):
@@ -32,8 +25,7 @@ class SkipReason(NamedTuple):
 def recent_marks(series: Series) -> list[Mark]:
     """Oldest first."""
     latest = series.results.order_by("-night", "-run__started_at", "-pk")[:STRIP_LENGTH]
-    rows = latest.values_list("night", "outcome", "run", "failure", "failure__category")
-    return [Mark(row[0], Outcome(row[1]), *row[2:]) for row in rows][::-1]
+    return marks_of(latest)[::-1]
 
 
 def skip_reasons(series: list[Series], span: Span) -> list[SkipReason]:

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, store, store_history
-from tests.triage.web.rates.reading import figures, traces, words
+from tests.triage.web.rates.reading import OUTAGE_TESTS, figures, traces, words
 from triage.demo.results import made_up_runs
 from triage.reported import ReportedAttempt, ReportedRun, Status
 
@@ -106,3 +106,10 @@ def test_more_findings_and_tests_take_no_more_queries(project, visit, path):
         store_history(project, marks, suite=suite, variant=suite)
 
     assert queries() == few
+
+
+def test_an_outage_that_hides_a_failure_does_not_stop_it(project, visit):
+    others = {f"TestAcc{number}": "." * 15 + "EEEE" for number in range(OUTAGE_TESTS)}
+    store_history(project, others | {"TestShort": "C" * 15 + "EEEE"})
+
+    assert "Leave us-central1-b" in text(visit("capacity/"), "ongoing")

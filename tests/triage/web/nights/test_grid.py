@@ -2,7 +2,7 @@ import pytest
 
 from tests.histories import FIRST_NIGHT, at, attempts, store, store_history
 from tests.triage.web.rates.reading import OUTAGE_TESTS, store_outage, words
-from triage.reported import ReportedRun
+from triage.reported import ReportedRun, ReportedRunFailure
 from triage.web.nights.grid_page import ROWS_A_PAGE
 
 
@@ -85,3 +85,11 @@ def test_the_rest_are_on_the_next_page(project, visit):
     first, second = names(visit("nights/")), names(visit("nights/", page=2))
 
     assert (len(second), len({*first, *second})) == (2, ROWS_A_PAGE + 2)
+
+
+def test_a_build_that_failed_outside_any_test_is_pointed_out(project, visit):
+    failure = ReportedRunFailure("tpu", "compile error")
+    store(project, ReportedRun(failures=[failure], id="1", started_at=at(FIRST_NIGHT)))
+
+    assert "A whole build or suite failed on 1 night" in words(visit("nights/"))
+    assert "No test has reported yet" in words(visit("tests/"))

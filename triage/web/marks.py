@@ -1,0 +1,59 @@
+"""One result as a small link, for strips and the grid. A template would draw so many too slowly."""
+
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from triage.classify.categories import Category
+from triage.models import Project, Result
+from triage.outcomes import Outcome
+from triage.palette import CATEGORY_COLOURS
+from triage.wording import day
+
+
+class Mark(NamedTuple):
+    night: date
+    outcome: Outcome
+    series_id: int
+    run_id: int
+    failure_id: int | None
+    category: str | None
+    outage_id: int | None
+
+
+def marks_of(results: QuerySet[Result]) -> list[Mark]:
+    columns = ("night", "outcome", "series", "run", "failure", "failure__category", "failure__outage")
+    return [Mark(night, Outcome(outcome), *rest) for night, outcome, *rest in results.values_list(*columns)]
+
+
+class MarkLinks:
+    def __init__(self, project: Project) -> None:
+        # Reversing a route for each mark would take longer than all the rest.
+        self._addresses = {
+            route: "{}".join(reverse(route, args=[project.slug, 0]).rsplit("0", 1))
+            for route in ("run", "failure")
+        }
+
+    def link(self, mark: Mark, worst_of: int = 1) -> SafeString:
+        """It opens the failure, or else the run."""
+        words = [f"{day(mark.night)}: {mark.outcome.label}"]
+        address, style = self._addresses["run"].format(mark.run_id), ""
+        if mark.category:
+            words.append(Category(mark.category).label.lower())
+            address = self._addresses["failure"].format(mark.failure_id)
+            style = f"--colour:{CATEGORY_COLOURS[mark.category]}"
+        if mark.outage_id:
+            words.append("in an outage")
+        if worst_of > 1:
+            words.append(f"the worst of {worst_of} results")
+        return format_html(
+            '<a class="mark {}" href="{}" style="{}" aria-label="{}"></a>',
+            mark.outcome.name.lower() + (" in-outage" if mark.outage_id else ""),
+            address,
+            style,
+            ", ".join(words),
+        )
