@@ -1,6 +1,7 @@
 """Reading and writing many rows without building a model instance for each."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from django.db import connection, models
@@ -25,10 +26,10 @@ def plain_list(batch: Sequence[int | str]) -> RawSQL:
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Several times faster than `bulk_create`. It applies no defaults, and takes only plain values."""
-    target = f"{_quoted(model._meta.db_table)} ({', '.join(map(_quoted, columns))})"
     rows = list(rows)  # they may come from a query, and the connection does one thing at a time
     if not rows:
         return
+    target = f"{_quoted(model._meta.db_table)} ({', '.join(map(_quoted, columns))})"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
@@ -67,11 +68,12 @@ def insert_selected(
 
 def update_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row is the columns' values and then its id."""
-    changes = ", ".join(f"{_quoted(column)} = %s" for column in columns)
     if rows := list(rows):
+        changes = ", ".join(f"{_quoted(column)} = %s" for column in columns)
         with connection.cursor() as cursor:
             cursor.executemany(f"UPDATE {_quoted(model._meta.db_table)} SET {changes} WHERE id = %s", rows)
 
 
+@cache
 def _quoted(name: str) -> str:
     return connection.ops.quote_name(name)

@@ -36,6 +36,8 @@ class Catalogue:
         missing = {
             name: (suite_name(name[0]), storable(name[1])) for name in names if name not in self._test_ids
         }
+        if not missing:
+            return self._test_ids
         keys = {name: digest_of(*stored) for name, stored in missing.items()}
         found = self._tests_by_key(keys.values())
         new = {key: missing[name] for name, key in keys.items() if key not in found}
@@ -49,6 +51,8 @@ class Catalogue:
         """A mapping from at least these tests to where they count, which for a renamed test is another's."""
         known = self._series_ids[variant_id]
         missing = {test_id: self._counted_as[test_id] for test_id in test_ids if test_id not in known}
+        if not missing:
+            return known
         found = _series_by_test(variant_id, missing.values())
         new = sorted(set(missing.values()) - found.keys())
         rows = ((self._project.pk, variant_id, test_id) for test_id in new)
