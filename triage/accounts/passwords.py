@@ -23,6 +23,11 @@ class AskForReset(SuccessMessageMixin, views.PasswordResetView):
     success_url = reverse_lazy("login")
     success_message = "If an account has that address, a link is on its way there."
 
+    def get_form(self, form_class: Any = None) -> Any:
+        form = super().get_form(form_class)
+        form.fields["email"].label = "E-mail"
+        return form
+
     def setup(self, *args: Any, **kwargs: Any) -> None:
         super().setup(*args, **kwargs)
         self.extra_context = {"has_mail_server": settings.HAS_MAIL_SERVER}

@@ -1,7 +1,7 @@
 from django.contrib.auth import views
 from django.urls import include, path
 
-from triage.accounts import first_admin, joining, members, passwords, project_settings
+from triage.accounts import addresses, first_admin, joining, members, passwords, project_settings
 from triage.accounts.new_users import secret_link
 
 of_the_site = [
@@ -9,6 +9,7 @@ of_the_site = [
     path("login/", views.LoginView.as_view(), name="login"),
     path("logout/", views.LogoutView.as_view(), name="logout"),
     path("password/", passwords.ChangePassword.as_view(), name="password_change"),
+    path("email/", addresses.change_address, name="email_change"),
     path("reset/", passwords.AskForReset.as_view(), name="password_reset"),
     path(
         "reset/<uidb64>/<token>/",

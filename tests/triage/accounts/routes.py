@@ -32,7 +32,9 @@ _NAMES_BY_NEED = {
         home login password_reset password_reset_confirm first_admin join invitation health unsubscribe
         api:api-root
     """,
-    (Who.OUTSIDER, Who.OUTSIDER): "logout password_change upload_status api:openapi-json api:openapi-view",
+    (Who.OUTSIDER, Who.OUTSIDER): """
+        logout email_change password_change upload_status api:openapi-json api:openapi-view
+    """,
     (Who.VIEWER, Who.VIEWER): "reports:index reports:stop reports:test",
     (Who.VIEWER, Who.MAINTAINER): """
         inbox inbox_snooze inbox_end_snooze inbox_assign inbox_note inbox_delete_note skip_list tests test

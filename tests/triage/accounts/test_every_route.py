@@ -60,7 +60,7 @@ def ask(client, cookie, method, address, form=""):
 
 
 def hand_over_personal_things(user):
-    """Another's note or upload is not found, which would pass for a refusal even with no check of the role."""
+    """Another's note or upload is not found, which would pass for a refusal with no check of the role."""
     Note.objects.update(created_by=user)
     Upload.objects.update(user=user)
 

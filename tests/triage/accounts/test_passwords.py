@@ -78,3 +78,12 @@ def test_asking_for_a_reset_does_not_tell_who_has_an_account(client, user, mailo
     )
     assert all("If an account has that address" in page.text for page in (known, unknown))
     assert len(mailoutbox) == 1
+
+
+def test_changing_the_e_mail_address_needs_the_password(user, client):
+    client.force_login(user)
+    for password, address in (("wrong", "viewer@example.com"), (PASSWORD, "new@example.com")):
+        client.post("/accounts/email/", {"email": "new@example.com", "password": password})
+        user.refresh_from_db()
+        assert user.email == address
+    assert sign_in(PASSWORD) == 302
