@@ -141,7 +141,7 @@ class Project(models.Model):
         if _is_site_admin(user):
             return Role.ADMIN
         # Read through the user, so that a list of users can prefetch them.
-        for membership in user.memberships.all() if user.is_active else ():  # type: ignore[union-attr]
+        for membership in user.memberships.all() if user.is_active else ():  # type: ignore[attr-defined]
             if membership.project_id == self.pk:
                 return Role(membership.role)
         return Role.VIEWER if self.public else None
