@@ -5,8 +5,6 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from django.template.defaultfilters import pluralize
-
 from ingest.formats import UnreadableFile, read_paths
 from triage.derive import derive
 from triage.errors import BadInput
@@ -14,6 +12,7 @@ from triage.models import Project
 from triage.models.projects import checked_name
 from triage.progress import Progress, no_progress
 from triage.record import Receipt, record
+from triage.wording import counted
 
 
 def import_files(
@@ -50,11 +49,7 @@ def parse_start(text: str) -> datetime | None:
 def summarise(project: Project, receipt: Receipt) -> str:
     if not receipt.changed_runs:
         return f"Nothing new: {project} already has these results."
-    stored = _counted(receipt.results, "result")
+    stored = counted(receipt.results, "result")
     if receipt.run_failures:
-        stored += f" and {_counted(receipt.run_failures, 'failure')} of a run"
-    return f"Stored {stored} from {_counted(receipt.changed_runs, 'run')} in {project}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{pluralize(count)}"
+        stored += f" and {counted(receipt.run_failures, 'failure')} of a run"
+    return f"Stored {stored} from {counted(receipt.changed_runs, 'run')} in {project}."

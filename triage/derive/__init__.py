@@ -9,8 +9,8 @@ from triage.derive.changes import Changes
 from triage.derive.failures import refresh_failures
 from triage.derive.figures import refresh_failure_figures, refresh_result_figures
 from triage.derive.signatures import refresh_signatures
-from triage.derive.verdicts import refresh_outages_and_verdicts
 from triage.derive.totals import refresh_month_totals
+from triage.derive.verdicts import refresh_outages_and_verdicts
 from triage.models import Project, Staleness
 from triage.progress import Progress, no_progress
 
