@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from importlib import import_module
 from typing import Any
 
 import waitress
@@ -34,6 +35,7 @@ class Command(DatabaseCommand):
             )
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Try another --port.") from error
+        import_module(settings.ROOT_URLCONF)  # now, so that the first visitor does not wait for it
         self.stdout.write(f"Flake Triage is at {settings.TRIAGE_URL}/")
         if path := setup_path():
             self.stdout.write(f"Set up the first admin with this one-time link: {settings.TRIAGE_URL}{path}")
