@@ -127,7 +127,7 @@ def test_separate_tickets_a_close_a_recurrence_and_a_verified_fix(maintainer, si
     expect(maintainer.row("acme/provider#4")).to_contain_text("Beta failed again on 2023-04-04")
     expect(maintainer.row("b/261834151")).to_contain_text("Beta verifying: 3 of 8 clean runs")
     maintainer.open("")
-    expect(page.locator("main")).to_contain_text("Back after a fix")
+    expect(page.locator("main")).to_contain_text("Failed again after the fix")
     expect(page.get_by_role("link", name="provider#4 · failed again")).to_be_visible()
 
     # Its issue is moved to another repository, and closed again with a fix that holds.

@@ -40,6 +40,8 @@
   document.addEventListener("submit", ({ submitter }) => {
     if (!submitter?.dataset.busy) return;
     const label = submitter.textContent;
+    // If it shrank, the second half of a double click would land on its neighbour.
+    submitter.style.minWidth = `${submitter.offsetWidth}px`;
     const show = (textContent, disabled) => Object.assign(submitter, { textContent, disabled });
     setTimeout(() => show(submitter.dataset.busy, true)); // later, or its value would not be sent
     addEventListener("pageshow", () => show(label, false), { once: true });
