@@ -74,6 +74,7 @@ _NAMED = (
 _DOUBTFUL = (
     r"(?m)\bAuthorization: ([\w.~+/=-]{16,})\r?$",
     rf"{_NAME}{_COLOUR}: *{_COLOUR}{_BARE}",
+    r"""(?i:\bpassword is):? ["']?([^\s"']+)""",
     r"(?i:\bbearer) +([\w.~+/=-]+)",
 )
 _PATTERNS = _CERTAIN + _NAMED + _DOUBTFUL

@@ -36,6 +36,7 @@ KEY_START = "-----BEGIN RSA " + "PRIVATE KEY-----"
         "Ocp-Apim-Subscription-Key: {}",
         "Authorization: ApiKey {}",
         "SECRET_KEY_BASE={}",
+        "the initial password is {}",
         "git clone https://{}@example.com/a.git",
         "ci:{}@tcp(db:3306)/app",
         "https://example.com/v1?key={}&alt=json",
