@@ -16,7 +16,7 @@ FURTHEST_AHEAD = timedelta(days=8)
 def queue_due(subscriptions: QuerySet[Subscription]) -> None:
     now = timezone.now()
     to_move = subscriptions.filter(Q(next_due_at__lte=now) | Q(next_due_at__gt=now + FURTHEST_AHEAD))
-    for subscription in to_move.select_related("project", "user"):
+    for subscription in to_move.select_related("project", "user").order_by("pk"):
         _queue(subscription, now)
 
 

@@ -78,7 +78,7 @@ def test_past_reports_are_kept_and_one_about_own_tests_is_private(project, viewe
     subscribe(project, member(Role.MAINTAINER), only_owned=True)
     clock.move_to(DUE)
     tick()
-    shared, private = Report.objects.order_by("pk")
+    shared, private = Report.objects.get(owner=None), Report.objects.exclude(owner=None).get()
     assert list(client.get(REPORTS).context["rows"]) == [shared]
     assert shared.html in client.get(f"{REPORTS}{shared.pk}/").text
     assert client.get(f"{REPORTS}{private.pk}/").status_code == 404
