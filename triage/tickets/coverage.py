@@ -57,10 +57,6 @@ class Coverage:
         """For one failure. `test_id` is None for a failure of the run."""
         return _tickets(self.links_for(signature_id, test_id, suite))
 
-    def tickets_of_test(self, test_id: int) -> list[Ticket]:
-        """Those that name the test, whatever the signature."""
-        return _tickets(self._by_test.get(test_id, ()))
-
     def standing(self, signature_id: int, failing: Iterable[tuple[int | None, str]]) -> Standing:
         """`failing` has the test id (None for a failure of the run) and suite of each present failure."""
         links: list[Link] = []
