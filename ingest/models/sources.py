@@ -6,8 +6,8 @@ from django.db import models
 from django.utils import timezone
 
 from ingest.sources.validators import validate_log_url, validate_matrix_pattern, validate_since
+from triage.lib.token_variables import validate_token_name
 from triage.models import Project, Variant
-from triage.token_variables import validate_token_name
 
 
 class Source(models.Model):

@@ -1,7 +1,7 @@
 """What every CI server offers.
 
 A server is made from the URL of a page, without touching the network. It lists builds, and reads one.
-All three steps raise only `triage.remote.FinalError` or `TemporaryError`.
+All three steps raise only `triage.lib.remote.FinalError` or `TemporaryError`.
 """
 
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 from urllib.parse import SplitResult, urlsplit
 
 from ingest.servers.selection import Selection
-from triage.remote import FinalError, TemporaryError
+from triage.lib.remote import FinalError, TemporaryError
 from triage.reported import ReportedRun
 
 MAX_PAGES = 5000

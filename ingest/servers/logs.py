@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 from ingest.formats import NoResults, UnreadableFile, read_stream
 from ingest.formats.messages import tidy_message
 from ingest.servers.parts import Part
-from triage.remote import FinalError, Remote
+from triage.lib.remote import FinalError, Remote
 
 GONE = (404, 410)
 ENDING_LINES = 40

@@ -13,8 +13,8 @@ from ingest.sources.leases import lease
 from ingest.sources.loading import load
 from ingest.sources.polling import poll
 from ingest.sources.setbacks import keep_quiet
-from triage.remote import RemoteError
-from triage.wakeups import wake
+from triage.lib.remote import RemoteError
+from triage.lib.wakeups import wake
 
 # A backfill can be 16,000 builds. With only a few in the queue at once, other work gets its turn.
 MESSAGES_A_SOURCE = 8

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from ingest.models import Source, SourceBuild
 from ingest.servers import SERVERS, Build, Selection, Server
-from triage.token_variables import token_in
+from triage.lib.token_variables import token_in
 
 WORKER_PATIENCE = 5  # seconds; a longer wait is left to the row's next attempt, which frees the worker
 

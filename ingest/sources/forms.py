@@ -4,7 +4,7 @@ from django import forms
 
 from ingest.models import Source
 from ingest.sources.saving import default_since, kind_of
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models import Project
 from triage.models.projects import DEFAULT_VARIANT, MAX_NAME_LENGTH, checked_name
 

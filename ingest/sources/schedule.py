@@ -2,7 +2,8 @@
 
 from datetime import date, timedelta
 
-from triage.stats.weekdays import WORKING_DAYS, days_between, usual_weekdays
+from triage.lib.dates import days_between
+from triage.stats.weekdays import WORKING_DAYS, usual_weekdays
 
 WEEKDAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 

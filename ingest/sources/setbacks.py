@@ -9,9 +9,9 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from ingest.models import Source
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
+from triage.lib.remote import FinalError, RemoteError, TemporaryError
 from triage.record.text import storable
-from triage.remote import FinalError, RemoteError, TemporaryError
 
 FIRST_WAIT = 5  # seconds
 LONGEST_WAIT = 3600

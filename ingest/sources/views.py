@@ -12,9 +12,9 @@ from ingest.sources.health import Health
 from ingest.sources.polling import poll_afresh, retry_builds
 from ingest.sources.preview import Preview, preview
 from ingest.sources.saving import add_source, apply_changes
+from triage.lib.remote import RemoteError
+from triage.lib.wakeups import wake
 from triage.models import Project, Role
-from triage.remote import RemoteError
-from triage.wakeups import wake
 from triage.web.access import project_view, site_admin_view
 
 

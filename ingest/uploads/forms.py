@@ -4,7 +4,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from ingest.uploads.importing import parse_start
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models.projects import MAX_NAME_LENGTH
 from triage.record.identity import MAX_ID_LENGTH
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ingest.formats import UnreadableFile, read_paths
 from triage.derive import derive
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
+from triage.lib.progress import Progress, no_progress
+from triage.lib.wording import counted
 from triage.models import Project
 from triage.models.projects import checked_name
-from triage.progress import Progress, no_progress
 from triage.record import Receipt, record
-from triage.wording import counted
 
 
 def import_files(

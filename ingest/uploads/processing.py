@@ -8,8 +8,8 @@ from time import monotonic
 from ingest.models import Upload
 from ingest.uploads.importing import import_files, parse_start, summarise
 from ingest.uploads.received import saved_files
-from triage.errors import BadInput
-from triage.progress import Progress
+from triage.lib.errors import BadInput
+from triage.lib.progress import Progress
 
 LEASE = timedelta(minutes=20)
 MAX_ATTEMPTS = 3

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 MAX_NAME_CHARACTERS = 60  # even at four bytes each, that fits any file system
 

@@ -2,7 +2,7 @@ from celery import shared_task
 
 from ingest.models import Upload
 from ingest.uploads import processing
-from triage.wakeups import wake
+from triage.lib.wakeups import wake
 
 
 @shared_task(name="ingest.process_upload")

@@ -10,8 +10,8 @@ from ingest.models import Upload
 from ingest.uploads.forms import UploadForm
 from ingest.uploads.processing import process_upload, progress_of
 from ingest.uploads.received import save_files
+from triage.lib.wakeups import wake
 from triage.models import Project, Role
-from triage.wakeups import wake
 from triage.web.access import project_view, site_admin_view
 
 # Less than this is imported before the page answers.

@@ -9,7 +9,7 @@ import numpy as np
 
 from tests.benchmarks.simulated_histories import WORLDS, simulate
 from tests.triage.stats.projects import FIRST_NIGHT, night, standings_of
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 from triage.stats.history import History
 from triage.stats.nights import NightFailure, NightResults
 from triage.stats.verdicts import standings

@@ -3,7 +3,7 @@
 import random
 from datetime import date, timedelta
 
-from triage.inbox.worsening import Point, find_rise
+from triage.stats.worsening import Point, find_rise
 
 NIGHTS, TRIALS = 28, 2000
 

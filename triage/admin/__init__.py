@@ -1,3 +1,3 @@
-from triage.admin import decisions, projects, runs, teaching
+from triage.admin import decisions, projects, reports, runs, teaching
 
-__all__ = ["decisions", "projects", "runs", "teaching"]
+__all__ = ["decisions", "projects", "reports", "runs", "teaching"]

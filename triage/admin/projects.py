@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.forms import ModelForm
 from django.http import HttpRequest
 
-from triage.derive.rebuild import recut_nights
+from triage.data.rebuild import recut_nights
 from triage.models import Membership, Project, Variant
 
 

@@ -8,12 +8,12 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest
 from ninja import Query, Router
 
-from triage import listings
-from triage.api import schemas
+from triage.api import listings, schemas
 from triage.api.access import TOKEN_OR_VISITOR, project_to_read
 from triage.api.schemas import DatedFilter, Page, Paging, SeriesFilter, TestFilter, Text
 from triage.classify.categories import Category
-from triage.nights import month_of
+from triage.figures import rate_table
+from triage.lib.dates import month_of
 from triage.tickets.models import Link, Ticket
 
 router = Router(tags=["Read"], auth=TOKEN_OR_VISITOR)
@@ -31,7 +31,7 @@ def tests(request: HttpRequest, project: str, query: Query[TestFilter]) -> dict[
 @router.get("/projects/{project}/rates", response=Page[schemas.RateRow])
 def rates(request: HttpRequest, project: str, query: Query[DatedFilter]) -> dict[str, Any]:
     """A row per test, variant and month. `since` and `until` choose whole months."""
-    found = listings.months_of(project_to_read(request, project)).filter(
+    found = rate_table.months_of(project_to_read(request, project)).filter(
         **_given(
             series__test__suite=query.suite,
             series__test__name=query.test,
@@ -40,7 +40,7 @@ def rates(request: HttpRequest, project: str, query: Query[DatedFilter]) -> dict
             month__lte=query.until,
         )
     )
-    return _page(request, query, found, listings.rate_rows)
+    return _page(request, query, found, rate_table.rate_rows)
 
 
 @router.get("/projects/{project}/failures", response=Page[schemas.FailureRow])

@@ -48,13 +48,13 @@ def classify(text: str) -> Classification:
     """Says why a test failed. The answer depends on nothing but the text, and shows none of its secrets."""
     log = without_colours(mask_secrets(text))
     leak = {"leak": True} if may_leak(log) else {}
-    finding = decide(read_passages(log))
-    if finding is None:
+    reading = decide(read_passages(log))
+    if reading is None:
         shown = log.strip()[:LONGEST_EXCERPT]
         signature = sign("No error in the output" if shown else "No message")
         return Classification(Category.UNKNOWN, "none", "", "", shown, leak, *signature)
 
-    passage, hit = finding
+    passage, hit = reading
     if hit is None:
         start = complaint_start(passage.text)
         error = passage.text[start : start + _REACH]

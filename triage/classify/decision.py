@@ -14,30 +14,30 @@ _LAST_ERROR = regex(r"last (?:err(?:or)?|exception)\b|status reason:", re.IGNORE
 _LASTING_SHORTAGES = ("placement", "stockout")
 
 
-class Finding(NamedTuple):
+class Reading(NamedTuple):
     passage: Passage
     hit: Hit | None  # None when no rule knows the error
 
 
-def decide(passages: Iterable[Passage]) -> Finding | None:
+def decide(passages: Iterable[Passage]) -> Reading | None:
     """The first clear error, or the deeper cause elsewhere in the log if that error is only a symptom.
 
     Failing that, the most specific thing said in unmarked output, then in the clean-up, then in the logs.
     None if the text holds nothing but noise.
     """
-    heard: list[Finding] = []
+    heard: list[Reading] = []
     for passage in passages:
-        if passage.cleanup and any(_is_own_failure(finding) for finding in heard):
+        if passage.cleanup and any(_is_own_failure(reading) for reading in heard):
             break
         hit = _deepest_hit(passage.text)
         idle_talk = hit and hit.rule.stage is Stage.HINT and passage.role is Role.CHATTER
-        finding = Finding(passage, None if idle_talk else hit)
-        if _is_clear(finding) and not _is_wrapper(finding) and not any(map(_is_clear, heard)):
-            return finding
-        heard = _best_of_each_kind([*heard, finding]) if heard else [finding]
+        reading = Reading(passage, None if idle_talk else hit)
+        if _is_clear(reading) and not _is_wrapper(reading) and not any(map(_is_clear, heard)):
+            return reading
+        heard = _best_of_each_kind([*heard, reading]) if heard else [reading]
     best = min(heard, key=_precedence, default=None)
     if best and _is_wrapper(best):
-        return next((finding for finding in heard if _explains(finding, best)), best)
+        return next((reading for reading in heard if _explains(reading, best)), best)
     return best
 
 
@@ -50,8 +50,8 @@ def _deepest_hit(text: str) -> Hit | None:
     return hit
 
 
-def _is_clear(finding: Finding) -> bool:
-    passage, hit = finding
+def _is_clear(reading: Reading) -> bool:
+    passage, hit = reading
     if hit is None or passage.role is Role.CHATTER:
         return False
     if passage.role is Role.ERROR:
@@ -59,42 +59,42 @@ def _is_clear(finding: Finding) -> bool:
     return hit.rule.stage is Stage.VERDICT or hit.rule.cause == "test_timeout"
 
 
-def _is_wrapper(finding: Finding) -> bool:
-    hit = finding.hit
+def _is_wrapper(reading: Reading) -> bool:
+    hit = reading.hit
     if hit is None or hit.rule.stage is Stage.HINT:
         return True
     return hit.rule.category is Category.TIMEOUT or hit.rule.cause == "network"
 
 
-def _explains(finding: Finding, wrapper: Finding) -> bool:
+def _explains(reading: Reading, wrapper: Reading) -> bool:
     """A wait may be for capacity, and a dropped connection may be a provider that crashed."""
     if wrapper.hit and wrapper.hit.rule.cause == "network":
-        return _is_crash(finding)
-    return _is_shortage(finding) or (wrapper.hit is None and _is_crash(finding))
+        return _is_crash(reading)
+    return _is_shortage(reading) or (wrapper.hit is None and _is_crash(reading))
 
 
-def _is_crash(finding: Finding) -> bool:
-    hit = finding.hit
+def _is_crash(reading: Reading) -> bool:
+    hit = reading.hit
     return hit is not None and hit.rule.stage is Stage.RUNNER and hit.rule.category is Category.CRASH
 
 
-def _is_shortage(finding: Finding) -> bool:
-    passage, hit = finding
+def _is_shortage(reading: Reading) -> bool:
+    passage, hit = reading
     if hit is None or hit.rule.stage is not Stage.SHORTAGE:
         return False
     return passage.role is not Role.CHATTER or hit.rule.cause in _LASTING_SHORTAGES
 
 
-def _is_own_failure(finding: Finding) -> bool:
+def _is_own_failure(reading: Reading) -> bool:
     """Whether the test had failed already, before its clean-up began."""
-    passage, hit = finding
+    passage, hit = reading
     return not passage.cleanup and (passage.role is Role.ERROR or (passage.role is Role.PLAIN and bool(hit)))
 
 
-def _precedence(finding: Finding) -> tuple[int, int]:
+def _precedence(reading: Reading) -> tuple[int, int]:
     """Lower is better, and of equals the first wins."""
-    passage, hit = finding
-    if _is_clear(finding):
+    passage, hit = reading
+    if _is_clear(reading):
         return 0, 0
     if hit and passage.role is Role.PLAIN and hit.rule.category is Category.PLAN_DRIFT:
         return 2, 1  # every apply prints its plan, so any error says more
@@ -107,7 +107,7 @@ def _precedence(finding: Finding) -> tuple[int, int]:
     return 4, passage.role is Role.CHATTER
 
 
-def _best_of_each_kind(heard: list[Finding]) -> list[Finding]:
+def _best_of_each_kind(heard: list[Reading]) -> list[Reading]:
     """Forgets what can no longer win, so that a log of a million errors takes no more room than one."""
     keep = (
         min(heard, key=_precedence),
@@ -115,4 +115,4 @@ def _best_of_each_kind(heard: list[Finding]) -> list[Finding]:
         next(filter(_is_crash, heard), None),
         next(filter(_is_own_failure, heard), None),
     )
-    return [finding for finding in heard if any(finding is kept for kept in keep)]
+    return [reading for reading in heard if any(reading is kept for kept in keep)]

@@ -12,7 +12,7 @@ _LONGEST_VALUE = 200
 _DEEPEST_PATH = 12
 
 
-class Change(NamedTuple):
+class AttributeChange(NamedTuple):
     name: str
     before: str | None
     after: str | None
@@ -29,7 +29,7 @@ class _Block(NamedTuple):
 class Drift:
     resource: str = ""  # its type
     action: str = ""  # as a plan says it: updated, replaced, created or destroyed
-    changes: list[Change] = field(default_factory=list)
+    changes: list[AttributeChange] = field(default_factory=list)
 
 
 _TYPE = r"(?:module\.[^\s.]+\.)*(?:data\.)?([a-z][a-z0-9]*_\w+)\."
@@ -92,14 +92,14 @@ def _plan(lines: list[str]) -> list[Drift]:
     return [drift for drift, _ in sections if drift.changes or drift.action not in ("", "read", "refreshed")]
 
 
-def _telling_changes(changes: list[tuple[Change, bool]]) -> list[Change]:
+def _telling_changes(changes: list[tuple[AttributeChange, bool]]) -> list[AttributeChange]:
     """What forces a replacement, else what has a known new value. The rest only follows from those."""
     forcing = [change for change, forces in changes if forces]
     known = [change for change, _ in changes if change.after not in _UNKNOWN]
-    merged: dict[str, Change] = {}
+    merged: dict[str, AttributeChange] = {}
     for change in forcing or known or [change for change, _ in changes]:
         first = merged.get(change.name, change)  # a list shows the old and the new element on two lines
-        merged[change.name] = Change(
+        merged[change.name] = AttributeChange(
             change.name,
             change.before if first.before is None else first.before,
             change.after if first.after is None else first.after,
@@ -107,15 +107,15 @@ def _telling_changes(changes: list[tuple[Change, bool]]) -> list[Change]:
     return list(merged.values())
 
 
-def _changes(lines: list[str]) -> list[tuple[Change, bool]]:
-    changes: list[tuple[Change, bool]] = []
+def _changes(lines: list[str]) -> list[tuple[AttributeChange, bool]]:
+    changes: list[tuple[AttributeChange, bool]] = []
     blocks: list[_Block] = []
     # The last line closes a block that the log cuts off.
     for line in [*_without_heredocs(lines), "}"]:
         if line.startswith(("}", "]", ")")):
             # Marked as changed, but what changed is sensitive or cut off.
             if blocks and blocks[-1].changed and blocks[-1].changes_before == len(changes):
-                changes.append(_within(blocks, Change("", None, None), forces=False))
+                changes.append(_within(blocks, AttributeChange("", None, None), forces=False))
             del blocks[-1:]
             continue
         entry = _ENTRY.match(line.removesuffix(_FORCES))
@@ -130,10 +130,10 @@ def _changes(lines: list[str]) -> list[tuple[Change, bool]]:
     return changes
 
 
-def _within(blocks: list[_Block], change: Change, forces: bool) -> tuple[Change, bool]:
+def _within(blocks: list[_Block], change: AttributeChange, forces: bool) -> tuple[AttributeChange, bool]:
     outer = blocks[:_DEEPEST_PATH]
     path = ".".join(filter(None, [*(block.name for block in outer), change.name]))
-    return Change(path, change.before, change.after), forces or any(block.forces for block in outer)
+    return AttributeChange(path, change.before, change.after), forces or any(block.forces for block in outer)
 
 
 def _without_heredocs(lines: list[str]) -> Iterator[str]:
@@ -145,17 +145,21 @@ def _without_heredocs(lines: list[str]) -> Iterator[str]:
         inside = not line.startswith("EOT") if inside else "= <<-EOT" in line
 
 
-def _change(name: str, sign: str, value: str) -> Change:
+def _change(name: str, sign: str, value: str) -> AttributeChange:
     before, _, after = value.removesuffix(",").removesuffix(" ->").replace(" => ", " -> ").partition(" -> ")
-    return Change(name, None, _value(before)) if sign == "+" else Change(name, _value(before), _value(after))
+    return (
+        AttributeChange(name, None, _value(before))
+        if sign == "+"
+        else AttributeChange(name, _value(before), _value(after))
+    )
 
 
-def _old_changes(lines: list[str]) -> list[tuple[Change, bool]]:
+def _old_changes(lines: list[str]) -> list[tuple[AttributeChange, bool]]:
     entries = filter(None, (_OLD_ENTRY.match(line) for line in lines if " => " in line))
-    return [(Change(e[1], _value(e[2]), _value(e[3])), bool(e[4])) for e in entries if e[2] != e[3]]
+    return [(AttributeChange(e[1], _value(e[2]), _value(e[3])), bool(e[4])) for e in entries if e[2] != e[3]]
 
 
-def _import_changes(lines: list[str]) -> list[Change]:
+def _import_changes(lines: list[str]) -> list[AttributeChange]:
     """`before` is the applied state and `after` the imported one."""
     before: dict[str, str | None] = {}
     after: dict[str, str | None] = {}
@@ -166,7 +170,7 @@ def _import_changes(lines: list[str]) -> list[Change]:
             (before if entry[1] == "-" else after)[entry[2]] = _value(entry[3])
         elif entry := _OLD_IMPORT_ENTRY.match(line):
             (after if maps_seen == 1 else before)[entry[1]] = _value(entry[2])
-    return [Change(name, before.get(name), after.get(name)) for name in sorted(before | after)]
+    return [AttributeChange(name, before.get(name), after.get(name)) for name in sorted(before | after)]
 
 
 def _complaint(text: str) -> list[Drift]:
@@ -174,9 +178,11 @@ def _complaint(text: str) -> list[Drift]:
     resource = _COMPLAINT_TYPE.search(text)
     drift = Drift(resource[1] if resource else "")
     if found := _COMPLAINT.search(text):
-        drift.changes = [Change(found[1] or found[4], _value(found[2] or ""), _value(found[3] or ""))]
+        drift.changes = [
+            AttributeChange(found[1] or found[4], _value(found[2] or ""), _value(found[3] or ""))
+        ]
     elif found := _PULUMI_DIFF.search(text):
-        drift.changes = [Change(name, None, None) for name in re.findall(r"\w+", found[1])]
+        drift.changes = [AttributeChange(name, None, None) for name in re.findall(r"\w+", found[1])]
     return [drift] if drift.resource or drift.changes else []
 
 

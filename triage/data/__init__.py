@@ -1,1 +1,1 @@
-"""Data on its way out: backups, exports and old logs."""
+"""Backups, exports, old logs, rebuilds and upgrades."""

@@ -14,7 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils.duration import duration_iso_string
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 FORMAT = "flake-triage backup 1"
 

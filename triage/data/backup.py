@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from triage.data.archive import FORMAT, as_text, models_after
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 ROWS_IN_BATCH = 500
 # Whoever can read a session's row can sign in with it.

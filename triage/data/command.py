@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 
 class BackupCommand(BaseCommand):

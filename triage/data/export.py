@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from triage.data.retention import DROPPED_NOTE
+from triage.lib.tables import FORMULA_STARTS, csv_lines
 from triage.models import Project, Run
-from triage.outcomes import Outcome
-from triage.tables import FORMULA_STARTS, csv_lines
+from triage.reported.outcomes import Outcome
 
 COLUMNS = ("run", "started_at", "suite", "test", "status", "duration", "message", "variant", "url", "commit")
 _ATTEMPT = ("outcome", "duration", "message__text")

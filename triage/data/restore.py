@@ -14,7 +14,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Field, Model
 
 from triage.data.archive import FORMAT, models_after
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models.bulk import insert_rows
 
 # A site that has only been started has rows in these.

@@ -12,12 +12,12 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from triage.classify import RULES_VERSION
+from triage.derive.labels.patterns import Matcher, searchable
+from triage.derive.labels.resources import resource_of
 from triage.models import Attempt, Message, Project, ProjectRule, Result, RunFailure
 from triage.models.bulk import in_batches
-from triage.outcomes import Outcome
 from triage.record.text import digest_of
-from triage.teaching.patterns import Matcher, searchable
-from triage.teaching.resources import resource_of
+from triage.reported.outcomes import Outcome
 
 DROPPED_NOTE = "\n[The full log was dropped.]"
 

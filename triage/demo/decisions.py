@@ -5,8 +5,8 @@ from random import Random
 from typing import NamedTuple
 
 from triage.classify import classify
+from triage.decisions.signatures import add_note, snooze
 from triage.demo import messages, stories
-from triage.inbox.decisions import add_note, snooze
 from triage.models import Project, Signature
 from triage.tickets.fixes import refresh_tickets
 from triage.tickets.linking import link_ticket

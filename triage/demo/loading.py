@@ -4,9 +4,9 @@ from django.utils import timezone
 from triage.demo.decisions import link_demo_tickets, snooze_the_hang
 from triage.demo.results import made_up_runs
 from triage.derive import derive
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
+from triage.lib.progress import Progress, no_progress
 from triage.models import Project
-from triage.progress import Progress, no_progress
 from triage.record import record
 
 NAME = "demo"

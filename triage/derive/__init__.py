@@ -11,8 +11,8 @@ from triage.derive.figures import refresh_failure_figures, refresh_result_figure
 from triage.derive.signatures import refresh_signatures
 from triage.derive.totals import refresh_month_totals
 from triage.derive.verdicts import refresh_outages_and_verdicts
+from triage.lib.progress import Progress, no_progress
 from triage.models import Project, Staleness
-from triage.progress import Progress, no_progress
 
 # Sent with `project` and `changes` once the figures are current, inside the same transaction.
 derived = Signal()

@@ -3,8 +3,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 
+from triage.lib.dates import month_of
 from triage.models import Project, Staleness
-from triage.nights import month_of
 
 
 @dataclass

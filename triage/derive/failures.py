@@ -6,7 +6,7 @@ from triage.derive.changes import Changes, by_month
 from triage.derive.labels import Label, Occurrence, label_failures
 from triage.models import Failure, Project, Result, RunFailure
 from triage.models.bulk import in_batches, insert_rows, update_rows
-from triage.outcomes import FAILING
+from triage.reported.outcomes import FAILING
 
 COLUMNS = (*Occurrence._fields, *Label._fields)
 SIGNATURE_COLUMN = COLUMNS.index("signature_id")

@@ -7,6 +7,7 @@ from django.db.models import Count, Exists, F, Model, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 
 from triage.derive.changes import Changes, by_month
+from triage.lib.dates import days_of
 from triage.models import (
     Project,
     Result,
@@ -18,8 +19,7 @@ from triage.models import (
     SuiteNight,
 )
 from triage.models.bulk import insert_selected
-from triage.nights import days_of
-from triage.outcomes import COUNTED, FAILING, Outcome
+from triage.reported.outcomes import COUNTED, FAILING, Outcome
 
 COUNTS = ("runs", "failures", "skips", "interrupted")
 SUMS = {name: Sum(name) for name in COUNTS}

@@ -1,9 +1,9 @@
 from django.db.models import F, Sum, Value
 
 from triage.derive.changes import Changes, by_month
+from triage.lib.dates import days_of
 from triage.models import Project, SignatureNight, VariantMonthCategory
 from triage.models.bulk import insert_selected
-from triage.nights import days_of
 
 
 def refresh_month_totals(project: Project, changes: Changes) -> None:

@@ -6,11 +6,11 @@ from datetime import date
 from django.db.models import Q
 
 from triage.classify.categories import Category
+from triage.findings.failures import Strike, grouped, load_strikes
 from triage.findings.finding import Finding, quoted, ranked, toll
 from triage.findings.stops import mark_stops
-from triage.findings.strikes import Strike, grouped, load_strikes
+from triage.lib.wording import some_of
 from triage.models import Project
-from triage.wording import some_of
 
 # By cause: its label, and what to do when the message names no quota or place.
 GENERAL_ADVICE = {

@@ -9,11 +9,11 @@ from django.db.models import Q
 from django.utils.text import Truncator
 
 from triage.classify.categories import Category
+from triage.findings.failures import Strike, grouped, load_strikes
 from triage.findings.finding import Finding, quoted, ranked, toll
 from triage.findings.stops import mark_stops
-from triage.findings.strikes import Strike, grouped, load_strikes
+from triage.lib.wording import some_of
 from triage.models import Project
-from triage.wording import some_of
 
 LABELS = {
     "non_empty_plan": "Plan not empty",
@@ -23,7 +23,7 @@ LABELS = {
 LONGEST_VALUE = 40
 
 
-class Change(NamedTuple):
+class DriftedValue(NamedTuple):
     attribute: str
     before: str | None
     after: str | None
@@ -32,7 +32,7 @@ class Change(NamedTuple):
 @dataclass(eq=False)
 class DriftFinding(Finding):
     resource: str = ""
-    changes: list[tuple[Change, int]] = field(default_factory=list)  # with their failures, commonest first
+    changes: list[tuple[DriftedValue, int]] = field(default_factory=list)  # the commonest first
 
 
 def drift_findings(
@@ -57,8 +57,10 @@ def _resource(strike: Strike) -> str:
     return str(strike.facts.get("resource", ""))
 
 
-def _changes(strike: Strike) -> list[Change]:
-    changes = (Change(each["name"], each["before"], each["after"]) for each in strike.facts["attributes"])
+def _changes(strike: Strike) -> list[DriftedValue]:
+    changes = (
+        DriftedValue(each["name"], each["before"], each["after"]) for each in strike.facts["attributes"]
+    )
     return list(dict.fromkeys(changes))
 
 
@@ -91,7 +93,7 @@ def _finding(resource: str, attributes: list[str], strikes: list[Strike]) -> Dri
     )
 
 
-def _movement(changes: list[Change]) -> str:
+def _movement(changes: list[DriftedValue]) -> str:
     befores, afters = {change.before for change in changes}, {change.after for change in changes}
     if befores == afters == {None}:
         return "drifts"

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from django.utils.text import Truncator
 
-from triage.findings.strikes import Strike
-from triage.wording import counted, day
+from triage.findings.failures import Strike
+from triage.lib.wording import counted, day
 
 LONGEST_QUOTE = 140
 

@@ -4,8 +4,8 @@ from datetime import date
 
 from django.db.models import Q
 
+from triage.findings.failures import Strike, grouped, load_strikes
 from triage.findings.finding import Finding, quoted, ranked, toll
-from triage.findings.strikes import Strike, grouped, load_strikes
 from triage.models import Project
 
 SAYS_SO = Q(message__facts__has_key="leak")

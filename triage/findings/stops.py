@@ -9,7 +9,7 @@ from django.db.models import Max, Sum
 
 from triage.findings.finding import Finding, Stop
 from triage.models import Project, Result, SignatureNight
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 from triage.stats.stopping import has_stopped
 
 # What strikes on fewer of its nights may have been mended long after it was last seen.

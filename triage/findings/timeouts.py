@@ -8,14 +8,14 @@ from datetime import date
 from django.db.models import Q
 
 from triage.classify.categories import Category
+from triage.findings.failures import Strike, grouped, load_strikes
 from triage.findings.finding import Finding, quoted, ranked, toll
 from triage.findings.stops import mark_stops
-from triage.findings.strikes import Strike, grouped, load_strikes
 from triage.findings.waits import Pass, Reading, cut_off, judge_wait, share_used
-from triage.inbox.freshness import days_before
+from triage.lib.dates import days_before
+from triage.lib.wording import duration
 from triage.models import Project, Result
-from triage.outcomes import Outcome
-from triage.wording import duration
+from triage.reported.outcomes import Outcome
 
 # Passes are read for the first findings, and for the tests that each hits most.
 MOST_JUDGED, MOST_SERIES = 25, 8

@@ -10,7 +10,7 @@ from enum import StrEnum
 from statistics import median
 from typing import NamedTuple
 
-from triage.wording import day, duration
+from triage.lib.wording import day, duration
 
 FEWEST_PASSES = 5
 # Shares of the limit.

@@ -1,1 +1,1 @@
-"""What needs a decision this morning, and the decisions that people make."""
+"""What needs a decision this morning."""

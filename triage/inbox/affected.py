@@ -7,7 +7,7 @@ from datetime import date
 
 from django.db.models import Case, Count, F, Max, Q, When
 
-from triage.inbox.loading import DAY, latest_nights
+from triage.figures.nights import DAY, latest_nights
 from triage.models import Project, SignatureNight
 
 EARLIER_NIGHTS = 200

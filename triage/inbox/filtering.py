@@ -6,8 +6,8 @@ from functools import cached_property
 
 from django.db.models import Q, QuerySet
 
-from triage.inbox.owners import covers, tests_matching
-from triage.inbox.rows import Row
+from triage.decisions.owners import covers, tests_matching
+from triage.inbox.rows import InboxRow
 from triage.models import Failure, Owner, Project
 
 
@@ -21,7 +21,7 @@ class Filters:
     def __bool__(self) -> bool:
         return bool(self.text or self.category or self.user_id)
 
-    def narrow_rows(self, rows: Sequence[Row]) -> list[Row]:
+    def narrow_rows(self, rows: Sequence[InboxRow]) -> list[InboxRow]:
         return [
             row for row in rows if self._has_category(row) and self._has_text(row) and self._is_theirs(row)
         ]
@@ -36,17 +36,17 @@ class Filters:
             failures = failures.filter(test__in=tests_matching(self.project, self._owners))
         return failures
 
-    def _has_category(self, row: Row) -> bool:
+    def _has_category(self, row: InboxRow) -> bool:
         return self.category in ("", row.signature.category)
 
-    def _has_text(self, row: Row) -> bool:
+    def _has_text(self, row: InboxRow) -> bool:
         if not self.text:
             return True
         names = [f"{each.suite} {each.name}" for each in row.affected]
-        about = " ".join([row.signature.title, *names, *map(str, row.standing.tickets)]).lower()
+        about = " ".join([row.signature.title, *names, *map(str, row.ticket_status.tickets)]).lower()
         return all(word in about for word in self.text.lower().split())
 
-    def _is_theirs(self, row: Row) -> bool:
+    def _is_theirs(self, row: InboxRow) -> bool:
         """An outage is everyone's."""
         assignment = row.decisions.assignment
         if not self.user_id or row.outage or (assignment and assignment.user_id == self.user_id):

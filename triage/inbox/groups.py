@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-from triage.inbox.courses import FRESH_NIGHTS, RECENT_NIGHTS, Course
-from triage.inbox.worsening import Level, find_rise_over, mean
-from triage.wording import counted, some_of
+from triage.figures.trends import FRESH_NIGHTS, RECENT_NIGHTS, Course
+from triage.lib.wording import counted, some_of
+from triage.stats.worsening import Level, find_rise_over, mean
 
 NEW_FOR = timedelta(days=7)
 

@@ -5,26 +5,26 @@ from dataclasses import dataclass
 from datetime import date
 
 from triage.classify.categories import Category
+from triage.decisions.signatures import Decisions, decisions_of
+from triage.figures.nights import WINDOW_NIGHTS
+from triage.figures.trends import FRESH_NIGHTS, RECENT_NIGHTS, Course, course_of, nightly_totals
+from triage.figures.window import Window
 from triage.inbox.affected import Affected, affected_since, struck_before
-from triage.inbox.courses import FRESH_NIGHTS, RECENT_NIGHTS, Course, course_of, nightly_totals
-from triage.inbox.decisions import Decisions, decisions_of
 from triage.inbox.groups import Group, Placing, Situation, Snoozed, place
-from triage.inbox.loading import WINDOW_NIGHTS
-from triage.inbox.window import Window
-from triage.inbox.worsening import Level, Point
 from triage.models import Outage, Project, Signature
-from triage.tickets.coverage import Coverage, Standing
+from triage.stats.worsening import Level, Point
+from triage.tickets.coverage import Coverage, TicketStatus
 
 # A signature whose suites stopped running never gets the clean nights that would show it has stopped.
 LONGEST_WAIT = 14
 
 
 @dataclass
-class Row:
+class InboxRow:
     signature: Signature
     course: Course
     affected: list[Affected]  # for an outage, only its suites
-    standing: Standing
+    ticket_status: TicketStatus
     decisions: Decisions
     outage: Outage | None = None
     placing: Placing = Placing(Group.ONGOING)  # noqa: RUF009
@@ -51,7 +51,7 @@ class Row:
         return self.course.counts[-1]
 
 
-def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[Row]:
+def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[InboxRow]:
     """What most needs a decision comes first."""
     outages = _present_outages(project, window)
     start = window.nights[-LONGEST_WAIT:][0]
@@ -69,10 +69,10 @@ def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[Row
             struck = [each for each in affected[signature.pk] if each.last_night >= recent]
         else:
             continue
-        standing = coverage.standing(signature.pk, [(each.test_id, each.suite) for each in struck])
+        ticket_status = coverage.ticket_status(signature.pk, [(each.test_id, each.suite) for each in struck])
         # One failure after a fix is news, however quiet the nights since.
-        if outage or standing.failed_again or (struck and not course.has_stopped):
-            rows.append(Row(signature, course, struck, standing, decisions[signature.pk], outage))
+        if outage or ticket_status.failed_again or (struck and not course.has_stopped):
+            rows.append(InboxRow(signature, course, struck, ticket_status, decisions[signature.pk], outage))
 
     earlier = struck_before(project, list(_perhaps_back(rows, window)), window.nights[0])
     for row in rows:
@@ -96,7 +96,7 @@ def _course_of_outage(window: Window, outage: Outage) -> tuple[Course, list[Affe
     return Course(list(counts), points, outage.first_night), [Affected(None, each) for each in sorted(suites)]
 
 
-def _perhaps_back(rows: list[Row], window: Window) -> Iterator[int]:
+def _perhaps_back(rows: list[InboxRow], window: Window) -> Iterator[int]:
     for row in rows:
         quiet = row.course.points[-FRESH_NIGHTS - RECENT_NIGHTS : -FRESH_NIGHTS]
         older = row.first_night and row.first_night < window.nights[0]
@@ -104,7 +104,7 @@ def _perhaps_back(rows: list[Row], window: Window) -> Iterator[int]:
             yield row.signature.pk
 
 
-def _situation(row: Row, window: Window, earlier: list[bool]) -> Situation:
+def _situation(row: InboxRow, window: Window, earlier: list[bool]) -> Situation:
     snooze = row.decisions.snooze
     return Situation(
         row.course,
@@ -113,22 +113,22 @@ def _situation(row: Row, window: Window, earlier: list[bool]) -> Situation:
         predates_history=1 < len(window.nights) < WINDOW_NIGHTS and row.first_night == window.nights[0],
         nights_away=row.course.nights_away(earlier),
         breaks=[max(each.broke_on) for each in row.affected if each.broke_on],
-        ticketed=row.standing.ticketed,
-        spread_to=row.standing.spread_to,
+        ticketed=row.ticket_status.ticketed,
+        spread_to=row.ticket_status.spread_to,
         failed_again={
             str(ticket): max(each.on for each in ticket.verifications.all() if each.on and each.recurred)
-            for ticket in row.standing.failed_again
+            for ticket in row.ticket_status.failed_again
         },
         snoozed=Snoozed(snooze.night, Level(snooze.failures_a_night, snooze.dispersion)) if snooze else None,
     )
 
 
-def _rank(row: Row) -> tuple[object, ...]:
+def _rank(row: InboxRow) -> tuple[object, ...]:
     group = row.placing.group
     return (
         list(Group).index(group),
         not (group == Group.NEW and row.signature.category == Category.CRASH),
-        not (group == Group.BACK and row.standing.failed_again),
+        not (group == Group.BACK and row.ticket_status.failed_again),
         not (group == Group.HANDLED and row.placing.reason),
         row.course.quiet_nights > 0,
         -sum(point.failures for point in row.course.points[-FRESH_NIGHTS:]),

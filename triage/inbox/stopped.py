@@ -6,7 +6,7 @@ from datetime import date
 from django.db.models import Exists, F, OuterRef
 
 from triage.inbox.filtering import Filters
-from triage.inbox.freshness import days_before
+from triage.lib.dates import days_before
 from triage.models import Failure, Project, Signature
 
 WITHIN_DAYS = 365

@@ -11,9 +11,9 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
+from triage.lib.tables import FORMATS, write_rows
 from triage.models import Project
-from triage.tables import FORMATS, write_rows
 
 
 class DatabaseCommand(BaseCommand):

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from triage.progress import Progress
+from triage.lib.progress import Progress
 
 SECONDS_BETWEEN_LINES = 2
 

@@ -14,8 +14,8 @@ from django.db import IntegrityError, models, transaction
 from django.urls import reverse
 from django.utils.text import slugify
 
-from triage.errors import BadInput
-from triage.nights import night_of
+from triage.lib.dates import night_of
+from triage.lib.errors import BadInput
 
 DEFAULT_VARIANT = "default"
 MAX_NAME_LENGTH = 200

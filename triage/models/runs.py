@@ -7,7 +7,7 @@ from django.db import models
 
 from triage.models.projects import Project, Variant
 from triage.models.tests import Series, Test
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 
 # For tables with millions of rows, where each index and constraint slows every insert. The rows go when
 # their run does.

@@ -17,25 +17,25 @@ BY_CORRECTION = "correction:"
 BY_PROJECT_RULE = "project-rule:"
 
 
-class LessonQuerySet(models.QuerySet):
+class OverrideQuerySet(models.QuerySet):
     def live(self) -> Self:
         return self.filter(undone_at=None)
 
 
-class Lesson(models.Model):
+class Override(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     undone_at = models.DateTimeField(null=True)
     undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
-    objects = LessonQuerySet.as_manager()
+    objects = OverrideQuerySet.as_manager()
 
     class Meta:
         abstract = True
 
 
-class Labelling(Lesson):
+class Labelling(Override):
     category = models.CharField(max_length=20, choices=CATEGORY_CHOICES)
     cause = models.CharField(max_length=30)
 
@@ -80,7 +80,7 @@ class ProjectRule(Labelling):
         return f"{BY_PROJECT_RULE}{self.pk}"
 
 
-class Merge(Lesson):
+class Merge(Override):
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="+")
     target = models.ForeignKey(Signature, models.CASCADE, related_name="+")
 
@@ -88,7 +88,7 @@ class Merge(Lesson):
         return f"“{self.signature}” into “{self.target}”"
 
 
-class Split(Lesson):
+class Split(Override):
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="+")
     by = models.CharField(max_length=10, choices=Dimension)
 

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from triage.lib.progress import Progress, no_progress
 from triage.models import Project, Run
-from triage.progress import Progress, no_progress
-from triage.record import twins
+from triage.record import duplicate_builds
 from triage.record.catalogue import Catalogue
 from triage.record.identity import identify_runs
 from triage.record.messages import MessageBatch
@@ -63,12 +63,12 @@ def record(
         project.lock()
         messages.store()
         if not origin:
-            incoming, receipt.runs = twins.leave_out_scraped(project, incoming)
+            incoming, receipt.runs = duplicate_builds.leave_out_scraped(project, incoming)
         catalogue = Catalogue(project)
         for done, stored in enumerate(store_runs(project, origin, incoming, catalogue), start=1):
             receipt.runs.append(stored.run)
             if stored.new_parts:
                 receipt.add(stored.run, *store_results(stored, catalogue, messages))
-                twins.replace_imported(stored.run)
+                duplicate_builds.replace_imported(stored.run)
             progress("Storing runs", done, len(incoming))
     return receipt

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from triage.models import Delivery
-from triage.outcomes import Outcome, outcome_of
+from triage.reported.outcomes import Outcome, outcome_of
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
 

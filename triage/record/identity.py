@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models.projects import DEFAULT_VARIANT
 from triage.record.text import digest_of, storable
 from triage.reported import ReportedRun

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from triage.classify import RULES_VERSION, classify, mask_secrets
+from triage.lib.progress import Progress
 from triage.models import Message, Project
 from triage.models.bulk import in_batches
-from triage.progress import Progress
 from triage.record.text import digest_of, storable
 from triage.reported import ReportedAttempt, ReportedRun, Status
 

@@ -6,13 +6,13 @@ from math import isfinite
 
 from triage.models import Attempt, Delivery, Result, Run, RunFailure
 from triage.models.bulk import in_batches, insert_rows, update_rows
-from triage.outcomes import Outcome
 from triage.record.attempts import AttemptRow, as_result, contents, in_order
 from triage.record.catalogue import Catalogue, suite_name
 from triage.record.messages import MessageBatch, has_message
 from triage.record.runs import StoredRun
 from triage.record.text import web_link
 from triage.reported import ReportedRun, Status
+from triage.reported.outcomes import Outcome
 
 OUTCOME_NUMBERS = {status: Outcome[status.name].value for status in Status}
 

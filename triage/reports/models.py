@@ -11,11 +11,11 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from triage.lib.wakeups import wake
 from triage.models import Project
 from triage.models.jobs import Job
 from triage.models.projects import validate_time_zone
 from triage.reports.schedule import Schedule
-from triage.wakeups import wake
 
 if TYPE_CHECKING:
     from triage.reports.scope import Scope

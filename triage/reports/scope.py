@@ -7,10 +7,10 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from triage.inbox.owners import covers, owned_by
+from triage.decisions.owners import covers, owned_by
+from triage.lib.wording import some_of
 from triage.models import Failure, Project, Series, SuiteNight, Test
 from triage.reports.weeks import Week
-from triage.wording import some_of
 
 
 @dataclass

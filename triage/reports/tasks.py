@@ -1,9 +1,9 @@
 from celery import shared_task
 
+from triage.lib.wakeups import wake
 from triage.reports.delivery import deliver
 from triage.reports.models import Mail, Subscription
 from triage.reports.queueing import queue_due
-from triage.wakeups import wake
 
 
 @shared_task(name="reports.send_mail")

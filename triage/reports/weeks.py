@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from triage.lib.wording import day
 from triage.models import Project
-from triage.wording import day
 
 DAYS = 7
 

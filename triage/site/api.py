@@ -7,7 +7,7 @@ from ninja import NinjaAPI, Swagger
 
 from ingest.uploads.api import router as uploading
 from triage.api.reading import router as reading
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 
 class LocalSwagger(Swagger):

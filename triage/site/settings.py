@@ -34,7 +34,7 @@ ALLOWED_HOSTS = [
     re.sub(r":\d+$", "", urlsplit(TRIAGE_URL).netloc),
     *setting("ALLOWED_HOSTS", environment.host_names, []),
 ]
-# Only checked here: `triage.remote` works without Django, and reads it itself.
+# Only checked here: `triage.lib.remote` works without Django, and reads it itself.
 setting("TRIAGE_HTTP_TIMEOUT", environment.seconds, None)
 
 INSTALLED_APPS = [
@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "triage",
     "triage.tickets",
     "triage.reports",
+    "triage.web",
     "ingest",
     "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads its pages, so commands start sooner
     "django.contrib.auth",
@@ -75,10 +76,13 @@ MIDDLEWARE = [
 ROOT_URLCONF = "triage.site.urls"
 WSGI_APPLICATION = "triage.site.wsgi.application"
 
+# The wheel has the templates inside the package, and a checkout has them beside it.
+_package = _folder_of("triage")
+TEMPLATE_FOLDER = (_package if (_package / "templates").is_dir() else _package.parent) / "templates"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [NINJA_FOLDER / "templates"],
+        "DIRS": [TEMPLATE_FOLDER, NINJA_FOLDER / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -88,7 +92,7 @@ TEMPLATES = [
                 "triage.web.context.page_frame",
             ],
             "builtins": [
-                "triage.templatetags.triage",
+                "triage.web.templatetags.triage",
                 "ingest.templatetags.sources",  # for the inbox, which may not name ingest
                 "django.contrib.humanize.templatetags.humanize",
             ],
@@ -116,6 +120,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Workers
 
+TASK_QUEUE = "triage.site.celery.app"
 REDIS_URL = setting("REDIS_URL", environment.redis_url, "")
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{TRIAGE_HOME / 'broker.sqlite3'}"
 CELERY_BROKER_TRANSPORT_OPTIONS = (

@@ -16,7 +16,7 @@ urlpatterns = [
     path("", include("triage.accounts.urls")),
     path("health/", health, name="health"),
     path("health/<slug:part>/", health, name="health"),
-    path("p/<slug:slug>/tickets/", include("triage.tickets.urls")),
-    path("", include("triage.reports.urls")),
+    path("p/<slug:slug>/tickets/", include("triage.web.tickets.urls")),
+    path("", include("triage.web.reports.urls")),
     path("admin/", admin.site.urls),
 ]

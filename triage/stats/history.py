@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from triage.outcomes import COUNTED, Outcome
-from triage.stats import stretches, ways
+from triage.reported.outcomes import COUNTED, Outcome
+from triage.stats import category_shifts, stretches
 from triage.stats.nights import Flags, Ints, NightResults, Records
 from triage.stats.outages import Findings, Outage, OutageWatch, Strike
 
@@ -44,7 +44,7 @@ class History:
 
     series: Records = field(default_factory=lambda: np.zeros(0, SERIES))
     stretches: Records = field(default_factory=lambda: np.zeros(0, stretches.RECORD))
-    ways: Records = field(default_factory=lambda: np.zeros(0, ways.RECORD))
+    shifts: Records = field(default_factory=lambda: np.zeros(0, category_shifts.RECORD))
     watch: OutageWatch = field(default_factory=OutageWatch)
 
     def add_night(self, results: NightResults) -> Findings:
@@ -58,7 +58,7 @@ class History:
         categories = np.zeros(len(rows), np.int32)
         in_outage = np.zeros(len(rows), bool)
         for failure, owner in zip(results.failures, findings.owners, strict=True):
-            categories[failure.result] = ways.CATEGORIES.index(failure.category)
+            categories[failure.result] = category_shifts.CATEGORIES.index(failure.category)
             in_outage[failure.result] = owner is not None
         for outage in findings.lapsed:
             self._count_after_all(outage)
@@ -82,7 +82,7 @@ class History:
             places = np.searchsorted(self.series["id"], ids)
             self.series = np.insert(self.series, places, added)
             self.stretches = np.insert(self.stretches, places, np.zeros(1, stretches.RECORD))
-            self.ways = np.insert(self.ways, places, np.zeros(1, ways.RECORD))
+            self.shifts = np.insert(self.shifts, places, np.zeros(1, category_shifts.RECORD))
         return np.searchsorted(self.series["id"], results.series)
 
     def _find_outages(self, results: NightResults, rows: Ints, counted: Flags) -> Findings:
@@ -141,9 +141,9 @@ class History:
         stretches.advance(records, outcomes, nights, runs)
         self.stretches.put(rows, records)
 
-        failing = self.ways[rows[failed]]
-        ways.advance(failing, categories[failed], nights[failed])
-        self.ways[rows[failed]] = failing
+        failing = self.shifts[rows[failed]]
+        category_shifts.advance(failing, categories[failed], nights[failed])
+        self.shifts[rows[failed]] = failing
 
 
 def _turns(rows: Ints, counted: Flags) -> Iterator[Ints]:

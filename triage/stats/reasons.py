@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from triage.lib.wording import day, short_commit
 from triage.stats.verdicts import Standing, Verdict
-from triage.wording import day, short_commit
 
 # Below this failure rate, the change may have come many runs away from the first or last failure.
 SHARP_RATE = 0.5

@@ -23,7 +23,7 @@ def to_bytes(history: History) -> bytes:
         json.dumps([history.watch.usual, history.watch.usual_at_first, ongoing]).encode(), np.uint8
     )
     archive = io.BytesIO()
-    np.savez(archive, series=history.series, stretches=history.stretches, ways=history.ways, watch=watch)
+    np.savez(archive, series=history.series, stretches=history.stretches, ways=history.shifts, watch=watch)
     return zlib.compress(archive.getbuffer(), FASTEST)
 
 

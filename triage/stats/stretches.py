@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 from triage.stats.nights import Ints, Records
 
 Chances = NDArray[np.float32]

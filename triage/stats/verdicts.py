@@ -7,7 +7,7 @@ from enum import StrEnum
 from math import ceil, log
 from typing import NamedTuple
 
-from triage.stats import stretches, ways
+from triage.stats import category_shifts, stretches
 from triage.stats.history import SPELL_GAP, History
 from triage.stats.rates import Rate
 from triage.stats.stretches import Kind
@@ -43,7 +43,7 @@ class Standing:
     failures_in_a_row: int = 0  # up to now, that no retry saved
     last_active: date | None = None  # only if it is inactive
     set_aside: int = 0  # failures in outages since its last counted result
-    shift: ways.Shift | None = None
+    shift: category_shifts.Shift | None = None
 
     @property
     def got_worse(self) -> bool:
@@ -94,7 +94,9 @@ def standings(history: History) -> dict[int, Standing]:
             standing = _standing(evidence)
             standing.set_aside = set_aside
         if standing.verdict in (Verdict.FLAKY, Verdict.BROKEN):
-            standing.shift = ways.shift_within(history.ways[row], _failures_in_trouble(standing, evidence))
+            standing.shift = category_shifts.shift_within(
+                history.shifts[row], _failures_in_trouble(standing, evidence)
+            )
         found[series] = standing
     return found
 

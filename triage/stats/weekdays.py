@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection
-from datetime import date, timedelta
+from datetime import date
+
+from triage.lib.dates import days_between
 
 WORKING_DAYS = range(5)
 FEWEST_NIGHTS = 3
@@ -21,8 +23,3 @@ def usual_weekdays(nights: Collection[date]) -> set[int]:
         usual |= {weekday for weekday in ran if chances[weekday] == 2}
         usual |= {weekday for weekday in WORKING_DAYS if chances[weekday] < 2}
     return usual
-
-
-def days_between(first: date, last: date) -> list[date]:
-    """Both ends included."""
-    return [first + timedelta(days=count) for count in range((last - first).days + 1)]

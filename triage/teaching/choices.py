@@ -1,7 +1,7 @@
 """The labels that people can give, written "category:cause" in forms."""
 
 from triage.classify.categories import CAUSES, Category
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 _CAUSE_NAMES = {"oom": "out of memory", "non_empty_plan": "plan not empty", "check": "failed check"}
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models import Correction, Failure, Project, Signature
 from triage.teaching.choices import LABEL_CHOICES, check_label
 from triage.teaching.relabelling import User, relabel, relabel_family, with_parts

@@ -1,9 +1,9 @@
 """Says what gave a failure its category."""
 
 from triage.classify import describe_rule
+from triage.lib.wording import day
 from triage.models import Correction, Failure, ProjectRule
-from triage.models.teaching import BY_CORRECTION, BY_PROJECT_RULE, Lesson
-from triage.wording import day
+from triage.models.teaching import BY_CORRECTION, BY_PROJECT_RULE, Override
 
 
 def describe_decision(failure: Failure) -> str:
@@ -27,6 +27,6 @@ def describe_rule_id(rule_id: str) -> str:
     return "No rule recognises this message."
 
 
-def _by_whom(lesson: Lesson) -> str:
-    when = f"on {day(lesson.created_at.astimezone(lesson.project.zone))}"
-    return f"by {lesson.created_by.get_username()} {when}" if lesson.created_by else when
+def _by_whom(override: Override) -> str:
+    when = f"on {day(override.created_at.astimezone(override.project.zone))}"
+    return f"by {override.created_by.get_username()} {when}" if override.created_by else when

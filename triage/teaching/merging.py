@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from triage.errors import BadInput
+from triage.derive.labels.grouping import Grouping
+from triage.derive.labels.resources import resource_of
+from triage.lib.errors import BadInput
 from triage.models import Assignment, Dimension, Failure, Merge, Message, Project, Signature, Snooze, Split
 from triage.models.bulk import in_batches, update_rows
-from triage.teaching.grouping import Grouping
 from triage.teaching.relabelling import User, relabel, relabel_family
-from triage.teaching.resources import resource_of
 
 SAMPLED_FAILURES = 500
 

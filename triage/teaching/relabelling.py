@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import QuerySet, Sum
 
 from triage.derive import derive
+from triage.lib.wakeups import wake
 from triage.models import Failure, Project, Signature, Staleness
 from triage.models.bulk import in_batches
-from triage.wakeups import wake
 
 # More than this would keep someone waiting for their page. Verdicts are replayed from the first night on.
 FEW_NIGHTS = 45

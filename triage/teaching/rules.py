@@ -7,17 +7,17 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Count, Max
 
+from triage.derive.labels.patterns import Matcher, searchable
 from triage.models import Failure, ProjectRule, Signature
 from triage.models.bulk import in_batches
 from triage.models.teaching import BY_CORRECTION
 from triage.teaching.choices import check_label
-from triage.teaching.patterns import Matcher, searchable
 from triage.teaching.relabelling import User, relabel
 
 MOST_SHOWN = 25
 
 
-class Change(NamedTuple):
+class Relabelling(NamedTuple):
     """Failures of one signature that would lose their present label."""
 
     signature: Signature
@@ -33,7 +33,7 @@ class Preview:
     already_so: int = 0
     corrected: int = 0  # to something else, which a rule does not override
     signatures: int = 0
-    changes: list[Change] = field(default_factory=list)  # the largest
+    changes: list[Relabelling] = field(default_factory=list)  # the largest
 
     @property
     def matched(self) -> int:
@@ -64,7 +64,7 @@ def preview_rule(rule: ProjectRule) -> Preview:
     preview.changed = changes.total()
     preview.signatures = len({group[0] for group in changes})
     preview.changes = [
-        Change(signatures[group[0]], *group[1:], count, examples[group]) for group, count in largest
+        Relabelling(signatures[group[0]], *group[1:], count, examples[group]) for group, count in largest
     ]
     return preview
 

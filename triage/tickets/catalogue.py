@@ -4,11 +4,11 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from triage.lib.wakeups import wake
 from triage.models import Project
 from triage.tickets.fixes import refresh_tickets
 from triage.tickets.models import Ticket, TicketSettings, Tracker
 from triage.tickets.references import BadReference, Home, Reference, parse_reference, url_from_templates
-from triage.wakeups import wake
 
 
 def homes_of(project: Project) -> list[Home]:

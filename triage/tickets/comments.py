@@ -4,7 +4,7 @@ import time
 
 from django.conf import settings
 
-from triage.remote import FinalError
+from triage.lib.remote import FinalError
 from triage.tickets.drafts.markup import Markup
 from triage.tickets.models import Ticket, Tracker
 from triage.tickets.trackers import Client

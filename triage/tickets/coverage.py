@@ -13,7 +13,7 @@ from triage.tickets.verification import FixState
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class TicketStatus:
     """Where a signature stands with its tickets. Only a `ticketed` one needs no decision."""
 
     tickets: list[Ticket]
@@ -57,7 +57,7 @@ class Coverage:
         """For one failure. `test_id` is None for a failure of the run."""
         return _tickets(self.links_for(signature_id, test_id, suite))
 
-    def standing(self, signature_id: int, failing: Iterable[tuple[int | None, str]]) -> Standing:
+    def ticket_status(self, signature_id: int, failing: Iterable[tuple[int | None, str]]) -> TicketStatus:
         """`failing` has the test id (None for a failure of the run) and suite of each present failure."""
         links: list[Link] = []
         spread_to: set[str] = set()
@@ -72,7 +72,7 @@ class Coverage:
                 failed_again += [link for link in covering if link not in holding]
                 spread_to |= {suite} if holding else set()
         ticketed = bool(handled) and all(handled)
-        return Standing(_tickets(links), ticketed, sorted(spread_to), _tickets(failed_again))
+        return TicketStatus(_tickets(links), ticketed, sorted(spread_to), _tickets(failed_again))
 
 
 def load_verifications(tickets: list[Ticket]) -> None:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from triage.models import Failure, Message, Project, Result
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 from triage.tickets.catalogue import homes_of, ticket_for
 from triage.tickets.linking import accept
 from triage.tickets.matching import KnownTest, TestFinder, signatures_in

@@ -5,10 +5,10 @@ from datetime import date
 
 from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
 
-from triage.errors import BadInput
+from triage.lib.dates import month_of
+from triage.lib.errors import BadInput
 from triage.models import Failure, Message, Project, Result, Series, Signature, Test
-from triage.nights import month_of
-from triage.outcomes import COUNTED
+from triage.reported.outcomes import COUNTED
 from triage.tickets.coverage import Coverage
 from triage.tickets.drafts.compose import Evidence
 from triage.tickets.drafts.rates import RECENT_RUNS, History

@@ -8,9 +8,10 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from triage.lib.remote import RemoteError, TemporaryError
+from triage.lib.wakeups import wake
 from triage.models import Signature, Test
 from triage.models.jobs import JobQuerySet
-from triage.remote import RemoteError, TemporaryError
 from triage.tickets.catalogue import ticket_for
 from triage.tickets.drafts.compose import Draft
 from triage.tickets.fixes import refresh_tickets
@@ -19,7 +20,6 @@ from triage.tickets.models import Filing, Ticket, Tracker
 from triage.tickets.references import Reference
 from triage.tickets.scopes import Lineage
 from triage.tickets.trackers import Client, State
-from triage.wakeups import wake
 
 Stage = Filing.Stage
 UNDER_WAY = (Stage.WAITING, Stage.UNSURE)

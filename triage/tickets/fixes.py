@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from triage.derive.changes import Changes
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models import Project, Variant
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket, Verification
@@ -99,11 +99,11 @@ def _refresh(ticket: Ticket, scopes: list[Scope], variants: list[Variant]) -> No
 
 def _verify(ticket: Ticket, scopes: list[Scope], variant: Variant) -> Verification | None:
     observations = observe(scopes, variant, ticket.fixed_at)
-    finding = verify_fix(observations, ticket.fixed_at) if ticket.fixed_at else watch_open(observations)
-    if finding is None:
+    check = verify_fix(observations, ticket.fixed_at) if ticket.fixed_at else watch_open(observations)
+    if check is None:
         return None
     recurred = []
-    if finding.state == FixState.FAILED_AGAIN:
+    if check.state == FixState.FAILED_AGAIN:
         since_fix = (
             own_failures(scopes).alias(began=BEGAN).filter(variant=variant, began__gte=ticket.fixed_at)
         )
@@ -111,11 +111,11 @@ def _verify(ticket: Ticket, scopes: list[Scope], variant: Variant) -> Verificati
     return Verification(
         ticket=ticket,
         variant=variant,
-        state=finding.state.value,
-        sentence=finding.sentence,
-        reason=finding.reason,
-        clean_runs=finding.clean,
-        needed_runs=finding.needed,
-        on=finding.on,
+        state=check.state.value,
+        sentence=check.sentence,
+        reason=check.reason,
+        clean_runs=check.clean,
+        needed_runs=check.needed,
+        on=check.on,
         recurred=recurred,
     )

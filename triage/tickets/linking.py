@@ -6,14 +6,14 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
+from triage.lib.wakeups import wake
 from triage.models import Project, Signature, SignatureNight, Test
 from triage.tickets.catalogue import find_ticket, homes_of, ticket_for
 from triage.tickets.fixes import refresh_tickets
 from triage.tickets.models import Link, Suggestion, Ticket, Tracker
 from triage.tickets.references import parse_reference
 from triage.tickets.scopes import Lineage
-from triage.wakeups import wake
 
 Targets = Sequence[tuple[Signature | None, Test | None]]
 

@@ -12,7 +12,7 @@ from django.db.models import Min, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Coalesce
 
 from triage.models import Failure, Result, Run, SuiteNight, Variant
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 from triage.tickets.scopes import Scope
 from triage.tickets.verification import OLD_RUNS, Observation, Seen
 

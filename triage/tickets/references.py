@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from urllib.parse import SplitResult, parse_qs, quote, urlsplit
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 MAX_LENGTH = 500
 EXAMPLES = "a URL, owner/repo#123, #123, PROJ-123 or b/261834151"

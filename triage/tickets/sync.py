@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from triage.errors import BadInput
-from triage.remote import FinalError, RemoteError, TemporaryError
+from triage.lib.errors import BadInput
+from triage.lib.remote import FinalError, RemoteError, TemporaryError
 from triage.tickets.automatic import file_newly_broken
 from triage.tickets.catalogue import rename, ticket_for
 from triage.tickets.comments import keep_comments

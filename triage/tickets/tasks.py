@@ -1,11 +1,11 @@
 from celery import shared_task
 from django.utils import timezone
 
+from triage.lib.wakeups import wake
 from triage.models import Project
 from triage.tickets import filing, sync
 from triage.tickets.discovery import discover
 from triage.tickets.models import Tracker
-from triage.wakeups import wake
 
 
 @shared_task(name="tickets.sync_tracker")

@@ -59,7 +59,7 @@ class Observation(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class FixCheck:
     """`on` is the night on which the state was reached; while failing, the night of the last failure."""
 
     state: FixState
@@ -87,14 +87,14 @@ def clean_runs_needed(rate: float) -> int:
     return 1 if rate >= 1 else floor(log(LUCK) / log(1 - rate)) + 1
 
 
-def verify_fix(observations: Sequence[Observation], fixed_at: datetime) -> Finding | None:
+def verify_fix(observations: Sequence[Observation], fixed_at: datetime) -> FixCheck | None:
     """For a ticket closed as done. None if there is nothing to verify."""
     before = _runs(each for each in observations if each.at < fixed_at)
     after = _runs(each for each in observations if each.at >= fixed_at)
     old = _old_rate(before)
     if again := [run for run in after if run.saw(Seen.FAILURE)]:
         reason = f"The ticket's failure came back in {len(again)} of {len(after)} runs since the fix."
-        return Finding(
+        return FixCheck(
             FixState.FAILED_AGAIN, f"failed again on {again[0].night}", reason, old, on=again[0].night
         )
     if not old.value:
@@ -104,17 +104,17 @@ def verify_fix(observations: Sequence[Observation], fixed_at: datetime) -> Findi
     clean = [run for run in after if _is_clean(run, weights)]
     if len(clean) >= needed:
         night = clean[needed - 1].night
-        return Finding(FixState.FIXED, "fixed", _odds(old, needed), old, needed, needed, night)
+        return FixCheck(FixState.FIXED, "fixed", _odds(old, needed), old, needed, needed, night)
     if skipped := _skipped_since(after, weights):
         return _skipped(skipped, old, len(clean), needed)
     reason = _odds(old, needed)
     if spoilt := len(after) - len(clean):
         reason += f" Not counted: {spoilt} with a skip, a missing result or a failure of another kind."
     sentence = f"verifying: {len(clean)} of {_count(needed)}"
-    return Finding(FixState.VERIFYING, sentence, reason, old, len(clean), needed)
+    return FixCheck(FixState.VERIFYING, sentence, reason, old, len(clean), needed)
 
 
-def watch_open(observations: Sequence[Observation]) -> Finding | None:
+def watch_open(observations: Sequence[Observation]) -> FixCheck | None:
     """For an open ticket: do its tests still fail, pass again, or were they only switched off?"""
     runs = _runs(observations)
     failed = [index for index, run in enumerate(runs) if run.saw(Seen.FAILURE)]
@@ -131,9 +131,9 @@ def watch_open(observations: Sequence[Observation]) -> Finding | None:
     if len(clean) >= needed:
         sentence = f"passing again: {_count(len(clean))}"
         reason = f"Last failed on {last}. {_odds(old, needed)}"
-        return Finding(FixState.PASSING, sentence, reason, old, len(clean), needed, clean[needed - 1].night)
+        return FixCheck(FixState.PASSING, sentence, reason, old, len(clean), needed, clean[needed - 1].night)
     reason = f"It struck in {old.count} runs up to then, with {_count(len(clean))} since."
-    return Finding(FixState.FAILING, f"last failed on {last}", reason, old, len(clean), needed, last)
+    return FixCheck(FixState.FAILING, f"last failed on {last}", reason, old, len(clean), needed, last)
 
 
 def _runs(observations: Iterable[Observation]) -> list[_Run]:
@@ -192,15 +192,15 @@ def _skipped_since(runs: Sequence[_Run], weights: Counter[Hashable]) -> date | N
     return since
 
 
-def _only_skipped(runs: Sequence[_Run]) -> Finding | None:
+def _only_skipped(runs: Sequence[_Run]) -> FixCheck | None:
     """For tests that were switched off before any failure was recorded."""
     since = _skipped_since(runs, Counter(test for run in runs for test in run.tests))
     return _skipped(since, Rate(), 0, 0) if since else None
 
 
-def _skipped(since: date, old: Rate, clean: int, needed: int) -> Finding:
+def _skipped(since: date, old: Rate, clean: int, needed: int) -> FixCheck:
     reason = "A test was switched off, which says nothing about a fix."
-    return Finding(FixState.SKIPPED, f"skipped since {since}", reason, old, clean, needed, since)
+    return FixCheck(FixState.SKIPPED, f"skipped since {since}", reason, old, clean, needed, since)
 
 
 def _odds(old: Rate, needed: int) -> str:

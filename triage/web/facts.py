@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from triage.wording import duration
+from triage.lib.wording import duration
 
 # The most telling first. A database may not keep the order that they were stored in.
 FACT_NAMES = {

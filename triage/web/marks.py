@@ -9,10 +9,10 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from triage.classify.categories import Category
+from triage.classify.palette import CATEGORY_COLOURS
+from triage.lib.wording import day
 from triage.models import Project, Result
-from triage.outcomes import Outcome
-from triage.palette import CATEGORY_COLOURS
-from triage.wording import day
+from triage.reported.outcomes import Outcome
 
 
 class Mark(NamedTuple):

@@ -1,7 +1,6 @@
 from django.urls import include, path
 
-from triage.demo import views as demo
-from triage.web import home
+from triage.web import demo, home
 
 # Each area's routes, below a project's address.
 AREAS: list[str] = ["inbox", "rates", "tokens", "signatures", "nights", "causes"]

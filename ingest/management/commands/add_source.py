@@ -10,9 +10,9 @@ from ingest.sources.foreground import PATIENCE, in_rounds
 from ingest.sources.forms import ConnectForm
 from ingest.sources.preview import Preview, preview
 from ingest.sources.saving import add_source
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
+from triage.lib.remote import RemoteError, TemporaryError
 from triage.management.base import DatabaseCommand
-from triage.remote import RemoteError, TemporaryError
 
 
 class Command(DatabaseCommand):

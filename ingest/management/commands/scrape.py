@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 from ingest.models import Source
 from ingest.sources.foreground import Scraped, scrape
 from triage.derive import derive
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.management.base import DatabaseCommand
 from triage.management.progress_bars import progress_bars
 from triage.models import Project

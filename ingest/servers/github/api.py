@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ingest.servers.contract import page_numbers
-from triage.remote import Params, Remote, bearer
+from triage.lib.remote import Params, Remote, bearer
 
 
 class Api(Remote):

@@ -9,7 +9,7 @@ from ingest.servers.github.attempts import Attempt, Row, time_of
 from ingest.servers.logs import GONE, add_results
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
-from triage.remote import FinalError
+from triage.lib.remote import FinalError
 
 _CLOCK_SKEW = timedelta(seconds=30)
 _LOG_WORDS = {"log", "logs", "output", "txt", "raw"}

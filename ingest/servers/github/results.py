@@ -7,7 +7,7 @@ from ingest.servers.github.attempts import Attempt, Row, attempts_of, time_of
 from ingest.servers.logs import LogEnding, read_log
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
-from triage.remote import FinalError
+from triage.lib.remote import FinalError
 
 RED = ("failure", "timed_out", "startup_failure")
 TIME_LIMIT = "The job has exceeded the maximum execution time."

@@ -10,7 +10,7 @@ from ingest.servers.contract import Build, Server, if_offered
 from ingest.servers.gitlab.api import FINISHED, Api, possible_prefixes, project_in
 from ingest.servers.gitlab.results import read_pipeline
 from ingest.servers.parts import runs_of
-from triage.remote import FinalError
+from triage.lib.remote import FinalError
 from triage.reported import ReportedRun
 
 REPORT_CACHE = timedelta(minutes=3)

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from ingest.servers.contract import page_numbers
-from triage.remote import Params, Remote, bearer
+from triage.lib.remote import Params, Remote, bearer
 
 # A pipeline that waits for a manual job has done all that it will do by itself.
 FINISHED = ("success", "failed", "canceled", "skipped", "manual")

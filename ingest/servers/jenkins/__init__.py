@@ -9,7 +9,7 @@ from ingest.servers.contract import Build, Server
 from ingest.servers.jenkins.listing import Listing
 from ingest.servers.jenkins.results import read_build
 from ingest.servers.parts import runs_of
-from triage.remote import FinalError, Remote, basic, bearer
+from triage.lib.remote import FinalError, Remote, basic, bearer
 from triage.reported import ReportedRun
 
 _PAGE = re.compile(r"(?P<context>.*?)(?P<place>(/(job|view)/[^/]+)+(/[^/]+(=|%3D)[^/]+)?)(/.*)?")

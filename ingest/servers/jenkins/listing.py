@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from ingest.servers.contract import Build, if_offered, page_numbers
 from ingest.servers.selection import Selection, same_branch
-from triage.remote import Remote
+from triage.lib.remote import Remote
 
 Row = dict[str, Any]
 

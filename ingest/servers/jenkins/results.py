@@ -10,7 +10,7 @@ from ingest.servers.contract import Build, if_offered
 from ingest.servers.logs import read_log
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
-from triage.remote import FinalError, Remote
+from triage.lib.remote import FinalError, Remote
 from triage.reported import ReportedAttempt, ReportedRunFailure, Status
 
 Row = dict[str, Any]

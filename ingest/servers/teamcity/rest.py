@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from ingest.servers.contract import if_offered, page_numbers
-from triage.remote import FinalError, Remote, bearer
+from triage.lib.remote import FinalError, Remote, bearer
 
 
 def locator_value(text: str) -> str:

@@ -11,7 +11,7 @@ from tests.ingest.servers.reading import SINCE, connect, failures_of, night, nig
 from tests.ingest.servers.stand_ins import STAND_INS, Case
 from tests.loopback import Reply
 from triage.classify import classify
-from triage.remote import FinalError, TemporaryError
+from triage.lib.remote import FinalError, TemporaryError
 
 CASES = [
     Case("TestA"),

@@ -10,7 +10,7 @@ from tests.ingest.servers.stand_ins import STAND_INS, Case, GitHubStandIn, Jenki
 from tests.ingest.servers.stand_ins.github import Job
 from tests.loopback import Reply
 from triage.models import Failure, Result, Run
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 
 PASS, FAIL = [Case("TestA")], [Case("TestA", "failed", "Error: insufficient capacity")]
 

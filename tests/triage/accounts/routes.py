@@ -76,7 +76,7 @@ def furnish(project, user):
     store_history(project, {"TestAccNode": ".CC", "TestAccDisk": "DT."})
     failure, nowhere = project.failures.first(), f"http://127.0.0.1:{free_port()}"
     link = link_ticket(project, "b/261834151", signature=failure.signature)
-    lesson = correct(project, category="capacity", cause="quota", failure=failure)
+    override = correct(project, category="capacity", cause="quota", failure=failure)
     tracker = Tracker.objects.create(project=project, kind="github", url=f"{nowhere}/team/provider")
     source = Source.objects.create(
         project=project,
@@ -111,7 +111,7 @@ def furnish(project, user):
         "failure_id": failure.pk,
         "run_id": failure.run_id,
         "kind": "correction",
-        "lesson_id": lesson.pk,
+        "override_id": override.pk,
         "source_id": source.pk,
         "action": "pause",
         "token_id": project.tokens.get().pk,

@@ -4,7 +4,7 @@ import pytest
 
 from tests.histories import store_history
 from triage.derive import derive
-from triage.listings import months_of, rate_rows
+from triage.figures.rate_table import months_of, rate_rows
 from triage.models import Project, Role
 
 FORM = {"name": "provider", "time_zone": "UTC", "cutover_hour": 0}

@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from tests.browsing import sign_in
 from tests.histories import store_history
-from triage.listings import FAILURE_COLUMNS, RATE_COLUMNS, VERDICT_COLUMNS
+from triage.api.listings import FAILURE_COLUMNS, VERDICT_COLUMNS
+from triage.figures.rate_table import RATE_COLUMNS
 from triage.models import Project, Role, Token
 from triage.tickets.linking import link_ticket
 

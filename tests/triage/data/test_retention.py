@@ -5,15 +5,16 @@ import pytest
 from django.utils import timezone
 
 from tests.histories import MESSAGES, store
+from triage.api.listings import failure_rows, failures_of
 from triage.classify import classify
+from triage.data.rebuild import rebuild
 from triage.data.retention import drop_old_logs
 from triage.derive import derive
-from triage.derive.rebuild import rebuild
-from triage.listings import failure_rows, failures_of, months_of, rate_rows
+from triage.derive.labels.resources import resource_of
+from triage.figures.rate_table import months_of, rate_rows
 from triage.models import ProjectRule
 from triage.reported import ReportedAttempt, ReportedRun, Status
 from triage.site import tasks
-from triage.teaching.resources import resource_of
 from triage.teaching.rules import add_rule
 
 NOISE = "".join(f"[DEBUG] polling operation {number}\n" for number in range(60))

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.browsing import set_up_first_admin
 from triage.demo.loading import load_demo
 from triage.demo.results import made_up_runs
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models import Project
 
 # The links to follow from the inbox, and what the page that they lead to has to say.

@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, store, store_history
-from triage.derive.rebuild import rebuild
-from triage.listings import failure_rows, failures_of, months_of, rate_rows
+from triage.api.listings import failure_rows, failures_of
+from triage.data.rebuild import rebuild
+from triage.figures.rate_table import months_of, rate_rows
 from triage.models import SuiteMonth, SuiteMonthCategory
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 

@@ -7,10 +7,10 @@ import pytest
 from django.core.management import call_command
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
+from triage.api.listings import series_of, verdict_rows
+from triage.data.rebuild import rebuild
 from triage.derive.checkpoints import worth_keeping
 from triage.derive.night_reader import NightReader
-from triage.derive.rebuild import rebuild
-from triage.listings import series_of, verdict_rows
 from triage.models import Project, SignatureNight
 from triage.reported import ReportedRun, ReportedRunFailure
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from tests.histories import FIRST_NIGHT, store_history
-from triage.inbox.loading import load_window
+from triage.figures.nights import load_window
 from triage.inbox.rows import inbox_rows
 from triage.tickets.coverage import Coverage
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.histories import at, store_history
 from tests.triage.inbox.reading import groups, many, night, only_row
-from triage.inbox import decisions
+from triage.decisions import signatures as decisions
 from triage.models import Role
 from triage.tickets.fixes import set_state
 from triage.tickets.linking import link_ticket

@@ -1,8 +1,8 @@
 from datetime import UTC, date, datetime
 
 from tests.histories import attempts, store
-from triage.derive.rebuild import rebuild
-from triage.listings import months_of, rate_rows
+from triage.data.rebuild import rebuild
+from triage.figures.rate_table import months_of, rate_rows
 from triage.reported import ReportedRun
 
 

@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from tests.histories import at, attempts, store, store_history
+from triage.api.listings import series_of, verdict_rows
 from triage.derive import derive
-from triage.listings import months_of, rate_rows, series_of, verdict_rows
+from triage.figures.rate_table import months_of, rate_rows
 from triage.models import Result
 from triage.reported import ReportedRun
 

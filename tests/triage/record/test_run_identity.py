@@ -4,12 +4,12 @@ from itertools import permutations
 import pytest
 
 from tests.histories import FIRST_NIGHT, at, attempts, store
-from triage.errors import BadInput
-from triage.listings import months_of, rate_rows
+from triage.figures.rate_table import months_of, rate_rows
+from triage.lib.errors import BadInput
 from triage.models import Message, Project, Result
-from triage.outcomes import Outcome
 from triage.record import record
 from triage.reported import ReportedRun
+from triage.reported.outcomes import Outcome
 
 MARCH_31 = datetime(2023, 3, 31, 23, tzinfo=UTC)
 APRIL_1 = datetime(2023, 4, 1, 3, tzinfo=UTC)

@@ -9,7 +9,7 @@ from tests.histories import store_history
 from tests.triage.reports.arrangements import DUE, WEEK, ending, subscribe, tick
 from triage.models import Project, Role
 from triage.reports.models import Mail, Report, Subscription
-from triage.reports.views.reading import MOST_TESTS_AN_HOUR
+from triage.web.reports.reading import MOST_TESTS_AN_HOUR
 
 REPORTS = "/p/provider/reports/"
 CHOICES = {"covers": "whole", "weekday": 4, "hour": 17, "time_zone": "Asia/Tokyo"}

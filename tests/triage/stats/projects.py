@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from triage.classify.categories import Category
-from triage.outcomes import FAILING, Outcome
+from triage.reported.outcomes import FAILING, Outcome
 from triage.stats.history import History
 from triage.stats.nights import NightFailure, NightResults
 from triage.stats.verdicts import standings

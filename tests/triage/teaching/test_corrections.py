@@ -1,7 +1,7 @@
 import pytest
 
 from tests.histories import store_history
-from tests.triage.teaching.lessons import (
+from tests.triage.teaching.overrides import (
     CAPACITY,
     ODD,
     TIMEOUT,
@@ -12,9 +12,9 @@ from tests.triage.teaching.lessons import (
     store_night,
     teach,
 )
-from triage.derive.rebuild import rebuild
-from triage.errors import BadInput
-from triage.listings import months_of, rate_rows
+from triage.data.rebuild import rebuild
+from triage.figures.rate_table import months_of, rate_rows
+from triage.lib.errors import BadInput
 from triage.models import Correction, Project, Role
 from triage.reported import ReportedAttempt, ReportedRunFailure, Status
 from triage.teaching.corrections import correct

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.triage.teaching.lessons import (
+from tests.triage.teaching.overrides import (
     CAPACITY,
     ODD,
     TIMEOUT,
@@ -11,10 +11,10 @@ from tests.triage.teaching.lessons import (
     store_night,
     teach,
 )
+from triage.data.rebuild import rebuild
+from triage.decisions.signatures import assign, decisions_of, snooze
 from triage.derive import derive
-from triage.derive.rebuild import rebuild
-from triage.errors import BadInput
-from triage.inbox.decisions import assign, decisions_of, snooze
+from triage.lib.errors import BadInput
 from triage.teaching.merging import merge, split
 from triage.teaching.undoing import undo
 

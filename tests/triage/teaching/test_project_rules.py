@@ -1,6 +1,6 @@
 import pytest
 
-from tests.triage.teaching.lessons import (
+from tests.triage.teaching.overrides import (
     CAPACITY,
     ODD,
     categories,
@@ -10,10 +10,10 @@ from tests.triage.teaching.lessons import (
     store_night,
     teach,
 )
-from triage.errors import BadInput
+from triage.derive.labels.patterns import Matcher, searchable
+from triage.lib.errors import BadInput
 from triage.models import ProjectRule
 from triage.teaching.explain import describe_decision
-from triage.teaching.patterns import Matcher, searchable
 from triage.teaching.rules import add_rule, preview_rule
 from triage.teaching.undoing import undo
 

@@ -8,7 +8,7 @@ from itertools import count
 from urllib.parse import urlencode
 
 from tests.loopback import Reply, StandIn
-from triage.remote import basic
+from triage.lib.remote import basic
 
 TOKEN = "token-of-the-stand-in"
 ACCOUNT = "maintainer@example.com"

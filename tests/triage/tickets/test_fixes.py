@@ -31,8 +31,8 @@ def ticket(project):
     return ticket
 
 
-def standing(project):
-    return Coverage(project).standing(signature_of(project, "C").pk, [(named(project).pk, "tpu")])
+def ticket_status(project):
+    return Coverage(project).ticket_status(signature_of(project, "C").pk, [(named(project).pk, "tpu")])
 
 
 def test_new_nights_move_it_from_verifying_to_fixed(project, ticket):
@@ -55,11 +55,11 @@ def test_a_recurrence_after_a_verified_fix_returns_it_to_the_inbox_until_a_new_t
 ):
     add_nights(project, {NODE: "." * 9})
     add_nights(project, {NODE: "."})
-    assert standing(project).ticketed
+    assert ticket_status(project).ticketed
     add_nights(project, {NODE: "C"})
-    assert (standing(project).ticketed, standing(project).failed_again) == (False, [ticket])
+    assert (ticket_status(project).ticketed, ticket_status(project).failed_again) == (False, [ticket])
     link_ticket(project, "b/2", signature=signature_of(project, "C"))
-    assert (standing(project).ticketed, standing(project).failed_again) == (True, [])
+    assert (ticket_status(project).ticketed, ticket_status(project).failed_again) == (True, [])
 
 
 def test_a_build_from_before_the_fix_that_is_scraped_later_is_no_recurrence(project, ticket):
@@ -91,7 +91,7 @@ def test_only_a_ticket_closed_as_done_is_verified(project, ticket, state):
     set_state(ticket, state)
     add_nights(project, {NODE: "C"})
     assert sentences(ticket) == {}
-    assert standing(project).ticketed
+    assert ticket_status(project).ticketed
 
 
 def test_open_tickets_are_flagged_as_passing_or_skipped(project):

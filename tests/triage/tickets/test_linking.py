@@ -12,10 +12,10 @@ from tests.triage.tickets.arrangements import (
     sentences,
     signature_of,
 )
+from triage.data.rebuild import rebuild
+from triage.decisions.renames import merge_tests
 from triage.derive import derive
-from triage.derive.rebuild import rebuild
-from triage.errors import BadInput
-from triage.inbox.renames import merge_tests
+from triage.lib.errors import BadInput
 from triage.models import Project, Role
 from triage.teaching.merging import merge, split
 from triage.tickets.catalogue import place_tickets
@@ -24,9 +24,9 @@ from triage.tickets.linking import link_ticket, restore, unlink
 from triage.tickets.models import Link, TicketSettings
 
 
-def standing(project, signature):
+def ticket_status(project, signature):
     failing = project.failures.filter(signature=signature).values_list("test", "suite")
-    return Coverage(project).standing(signature.pk, failing)
+    return Coverage(project).ticket_status(signature.pk, failing)
 
 
 def test_a_signature_link_shows_on_past_and_future_failures_of_any_test(project):
@@ -55,21 +55,21 @@ def test_a_signature_that_spreads_to_another_suite_needs_a_decision_until_it_is_
     capacity = signature_of(project, "C")
     link_ticket(project, "b/1", signature=capacity)
     add_nights(project, {BASIC: "C"})
-    assert standing(project, capacity).ticketed
+    assert ticket_status(project, capacity).ticketed
     add_nights(project, {"TestAccInstance": "C"}, suite="compute")
-    assert (standing(project, capacity).ticketed, standing(project, capacity).spread_to) == (
+    assert (ticket_status(project, capacity).ticketed, ticket_status(project, capacity).spread_to) == (
         False,
         ["compute"],
     )
     link_ticket(project, "b/1", signature=capacity)
-    assert standing(project, capacity).ticketed
+    assert ticket_status(project, capacity).ticketed
     assert Link.objects.count() == 1
 
 
 def test_a_signature_is_not_ticketed_while_one_of_its_tests_has_no_ticket(project):
     store_history(project, {NODE: "C", BASIC: "C"})
     link = link_ticket(project, "b/1", test=named(project))
-    found = standing(project, signature_of(project, "C"))
+    found = ticket_status(project, signature_of(project, "C"))
     assert (found.tickets, found.ticketed, found.spread_to) == ([link.ticket], False, [])
 
 
@@ -149,7 +149,7 @@ def test_coverage_takes_the_same_few_queries_however_many_links(project, django_
     with django_assert_num_queries(4):
         coverage = Coverage(project)
         assert all(coverage.tickets_for(*failure) for failure in failures)
-        assert coverage.standing(failures[0][0], [failure[1:] for failure in failures]).ticketed
+        assert coverage.ticket_status(failures[0][0], [failure[1:] for failure in failures]).ticketed
 
 
 def test_the_command_links_and_undoes(project):

@@ -6,7 +6,7 @@ import pytest
 from tests.loopback import Reply
 from tests.shared_data import SHARED, needs_shared
 from tests.triage.tickets.stand_ins import TOKEN
-from triage.remote import FinalError, TemporaryError
+from triage.lib.remote import FinalError, TemporaryError
 from triage.tickets.references import Kind, Reference, parse_home
 from triage.tickets.trackers import State
 from triage.tickets.trackers import github as github_api

@@ -6,7 +6,7 @@ from typing import Any
 
 from triage.data.backup import write_backup
 from triage.data.command import BackupCommand
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 
 class Command(BackupCommand):

@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from triage.classify import Category, classify
 from triage.classify.scoring import Answer, score
-from triage.tables import write_rows
+from triage.lib.tables import write_rows
 
 FIELDS = ("category", "cause", "signature", "evidence", "facts", "title", "rule")
 SCORE_COLUMNS = ("category", "rows", "precision", "recall", "f1")

@@ -1,9 +1,9 @@
 from collections.abc import Iterable
 
-from triage.listings import FAILURE_COLUMNS, failure_rows, failures_of
+from triage.api.listings import FAILURE_COLUMNS, failure_rows, failures_of
+from triage.lib.tables import Row
 from triage.management.base import ListingCommand
 from triage.models import Project
-from triage.tables import Row
 
 
 class Command(ListingCommand):

@@ -1,9 +1,9 @@
 from collections.abc import Iterable
 
-from triage.listings import RATE_COLUMNS, months_of, rate_rows
+from triage.figures.rate_table import RATE_COLUMNS, months_of, rate_rows
+from triage.lib.tables import Row
 from triage.management.base import ListingCommand
 from triage.models import Project
-from triage.tables import Row
 
 
 class Command(ListingCommand):

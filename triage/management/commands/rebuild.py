@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from triage.derive.rebuild import rebuild
+from triage.data.rebuild import rebuild
 from triage.management.base import DatabaseCommand
 from triage.management.progress_bars import progress_bars
 from triage.models import Project

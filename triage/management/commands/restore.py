@@ -5,7 +5,7 @@ from typing import Any
 
 from triage.data.command import BackupCommand
 from triage.data.restore import restore_backup
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 
 class Command(BackupCommand):

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from triage.errors import BadInput
 from triage.inbox.skipping import SKIPPED_VERDICTS, go_skip_pattern, names_of, namesakes, series_to_skip
+from triage.lib.errors import BadInput
 from triage.management.base import DatabaseCommand
 from triage.models import Project, Variant
 from triage.models.projects import checked_name

@@ -1,9 +1,9 @@
 from collections.abc import Iterable
 
-from triage.listings import VERDICT_COLUMNS, series_of, verdict_rows
+from triage.api.listings import VERDICT_COLUMNS, series_of, verdict_rows
+from triage.lib.tables import Row
 from triage.management.base import ListingCommand
 from triage.models import Project
-from triage.tables import Row
 
 
 class Command(ListingCommand):

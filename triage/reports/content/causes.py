@@ -6,12 +6,12 @@ from django.db.models import Count, Max, Min
 
 from triage.classify.categories import Category
 from triage.findings import capacity_findings, drift_findings, timeout_findings
+from triage.lib.wording import counted
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link
 from triage.reports.scope import Scope
 from triage.reports.weeks import Week
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
-from triage.wording import counted
 
 MOST_FINDINGS = 2
 FINDINGS = (

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from triage.lib.wording import counted, some_of
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link
 from triage.reports.content.verdicts import Verdicts
 from triage.reports.scope import Scope
 from triage.stats.rates import Rate
 from triage.stats.verdicts import Standing, Verdict
-from triage.wording import counted, some_of
 
 
 class Change(NamedTuple):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from triage.palette import CATEGORY_COLOURS
+from triage.classify.palette import CATEGORY_COLOURS
 from triage.reports.content.figures import Figures
 from triage.stats.rates import Rate
 

@@ -7,7 +7,7 @@ from datetime import date
 from django.db.models import Count, Q, Sum
 
 from triage.models import Result
-from triage.outcomes import COUNTED
+from triage.reported.outcomes import COUNTED
 from triage.reports.scope import Scope
 from triage.reports.weeks import Week
 from triage.stats.rates import Rate

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
-from triage.inbox.freshness import HABIT_DAYS, RETIRED_DAYS, days_before
+from triage.figures.freshness import HABIT_DAYS, RETIRED_DAYS
+from triage.lib.dates import days_before
 from triage.reports.scope import Scope
 from triage.reports.weeks import Week
 from triage.stats.weekdays import usual_weekdays

@@ -6,15 +6,15 @@ from itertools import groupby
 from django.db.models import Max
 from django.utils import timezone
 
-from triage.inbox.freshness import GRACE
+from triage.figures.freshness import GRACE
+from triage.lib.dates import add_months
+from triage.lib.wording import some_of
 from triage.models import Result, SeriesMonth
-from triage.nights import add_months
-from triage.outcomes import COUNTED
+from triage.reported.outcomes import COUNTED
 from triage.reports.content.gaps import Gap, week_gaps
 from triage.reports.content.sections import Item, Section, link
 from triage.reports.scope import Scope
 from triage.reports.weeks import Week
-from triage.wording import some_of
 
 
 def missing_nights(scope: Scope, week: Week) -> Section:

@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from triage.classify.categories import Category
+from triage.lib.wording import day
 from triage.reports.content import causes
 from triage.reports.content.changed_tests import ChangedTests, changed_tests
 from triage.reports.content.figures import Figures, week_figures
@@ -16,7 +17,6 @@ from triage.reports.scope import Scope
 from triage.reports.weeks import Week
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
-from triage.wording import day
 
 LONGEST_NAME = 80
 MOST_HEADLINE_EVENTS = 3

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models import Project, Signature, Test
 from triage.tickets.admin.access import projects_of
 from triage.tickets.linking import link_many

@@ -5,7 +5,7 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models import Project
 from triage.tickets import linking
 from triage.tickets.admin.access import ProjectScopedAdmin, projects_of

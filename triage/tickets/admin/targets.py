@@ -2,17 +2,17 @@
 
 from django.contrib import admin
 
-from triage.admin.teaching import ReadOnlyAdmin, SignatureAdmin
 from triage.models import Signature, Test
-from triage.tickets.admin.access import ProjectScopedAdmin
+from triage.tickets.admin.access import ProjectScopedAdmin, ReadOnlyAdmin
 from triage.tickets.admin.actions import link_a_ticket
-
-admin.site.unregister(Signature)
 
 
 @admin.register(Signature)
-class LinkingSignatureAdmin(ProjectScopedAdmin, SignatureAdmin):
+class SignatureAdmin(ProjectScopedAdmin, ReadOnlyAdmin):
+    list_display = ["title", "key", "project", "category", "failure_count", "last_seen"]
     list_filter = ["category"]
+    search_fields = ["title", "key"]
+    ordering = ["-failure_count", "pk"]
     actions = [link_a_ticket]
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from string import Template
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 
 MAX_LENGTH = 10_000
 

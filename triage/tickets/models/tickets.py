@@ -157,7 +157,7 @@ class Suggestion(Target):
 
 
 class Verification(models.Model):
-    """Where a ticket's failures stand in one variant. Derived; see `Finding`."""
+    """Where a ticket's failures stand in one variant. Derived; see `FixCheck`."""
 
     ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="verifications")
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="+")

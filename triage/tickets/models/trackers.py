@@ -8,12 +8,12 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 
-from triage.errors import BadInput, TemporaryError
+from triage.lib.errors import BadInput, TemporaryError
+from triage.lib.token_variables import token_in, validate_token_name
 from triage.models import Project
 from triage.tickets.drafts import template
 from triage.tickets.references import Home, Kind, parse_home, parse_url_templates
 from triage.tickets.trackers import Client
-from triage.token_variables import token_in, validate_token_name
 
 LONGEST_PAUSE = 24 * 3600
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar, Protocol
 
-from triage.errors import FinalError
+from triage.lib.errors import FinalError
 from triage.tickets.drafts.markup import Markup
 from triage.tickets.references import Home, Reference
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from triage.remote import FinalError, Params, Remote, bearer
+from triage.lib.remote import FinalError, Params, Remote, bearer
 from triage.tickets.drafts.markup import MARKDOWN, Markup
 from triage.tickets.references import Home, Reference, github_reference
 from triage.tickets.trackers.contract import PAGE_SIZE, PATIENCE, RemoteTicket, State, expecting, stored_text

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import ceil
 from typing import Any, ClassVar
 
-from triage.remote import FinalError, Params, Remote, basic, bearer
+from triage.lib.remote import FinalError, Params, Remote, basic, bearer
 from triage.tickets.drafts.markup import JIRA_MARKUP, Markup
 from triage.tickets.references import Home, Reference, jira_reference
 from triage.tickets.trackers.contract import PAGE_SIZE, PATIENCE, RemoteTicket, State, expecting, stored_text

@@ -8,11 +8,11 @@ from statistics import median
 from typing import NamedTuple
 
 from triage.classify.categories import Category
-from triage.findings.strikes import Strike, grouped
+from triage.classify.palette import CATEGORY_COLOURS
+from triage.findings.failures import Strike, grouped
 from triage.findings.timeouts import TimeoutFinding
-from triage.palette import CATEGORY_COLOURS
-from triage.web.figures import Figure, clear_dots, date_axis, dots, shade
-from triage.wording import day, duration
+from triage.lib.wording import day, duration
+from triage.web.charts import Figure, clear_dots, date_axis, dots, shade
 
 
 class NightCount(NamedTuple):

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from triage.findings.drift import Change, DriftFinding
+from triage.findings.drift import DriftedValue, DriftFinding
 
 MOST_VALUES = 3
 
 
 class ValueRow(NamedTuple):
-    change: Change
+    change: DriftedValue
     failures: int
     other_values: int = 0
 

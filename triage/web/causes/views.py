@@ -10,11 +10,11 @@ from django.shortcuts import render
 from triage.classify.categories import Category
 from triage.findings import Finding, capacity_findings, drift_findings, possible_leaks, timeout_findings
 from triage.findings.capacity import place_of
-from triage.findings.strikes import Strike
+from triage.findings.failures import Strike
 from triage.models import Project
 from triage.web.access import project_view
 from triage.web.causes.charts import durations_chart, night_counts, nights_chart, timings
-from triage.web.causes.scene import Scene
+from triage.web.causes.summary import Scene
 from triage.web.causes.values import value_rows
 from triage.web.facts import fact_text
 from triage.web.nights.filters import NightSpanFilters

@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from triage.errors import BadInput
-from triage.inbox import decisions
-from triage.inbox.owners import maintainers_of
+from triage.decisions import signatures as decisions
+from triage.decisions.owners import maintainers_of
+from triage.lib.errors import BadInput
 from triage.models import Note, Project, Signature
 from triage.models.decisions import MAX_NOTE_LENGTH
 from triage.web.access import View, project_view

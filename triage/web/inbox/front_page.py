@@ -12,16 +12,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from triage.inbox.decisions import SNOOZE_CHOICES
+from triage.decisions.owners import maintainers_of
+from triage.decisions.signatures import SNOOZE_CHOICES
+from triage.figures.freshness import silences
+from triage.figures.nights import load_window
+from triage.figures.usual import compare_with_usual, completeness, nightly_rates
+from triage.figures.window import Window
 from triage.inbox.filtering import Filters
-from triage.inbox.freshness import days_before, silences
 from triage.inbox.groups import NEEDING_A_DECISION, Group
-from triage.inbox.latest_night import compare_with_usual, completeness, nightly_rates
-from triage.inbox.loading import load_window
-from triage.inbox.owners import maintainers_of
-from triage.inbox.rows import Row, inbox_rows
+from triage.inbox.rows import InboxRow, inbox_rows
 from triage.inbox.stopped import WITHIN_DAYS, most_notable, stopped_signatures
-from triage.inbox.window import Window
+from triage.lib.dates import days_before
 from triage.models import Project, Signature
 from triage.models.failures import CATEGORY_CHOICES
 from triage.tickets.coverage import Coverage
@@ -91,7 +92,7 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "triage/inbox/inbox.html", context | _summary(project, window, every_row))
 
 
-def _sections(rows: list[Row], show: str, page: str | None) -> list[Section]:
+def _sections(rows: list[InboxRow], show: str, page: str | None) -> list[Section]:
     sections = []
     for group, (title, about) in HEADINGS.items():
         own = [row for row in rows if row.placing.group == group]
@@ -100,12 +101,12 @@ def _sections(rows: list[Row], show: str, page: str | None) -> list[Section]:
     return sections
 
 
-def _preview(rows: list[Row]) -> list[Row]:
+def _preview(rows: list[InboxRow]) -> list[InboxRow]:
     """A link to a row or two more would take as much room as they do."""
     return rows if len(rows) <= PREVIEW_SIZE + 2 else rows[:PREVIEW_SIZE]
 
 
-def _summary(project: Project, window: Window, rows: list[Row]) -> dict[str, Any]:
+def _summary(project: Project, window: Window, rows: list[InboxRow]) -> dict[str, Any]:
     arrived = completeness(window)
     variants = dict(project.variants.values_list("pk", "name"))
     present = Counter(variant for variant, _ in arrived.present)
@@ -134,7 +135,7 @@ def _tickets_of(signature: Signature, coverage: Coverage) -> list[Any]:
     return list(dict.fromkeys(tickets))
 
 
-def _past_outages(project: Project, night: date, rows: list[Row]) -> Any:
+def _past_outages(project: Project, night: date, rows: list[InboxRow]) -> Any:
     outages = project.outages.filter(last_night__gte=days_before(night, WITHIN_DAYS))
     past = outages.exclude(pk__in=[row.outage.pk for row in rows if row.outage])
     return past.select_related("signature").order_by("-last_night")[:OUTAGES_SHOWN]

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from triage.inbox.owners import count_covered, maintainers_of
+from triage.decisions.owners import count_covered, maintainers_of
 from triage.models import Owner, Project, Role
 from triage.web.access import project_view
 

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from triage.errors import BadInput
-from triage.inbox.renames import merge_candidates, merge_tests, unmerge_test, with_nights
+from triage.decisions.renames import merge_candidates, merge_tests, unmerge_test, with_nights
+from triage.lib.errors import BadInput
 from triage.models import Project, Role, Test
 from triage.web.access import project_view
 

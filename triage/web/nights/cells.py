@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString, mark_safe
 
 from triage.models import Project, Result, Series
-from triage.outcomes import COUNTED, FAILING
+from triage.reported.outcomes import COUNTED, FAILING
 from triage.stats.rates import Rate
 from triage.web.marks import Mark, MarkLinks, marks_of
 from triage.web.nights.changes import WORST_FIRST
@@ -16,14 +16,14 @@ from triage.web.nights.changes import WORST_FIRST
 NO_RESULT = '<td class="mark missing"><span class="visually-hidden">No result</span></td>'
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     series: Series
     rate: Rate
     cells: SafeString
     categories: set[str]
 
 
-def grid_rows(project: Project, series: Sequence[Series], nights: list[date]) -> list[Row]:
+def grid_rows(project: Project, series: Sequence[Series], nights: list[date]) -> list[GridRow]:
     found: dict[int, dict[date, list[Mark]]] = defaultdict(lambda: defaultdict(list))
     for mark in marks_of(Result.objects.filter(series__in=series, night__range=(nights[0], nights[-1]))):
         found[mark.series_id][mark.night].append(mark)
@@ -35,7 +35,7 @@ def grid_rows(project: Project, series: Sequence[Series], nights: list[date]) ->
             sum(mark.outcome in FAILING for mark in marks), sum(mark.outcome in COUNTED for mark in marks)
         )
         cells = "".join(_cell(links, found[each.pk][night]) for night in nights)
-        rows.append(Row(each, rate, mark_safe(cells), {mark.category for mark in marks if mark.category}))
+        rows.append(GridRow(each, rate, mark_safe(cells), {mark.category for mark in marks if mark.category}))
     return rows
 
 

@@ -2,13 +2,13 @@
 
 from enum import Enum
 
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 
 # A test that ran several times in a night is known by its worst result.
 WORST_FIRST = (Outcome.FAILED, Outcome.PASSED_ON_RETRY, Outcome.PASSED, Outcome.INTERRUPTED, Outcome.SKIPPED)
 
 
-class Change(Enum):
+class ResultChange(Enum):
     """In the order in which they matter to a release."""
 
     NEWLY_FAILING = "Newly failing", "Failed on the later night, and not on the earlier."
@@ -27,19 +27,19 @@ class Change(Enum):
         return self.name.lower()
 
 
-def change_between(before: Outcome | None, after: Outcome | None) -> Change | None:
+def change_between(before: Outcome | None, after: Outcome | None) -> ResultChange | None:
     """None stands for no result, and as the answer for nothing to report."""
     match after:
         case Outcome.FAILED:
-            return Change.STILL_FAILING if before is Outcome.FAILED else Change.NEWLY_FAILING
+            return ResultChange.STILL_FAILING if before is Outcome.FAILED else ResultChange.NEWLY_FAILING
         case Outcome.PASSED_ON_RETRY:
-            return Change.RETRIED
+            return ResultChange.RETRIED
         case Outcome.PASSED if before is Outcome.FAILED:
-            return Change.FIXED
+            return ResultChange.FIXED
         case Outcome.PASSED:
-            return None if before in (Outcome.PASSED, Outcome.PASSED_ON_RETRY) else Change.NEWLY_RUN
+            return None if before in (Outcome.PASSED, Outcome.PASSED_ON_RETRY) else ResultChange.NEWLY_RUN
         case Outcome.SKIPPED:
-            return None if before is Outcome.SKIPPED else Change.NEWLY_SKIPPED
+            return None if before is Outcome.SKIPPED else ResultChange.NEWLY_SKIPPED
         case None if before in (None, Outcome.SKIPPED):
             return None
-    return Change.NOT_RUN
+    return ResultChange.NOT_RUN

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from triage.models import Project, Test, Variant
 from triage.stats.rates import Rate
 from triage.web.access import project_view
-from triage.web.nights.changes import Change
+from triage.web.nights.changes import ResultChange
 from triage.web.nights.comparison import Pair, Step, changed_tests, commit_ranges, steps_of
 from triage.web.nights.filters import CompareFilters
 
@@ -19,7 +19,7 @@ MOST_RUN_FAILURES = 10
 
 
 class Section(NamedTuple):
-    change: Change
+    change: ResultChange
     page: Page
     variants: list[Variant]
     rows: list[tuple[Test, list[Step | None]]]
@@ -37,7 +37,7 @@ def compare(request: HttpRequest, project: Project) -> HttpResponse:
 
 def _comparison(request: HttpRequest, project: Project, pair: Pair) -> dict[str, Any]:
     tests = changed_tests(project, pair)
-    chosen = next((change for change in Change if change.key == request.GET.get("change")), None)
+    chosen = next((change for change in ResultChange if change.key == request.GET.get("change")), None)
     if chosen:
         pages = {chosen: Paginator(tests[chosen], ROWS_A_PAGE).get_page(request.GET.get("page"))}
     else:
@@ -60,7 +60,7 @@ def _comparison(request: HttpRequest, project: Project, pair: Pair) -> dict[str,
     }
 
 
-def _section(change: Change, page: Page, steps: dict[int, list[Step]]) -> Section:
+def _section(change: ResultChange, page: Page, steps: dict[int, list[Step]]) -> Section:
     variants = sorted({step.series.variant for test in page for step in steps[test]}, key=str)
     rows = []
     for test in page:

@@ -9,8 +9,8 @@ from django.db.models import Case, Min, QuerySet, When
 
 from triage.models import Failure, Project, Result, Series
 from triage.models.bulk import in_batches
-from triage.outcomes import Outcome
-from triage.web.nights.changes import WORST_FIRST, Change, change_between
+from triage.reported.outcomes import Outcome
+from triage.web.nights.changes import WORST_FIRST, ResultChange, change_between
 
 Pair = tuple[date, date]
 
@@ -26,7 +26,7 @@ class Step(NamedTuple):
     series: Series
     before: Side
     after: Side
-    change: Change | None
+    change: ResultChange | None
 
 
 class CommitRange(NamedTuple):
@@ -36,7 +36,7 @@ class CommitRange(NamedTuple):
     after: tuple[str, ...]
 
 
-def changed_tests(project: Project, pair: Pair) -> dict[Change, list[int]]:
+def changed_tests(project: Project, pair: Pair) -> dict[ResultChange, list[int]]:
     """Ids of tests, by suite and name. One whose variants changed in different ways is under each."""
     passed = WORST_FIRST.index(Outcome.PASSED)
     worst = _worst(Result.objects.filter(run__in=project.runs.filter(night__in=pair)), pair)
@@ -47,9 +47,9 @@ def changed_tests(project: Project, pair: Pair) -> dict[Change, list[int]]:
         series: change
         for series, before, after in rows
         if (change := change_between(_outcome(before), _outcome(after)))
-        and (series, pair[0 if change is Change.FIXED else 1]) not in parents
+        and (series, pair[0 if change is ResultChange.FIXED else 1]) not in parents
     }
-    tests: dict[Change, dict[int, None]] = {change: {} for change in Change}
+    tests: dict[ResultChange, dict[int, None]] = {change: {} for change in ResultChange}
     named = Series.objects.values_list("test__suite", "test__name", "test", "pk")
     for *_, test, series in sorted(
         row for batch in in_batches(changes) for row in named.filter(pk__in=batch)

@@ -6,11 +6,11 @@ from functools import cached_property
 from django import forms
 from django.http import QueryDict
 
-from triage.inbox.loading import counted_nights, latest_nights
+from triage.figures.nights import counted_nights, latest_nights
+from triage.lib.wording import day
 from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
 from triage.web.filters import AddressFilters
-from triage.wording import day
 
 
 def night_field(label: str) -> forms.DateField:

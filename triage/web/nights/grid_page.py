@@ -10,7 +10,8 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from triage.classify.categories import Category
-from triage.inbox.loading import counted_nights
+from triage.figures.months import Span
+from triage.figures.nights import counted_nights
 from triage.models import Project, Result, Series, SignatureNight
 from triage.models.tests import VERDICTS
 from triage.stats.rates import Rate
@@ -19,7 +20,6 @@ from triage.web.nights.cells import grid_rows
 from triage.web.nights.filters import GridFilters
 from triage.web.rates.filters import TestsFilters
 from triage.web.rates.selection import Selection
-from triage.web.rates.spans import Span
 
 ROWS_A_PAGE = 40
 # These mean the same as on the tests page.

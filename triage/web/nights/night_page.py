@@ -8,11 +8,11 @@ from django.db.models import Count, F, Min, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from triage.inbox.latest_night import compare_with_usual, completeness
-from triage.inbox.loading import counted_nights, load_window
+from triage.figures.nights import counted_nights, load_window
+from triage.figures.runs import tallies
+from triage.figures.usual import compare_with_usual, completeness
 from triage.models import Project, Signature, SignatureNight
 from triage.web.access import project_view
-from triage.web.nights.tallies import tallies
 from triage.web.rates.entries import as_entries
 
 ROWS_A_PAGE, FAILURES_A_PAGE = 50, 20

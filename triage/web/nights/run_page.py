@@ -9,11 +9,11 @@ from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from triage.figures.runs import tallies
 from triage.models import Project, Run
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 from triage.web.access import project_view
 from triage.web.nights.comparison import Side
-from triage.web.nights.tallies import tallies
 from triage.web.rates.entries import as_entries
 from triage.web.rates.recent import LONGEST_REASON
 

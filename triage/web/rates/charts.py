@@ -3,9 +3,9 @@
 from typing import Any
 
 from triage.classify.categories import Category
-from triage.palette import CATEGORY_COLOURS
-from triage.web.figures import Figure
-from triage.web.rates.monthly import Month, category_totals
+from triage.classify.palette import CATEGORY_COLOURS
+from triage.figures.monthly import Month, category_totals
+from triage.web.charts import Figure
 from triage.web.rates.wording import interval, short_count
 
 FEWEST_COLUMNS = 6  # so that a first month is a bar, not a wall

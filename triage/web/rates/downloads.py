@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from triage.listings import RATE_COLUMNS, months_of, rate_rows
+from triage.figures.rate_table import RATE_COLUMNS, months_of, rate_rows
+from triage.lib.tables import csv_lines
 from triage.models import Project, Series, SeriesMonthCategory
 from triage.stats.rates import Rate
-from triage.tables import csv_lines
 from triage.web.rates.filters import SpanFilters
 
 

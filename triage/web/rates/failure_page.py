@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from triage.classify.categories import Category
-from triage.evidence import split_at
 from triage.models import Attempt, Failure, Project
 from triage.teaching.explain import describe_decision
 from triage.web.access import project_view
+from triage.web.evidence import split_at
 from triage.web.facts import readable_facts
 from triage.web.rates.entries import as_entries
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from django import forms
 from django.http import QueryDict
 
+from triage.figures.months import MOST_MONTHS, Span
 from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
 from triage.models.tests import VERDICTS
 from triage.web.filters import AddressFilters
-from triage.web.rates.spans import MOST_MONTHS, Span
 
 # Tabs above a chart: the `months` parameter, and how many it means.
 PRESETS = {"3": 3, "12": 12, "24": 24, "all": MOST_MONTHS}

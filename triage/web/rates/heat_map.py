@@ -8,10 +8,10 @@ from typing import NamedTuple
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
+from triage.figures.monthly import Month, category_totals, total_rate
+from triage.figures.months import Span
 from triage.models import Series
 from triage.stats.rates import Rate
-from triage.web.rates.monthly import Month, category_totals, total_rate
-from triage.web.rates.spans import Span
 from triage.web.rates.wording import interval, short_count
 
 
@@ -32,7 +32,7 @@ TEST_SCALE = Scale((0.1, 0.25, 0.5, 0.9))
 SUITE_SCALE = Scale((0.02, 0.05, 0.15, 0.4))
 
 
-class Row(NamedTuple):
+class HeatMapRow(NamedTuple):
     name: str
     series: Series | None  # None for a suite
     url: str
@@ -46,7 +46,7 @@ class HeatMap:
         self.months = span.months
         self.ranking_span = ranking_span
         self.scale = scale
-        self.rows: list[Row] = []
+        self.rows: list[HeatMapRow] = []
         self.month_names = [f"{month:%b}" for month in self.months]
         self._names = [(f"{month:%b %Y}", f"{month:%Y-%m}") for month in self.months]
 
@@ -77,7 +77,7 @@ class HeatMap:
         categories = category_totals(ranking) or category_totals(months)
         main_category = categories[0][0] if categories else None
         self.rows.append(
-            Row(name, series, url, SafeString("".join(cells)), total_rate(ranking), main_category)
+            HeatMapRow(name, series, url, SafeString("".join(cells)), total_rate(ranking), main_category)
         )
 
 

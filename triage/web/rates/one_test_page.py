@@ -8,22 +8,22 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from triage.inbox.owners import owners_of
+from triage.decisions.owners import owners_of
+from triage.figures.monthly import Month, added_up, category_totals, total_rate
+from triage.figures.months import Span
 from triage.models import Failure, Project, Series, SeriesMonth, Test
 from triage.stats.rates import Rate
 from triage.web.access import project_view
-from triage.web.figures import Figure
+from triage.web.charts import Figure
 from triage.web.marks import Mark
 from triage.web.rates.charts import highest_rate, rate_chart
 from triage.web.rates.downloads import rates_download
 from triage.web.rates.entries import as_entries
 from triage.web.rates.filters import OneTestFilters
 from triage.web.rates.links import address
-from triage.web.rates.monthly import Month, added_up, category_totals, total_rate
 from triage.web.rates.recent import recent_marks, skip_reasons
 from triage.web.rates.selection import series_figures
-from triage.web.rates.spans import Span
-from triage.web.rates.ways import ways_of
+from triage.web.rates.signatures import ways_of
 
 FAILURES_A_PAGE = 10
 

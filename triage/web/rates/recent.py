@@ -6,10 +6,10 @@ from typing import NamedTuple
 from django.db.models import Count, Max
 from django.db.models.functions import Left
 
+from triage.figures.months import Span
 from triage.models import Result, Series
-from triage.outcomes import Outcome
+from triage.reported.outcomes import Outcome
 from triage.web.marks import Mark, marks_of
-from triage.web.rates.spans import Span
 
 STRIP_LENGTH = 45
 MOST_SKIP_REASONS = 5

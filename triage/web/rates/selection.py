@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from triage.inbox.owners import owned_by
+from triage.decisions.owners import owned_by
+from triage.figures.monthly import Figures
 from triage.models import Project, Series, SeriesMonth, SeriesMonthCategory
 from triage.models.projects import Visitor
 from triage.web.rates.filters import TestsFilters
-from triage.web.rates.monthly import Figures
 
 MOST_SEARCH_WORDS = 12
 

@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
+from triage.figures.monthly import added_up, category_totals
 from triage.models import Project, Series
 from triage.models.tests import VERDICTS
 from triage.web.access import project_view
@@ -17,7 +18,6 @@ from triage.web.rates.downloads import rates_download
 from triage.web.rates.filters import TestsFilters, history_of
 from triage.web.rates.heat_map import TEST_SCALE, HeatMap
 from triage.web.rates.links import address, extended
-from triage.web.rates.monthly import added_up, category_totals
 from triage.web.rates.selection import Selection
 
 ROWS_A_PAGE = 40

@@ -7,13 +7,13 @@ from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from triage.figures.monthly import Figures, Month, category_totals, total_rate
 from triage.models import Project, SuiteMonth, SuiteMonthCategory, VariantMonthCategory
 from triage.web.access import project_view
 from triage.web.rates.charts import highest_rate, hours_chart, rate_chart
 from triage.web.rates.filters import SpanFilters, history_of
 from triage.web.rates.heat_map import SUITE_SCALE, HeatMap
 from triage.web.rates.links import address, extended
-from triage.web.rates.monthly import Figures, Month, category_totals, total_rate
 
 SUITES_A_PAGE = 15
 SECONDS_AN_HOUR = 3600

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from triage.inbox.courses import RECENT_NIGHTS
+from triage.figures.trends import RECENT_NIGHTS
 from triage.models import Result, Signature
-from triage.outcomes import COUNTED, Outcome
+from triage.reported.outcomes import COUNTED, Outcome
 from triage.stats.stopping import HABIT_NIGHTS, has_stopped, quiet_at_end
+from triage.web.signatures.affected import Strikes
 from triage.web.signatures.span import Span
-from triage.web.signatures.struck import Strikes
 
 MOST_SERIES_WATCHED = 30
 STEADY_RUNS = 3

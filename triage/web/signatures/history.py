@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from triage.models import Correction, Merge, Project, ProjectRule, Role, Split
 from triage.teaching import undoing
-from triage.teaching.undoing import AnyLesson
+from triage.teaching.undoing import AnyOverride
 from triage.web.access import project_view
 from triage.web.redirects import redirect_back
 from triage.web.signatures.feedback import report_change
@@ -28,7 +28,7 @@ class Kind(NamedTuple):
     related: tuple[str, ...]
 
 
-KINDS: dict[type[AnyLesson], Kind] = {
+KINDS: dict[type[AnyOverride], Kind] = {
     Correction: Kind("correction", Role.MAINTAINER, ("signature", "test")),
     ProjectRule: Kind("rule", Role.ADMIN, ()),
     Merge: Kind("merge", Role.ADMIN, ("signature", "target")),
@@ -37,13 +37,13 @@ KINDS: dict[type[AnyLesson], Kind] = {
 
 
 def entries(
-    project: Project, wanted: Mapping[type[AnyLesson], Q], count: int
-) -> list[tuple[Kind, AnyLesson]]:
-    """The latest lessons of these kinds, for triage/signatures/lesson.html."""
+    project: Project, wanted: Mapping[type[AnyOverride], Q], count: int
+) -> list[tuple[Kind, AnyOverride]]:
+    """The latest overrides of these kinds, for triage/signatures/override.html."""
     found = [
-        (KINDS[model], lesson)
+        (KINDS[model], override)
         for model, condition in wanted.items()
-        for lesson in model.objects.filter(condition, project=project)
+        for override in model.objects.filter(condition, project=project)
         .select_related("created_by", "undone_by", *KINDS[model].related)
         .order_by("-created_at", "-pk")[:count]
     ]
@@ -52,21 +52,21 @@ def entries(
 
 @project_view(Role.MAINTAINER)
 def history(request: HttpRequest, project: Project) -> HttpResponse:
-    lessons = entries(project, dict.fromkeys(KINDS, Q()), MOST_ENTRIES)
-    rows = Paginator(lessons, ENTRIES_A_PAGE).get_page(request.GET.get("page"))
+    overrides = entries(project, dict.fromkeys(KINDS, Q()), MOST_ENTRIES)
+    rows = Paginator(overrides, ENTRIES_A_PAGE).get_page(request.GET.get("page"))
     return render(request, "triage/signatures/history.html", {"section": "rules", "rows": rows})
 
 
 @project_view()
 @require_POST
-def undo(request: HttpRequest, project: Project, kind: str, lesson_id: int) -> HttpResponse:
+def undo(request: HttpRequest, project: Project, kind: str, override_id: int) -> HttpResponse:
     model = next((model for model in KINDS if KINDS[model].name == kind), None)
     if model is None:
         raise Http404
-    lesson: AnyLesson = get_object_or_404(model.objects.filter(project=project), pk=lesson_id)
+    override: AnyOverride = get_object_or_404(model.objects.filter(project=project), pk=override_id)
     if vars(request)["role"] < KINDS[model].role:
         raise PermissionDenied(f"Undoing a {kind} needs the admin role in {project}.")
-    if undoing.undo(lesson, request.user):
+    if undoing.undo(override, request.user):
         report_change(request, project, "Removed the rule." if kind == "rule" else f"Undid the {kind}.")
     else:
         messages.info(request, f"This {kind} was undone already.")

@@ -14,15 +14,15 @@ from triage.models import Correction, Merge, Project, Signature, Split, Test
 from triage.teaching.explain import describe_rule_id
 from triage.teaching.merging import dimensions_left
 from triage.web.access import project_view
+from triage.web.signatures.affected import Strikes, other_ways, strikes_of, with_results
 from triage.web.signatures.ending import ending_of, trials_of
 from triage.web.signatures.history import entries
 from triage.web.signatures.pace import judge_limit
 from triage.web.signatures.sample import sample_of
 from triage.web.signatures.span import Span, span_of
-from triage.web.signatures.struck import Strikes, other_ways, strikes_of, with_results
 from triage.web.signatures.trend import trend_chart, trend_of
 
-TESTS_A_PAGE, PARTS_A_PAGE, MOST_LESSONS, MOST_RULES = 12, 50, 10, 3
+TESTS_A_PAGE, PARTS_A_PAGE, MOST_OVERRIDES, MOST_RULES = 12, 50, 10, 3
 # Tests that it reached this much later than its first count as a spread.
 SPREAD_AFTER = timedelta(days=14)
 CAUSE_PAGES = {
@@ -56,7 +56,7 @@ def signature(request: HttpRequest, project: Project, key: str) -> HttpResponse:
         "former_keys": found.merged.filter(split_from=None)
         .exclude(replaced_by=None)
         .values_list("key", flat=True),
-        "lessons": _lessons(project, found),
+        "overrides": _overrides(project, found),
     }
     if span := span_of(project, found, request.GET.get("by", "")):
         context |= _failures(request, found, span)
@@ -108,8 +108,8 @@ def _spread(signature: Signature, strikes: Sequence[Strikes]) -> dict[str, Any] 
     return {"origin": Test.objects.get(pk=order[0]), "others": len(order) - 1, "since": reached[order[1]]}
 
 
-def _lessons(project: Project, signature: Signature) -> list[Any]:
+def _overrides(project: Project, signature: Signature) -> list[Any]:
     own = Q(signature=signature) | Q(signature__merged_into=signature)
     if signature.part_by:
         own |= Q(signature=signature.split_from_id)
-    return entries(project, {Correction: own, Merge: own | Q(target=signature), Split: own}, MOST_LESSONS)
+    return entries(project, {Correction: own, Merge: own | Q(target=signature), Split: own}, MOST_OVERRIDES)

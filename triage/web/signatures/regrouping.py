@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from triage.errors import BadInput
+from triage.lib.errors import BadInput
 from triage.models import Project, Role
 from triage.teaching import merging
 from triage.teaching.suggestions import by_size, similar_to

@@ -7,11 +7,11 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from triage.errors import BadInput
+from triage.derive.labels.patterns import LONGEST_PATTERN, Matcher
+from triage.lib.errors import BadInput
 from triage.models import Project, ProjectRule, Role
 from triage.record.text import digest_of
 from triage.teaching.choices import LABEL_CHOICES, parse_label
-from triage.teaching.patterns import LONGEST_PATTERN, Matcher
 from triage.teaching.rules import add_rule, preview_rule
 from triage.web.access import project_view
 from triage.web.signatures.feedback import report_change
@@ -62,5 +62,5 @@ def rules(request: HttpRequest, project: Project) -> HttpResponse:
             "previewed": previewed,
             "edited": "save" in request.POST,
         }
-    context["lessons"] = entries(project, {ProjectRule: Q(undone_at=None)}, MOST_ENTRIES)
+    context["overrides"] = entries(project, {ProjectRule: Q(undone_at=None)}, MOST_ENTRIES)
     return render(request, "triage/signatures/rules.html", context)

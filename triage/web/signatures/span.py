@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
+from triage.lib.dates import add_months, month_of
 from triage.models import Project, Signature
-from triage.nights import add_months, month_of
 
 NIGHTS, NIGHTS_AFTER, MONTHS = 90, 21, 24
 # A larger signature opens on its nights, so that its page does not slow down as history grows.

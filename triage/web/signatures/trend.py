@@ -8,10 +8,10 @@ from itertools import cycle
 
 from django.db.models import F, Sum
 
+from triage.lib.dates import days_of, month_of, months_between
 from triage.models import SeriesMonth, Signature, SuiteNight
-from triage.nights import days_of, month_of, months_between
 from triage.stats.rates import Rate
-from triage.web.figures import Figure, clear_dots, date_axis, shade
+from triage.web.charts import Figure, clear_dots, date_axis, shade
 from triage.web.signatures.span import Span
 
 # Variants share the category's colour, and differ in shade and hatching.

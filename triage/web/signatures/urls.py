@@ -10,5 +10,5 @@ urlpatterns = [
     path("rules/", rules.rules, name="rules"),
     path("rules/history/", history.history, name="teaching_history"),
     path("corrections/new/", correcting.correct, name="correct"),
-    path("undo/<slug:kind>/<int:lesson_id>/", history.undo, name="undo"),
+    path("undo/<slug:kind>/<int:override_id>/", history.undo, name="undo"),
 ]

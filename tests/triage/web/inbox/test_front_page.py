@@ -7,7 +7,7 @@ from lxml import html
 
 from tests.histories import MESSAGES, at, store_history
 from tests.triage.inbox.reading import many, night, store_suites
-from triage.inbox import decisions
+from triage.decisions import signatures as decisions
 from triage.tickets.linking import link_ticket
 
 INBOX = "/p/provider/"

@@ -4,9 +4,9 @@ import pytest
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
 from tests.triage.web.rates.reading import words
-from triage.outcomes import Outcome
 from triage.reported import ReportedAttempt, ReportedRun, Status
-from triage.web.nights.changes import Change, change_between
+from triage.reported.outcomes import Outcome
+from triage.web.nights.changes import ResultChange, change_between
 
 
 def listed(page):
@@ -18,7 +18,7 @@ def listed(page):
 
 @pytest.mark.parametrize("after", [None, *(each for each in Outcome if each is not Outcome.PASSED)])
 def test_only_a_clean_pass_is_a_fix(after):
-    assert change_between(Outcome.FAILED, after) not in (Change.FIXED, None)
+    assert change_between(Outcome.FAILED, after) not in (ResultChange.FIXED, None)
 
 
 def test_each_test_is_listed_under_its_change(project, visit):

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
-from tests.triage.teaching.lessons import CAPACITY, TIMEOUT, failed, signature_of, store_night
+from tests.triage.teaching.overrides import CAPACITY, TIMEOUT, failed, signature_of, store_night
 from triage.models import Project, Role
 from triage.reported import ReportedRun, ReportedRunFailure
 from triage.stats.rates import Rate

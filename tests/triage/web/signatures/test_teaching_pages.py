@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import sign_in
 from tests.histories import store_history
-from tests.triage.teaching.lessons import (
+from tests.triage.teaching.overrides import (
     CAPACITY,
     ODD,
     TIMEOUT,

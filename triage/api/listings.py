@@ -1,0 +1,50 @@
+"""The rows that the `failures` and `verdicts` commands and the API give."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from triage.models import Failure, Project, Series
+from triage.tickets.coverage import Coverage
+
+FAILURE_COLUMNS = (
+    *("run", "started_at", "suite", "test", "variant"),
+    *("category", "cause", "signature", "evidence", "facts", "tickets"),
+)
+VERDICT_COLUMNS = ("suite", "test", "variant", "verdict", "since", "reason")
+
+
+def failures_of(project: Project) -> QuerySet[Failure]:
+    return project.failures.listed().order_by("run__started_at", "run__ci_id", "suite", "test__name", "pk")
+
+
+def failure_rows(project: Project, failures: QuerySet[Failure]) -> Iterator[dict[str, Any]]:
+    coverage = Coverage(project)
+    related = failures.select_related("run", "test", "variant", "signature", "message")
+    for failure in related.defer("message__text", "message__excerpt").iterator():
+        tickets = coverage.tickets_for(failure.signature_id, failure.test_id, failure.suite)
+        yield {
+            "run": failure.run.ci_id,
+            "started_at": failure.run.started_at,
+            "suite": failure.suite,
+            "test": failure.test.name if failure.test else None,
+            "variant": failure.variant.name,
+            "category": failure.category,
+            "cause": failure.cause,
+            "signature": failure.signature.key,
+            "evidence": failure.evidence,
+            "facts": failure.message.facts,
+            "tickets": [ticket.reference for ticket in tickets],
+        }
+
+
+def series_of(project: Project) -> QuerySet[Series]:
+    return project.series.filter(test__merged_into=None).order_by(
+        "test__suite", "test__name", "variant__name"
+    )
+
+
+def verdict_rows(series: QuerySet[Series]) -> Iterator[dict[str, Any]]:
+    rows = series.values_list("test__suite", "test__name", "variant__name", "verdict", "since", "reason")
+    return (dict(zip(VERDICT_COLUMNS, row, strict=True)) for row in rows.iterator())

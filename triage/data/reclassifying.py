@@ -1,0 +1,94 @@
+"""Puts old messages through today's classifier. After an upgrade, workers do so without being asked."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from triage.classify import RULES_VERSION, SIGNATURE_VERSION
+from triage.data.retention import fields_without_logs
+from triage.data.signature_upgrade import Rekeyed, SignatureUpgrade
+from triage.derive import derive
+from triage.lib.progress import Progress, no_progress
+from triage.models import Message, Project, Reclassification
+from triage.models.bulk import IN_LIST_SIZE, in_batches
+from triage.record.messages import classified_fields
+from triage.teaching.relabelling import relabel
+
+VERSION = f"{SIGNATURE_VERSION}-{RULES_VERSION}"
+LEASE = timedelta(minutes=20)
+
+
+def due_reclassifications() -> list[int]:
+    """Makes one due for each project that has not been through this version, and returns all that are."""
+    done = Reclassification.objects.filter(version=VERSION).values("project")
+    for project in Project.objects.exclude(pk__in=done):
+        fresh = {"version": VERSION, "next_attempt_at": timezone.now(), "attempts": 0}
+        Reclassification.objects.update_or_create(project=project, defaults=fresh)
+    return list(Reclassification.objects.due().values_list("pk", flat=True))
+
+
+def run_reclassification(pk: int) -> None:
+    jobs = Reclassification.objects.filter(version=VERSION)
+    if job := jobs.claim(pk, LEASE):
+        reclassify_messages(job.project)
+        derive(job.project)
+        jobs.filter(pk=pk).update(next_attempt_at=None)
+
+
+def reclassify_messages(project: Project, progress: Progress = no_progress) -> None:
+    """Each batch is stored whole, so a worker that is killed loses only the one in hand."""
+    by_key = defaultdict(list)
+    for pk, key in _outdated(project).values_list("pk", "signature_key"):
+        by_key[key].append(pk)
+    if not by_key:
+        return
+    upgrade = SignatureUpgrade(project)
+    batches = list(
+        _batches([by_key[key] for key in sorted(by_key, key=lambda key: (-upgrade.size(key), key))])
+    )
+    for done, batch in enumerate(batches, start=1):
+        _reclassify(project, batch, upgrade)
+        progress("Classifying", done, len(batches))
+
+
+def _outdated(project: Project) -> QuerySet[Message]:
+    return project.messages.exclude(
+        rules_version=RULES_VERSION, signature_key__startswith=f"v{SIGNATURE_VERSION}-"
+    )
+
+
+def _batches(groups: list[list[int]]) -> Iterator[list[int]]:
+    """A signature's messages stay together, as where it goes depends on all of them."""
+    batch: list[int] = []
+    for group in groups:
+        batch += group
+        if len(batch) >= IN_LIST_SIZE:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _reclassify(project: Project, message_ids: list[int], upgrade: SignatureUpgrade) -> None:
+    fields = {
+        pk: classified_fields(text)
+        for ids in in_batches(message_ids)
+        for pk, text in Message.objects.filter(pk__in=ids, log_dropped=False).values_list("pk", "text")
+    }
+    with transaction.atomic():
+        project.lock()
+        fields |= fields_without_logs(message_ids, fields)
+        rekeyed = [
+            Rekeyed(pk, old_key, fields[pk]["signature_key"], fields[pk]["title"])
+            for ids in in_batches(message_ids)  # again, as another process may have done some meanwhile
+            for pk, old_key in _outdated(project).filter(pk__in=ids).values_list("pk", "signature_key")
+        ]
+        upgrade.hand_on(rekeyed)
+        for each in rekeyed:
+            Message.objects.filter(pk=each.message_id).update(**fields[each.message_id])
+        for ids in in_batches(message_ids):
+            relabel(project, project.failures.filter(message__in=ids))

@@ -1,0 +1,1 @@
+"""What people decide: snoozes, assignees, notes, owners and renamed tests."""

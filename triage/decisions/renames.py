@@ -1,0 +1,112 @@
+"""Joins the history of a renamed or moved test to its present name, and parts them again."""
+
+from difflib import get_close_matches
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.utils import timezone
+
+from triage.lib.errors import BadInput
+from triage.lib.wakeups import wake
+from triage.models import Failure, Project, Result, Series, SeriesMonth, SeriesMonthCategory, Staleness, Test
+
+MOST_CANDIDATES = 20
+LIKENESS = 0.7
+MERGE_FIELDS = ["merged_into", "merged_by", "merged_at"]
+
+
+def merge_tests(project: Project, one: Test, other: Test, by: User | None = None) -> tuple[Test, Test]:
+    """Keeps the name that ran last, and returns the former and the kept test. Go subtests go along."""
+    with transaction.atomic():
+        project.lock()
+        one, other = (project.tests.get(pk=each.pk) for each in (one, other))
+        one, other = one.merged_into or one, other.merged_into or other
+        if one == other:
+            raise BadInput("These already have one history.")
+        if one.suite == other.suite and _is_subtest(*sorted([one.name, other.name], key=len)):
+            raise BadInput("A test cannot be merged with its own subtest.")
+        former, kept = sorted([one, other], key=_last_run)
+        kept_subtests = _subtests(kept)
+        _merge(former, kept, by)
+        for path, subtest in _subtests(former).items():
+            if (twin := kept_subtests.get(path)) and not (twin.merged_into_id or subtest.merged_into_id):
+                _merge(subtest, twin, by)
+        wake("triage.derive_project", project.pk)
+    return former, kept
+
+
+def unmerge_test(project: Project, former: Test) -> None:
+    with transaction.atomic():
+        project.lock()
+        former.refresh_from_db()
+        if former.merged_into is None:
+            raise BadInput(f"{former} is not merged into another test.")
+        kept_subtests = _subtests(former.merged_into)
+        for path, subtest in _subtests(former).items():
+            if path in kept_subtests and subtest.merged_into_id == kept_subtests[path].pk:
+                _unmerge(subtest)
+        _unmerge(former)
+        wake("triage.derive_project", project.pk)
+
+
+def merge_candidates(test: Test, search: str) -> list[Test]:
+    """Those that `search` names. Without it, namesakes in other suites and then like names in its own."""
+    others = test.project.tests.filter(merged_into=None).exclude(pk=test.pk).order_by("name", "suite")
+    if search:
+        return list(with_nights(others.filter(name__icontains=search))[:MOST_CANDIDATES])
+    neighbours = dict(others.filter(suite=test.suite).values_list("name", "pk"))
+    names = [name for name in neighbours if name.count("/") == test.name.count("/")]
+    alike = [neighbours[name] for name in get_close_matches(test.name, names, MOST_CANDIDATES // 2, LIKENESS)]
+    ranked = [*others.filter(name=test.name).values_list("pk", flat=True)[: MOST_CANDIDATES // 2], *alike]
+    return sorted(with_nights(others.filter(pk__in=ranked)), key=lambda each: ranked.index(each.pk))
+
+
+def with_nights(tests: QuerySet[Test]) -> QuerySet[Test]:
+    results = Result.objects.filter(series__test=OuterRef("pk")).values("night")
+    return tests.annotate(
+        first_night=Subquery(results.order_by("night")[:1]),
+        last_night=Subquery(results.order_by("-night")[:1]),
+    )
+
+
+def _merge(former: Test, kept: Test, by: User | None) -> None:
+    former.former_names.update(merged_into=kept)
+    former.merged_into, former.merged_by, former.merged_at = kept, by, timezone.now()
+    former.save(update_fields=MERGE_FIELDS)
+    for series in former.series.all():
+        _move(series.results.all(), series, kept)
+
+
+def _unmerge(former: Test) -> None:
+    for series in Series.objects.filter(test=former.merged_into_id):
+        _move(series.results.filter(test=former), series, former)
+    former.merged_into = former.merged_by = former.merged_at = None
+    former.save(update_fields=MERGE_FIELDS)
+
+
+def _move(results: QuerySet[Result], source: Series, test: Test) -> None:
+    if results.exists():
+        target, _ = test.series.get_or_create(variant_id=source.variant_id, project_id=test.project_id)
+        source.variant.nights.filter(date__in=results.values("night")).mark(Staleness.RESULTS)
+        # Pages are read before the next derive, and must not meet a series that is gone.
+        Failure.objects.filter(result__in=results).update(series=target, test=test)
+        results.update(series=target)
+    if not source.results.exists():
+        SeriesMonth.objects.filter(series=source).delete()
+        SeriesMonthCategory.objects.filter(series=source).delete()
+        source.delete()
+
+
+def _last_run(test: Test) -> tuple[bool, object, int]:
+    night = Result.objects.filter(series__test=test).aggregate(last=Max("night"))["last"]
+    return night is not None, night, test.pk
+
+
+def _is_subtest(parent: str, name: str) -> bool:
+    return name.startswith(f"{parent}/")
+
+
+def _subtests(test: Test) -> dict[str, Test]:
+    nested = test.project.tests.filter(suite=test.suite, name__startswith=f"{test.name}/")
+    return {each.name.removeprefix(test.name): each for each in nested if _is_subtest(test.name, each.name)}

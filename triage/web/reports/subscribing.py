@@ -1,0 +1,87 @@
+"""One's own subscription, past reports, and mailing lists."""
+
+from contextlib import suppress
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from triage.models import Project, Role
+from triage.reports.models import Subscription
+from triage.web.access import project_view
+from triage.web.reports.forms import SubscriptionForm
+from triage.web.reports.frame import own_subscription, readable_reports, show
+
+PAGE_SIZE = 15
+
+
+@project_view(to_change=Role.VIEWER)
+def index(request: HttpRequest, project: Project) -> HttpResponse:
+    subscription, form = own_subscription(request, project), None
+    if isinstance(request.user, User):
+        form = _form(request, own_subscription(request, project) or _new(project, request.user))
+        if _subscribed(request, form):
+            return redirect("reports:index", project.slug)
+    sent = readable_reports(request, project).filter(
+        pk__in=project.mails.exclude(sent_at=None).values("report")
+    )
+    return show(
+        request,
+        "index",
+        form=form,
+        subscription=subscription if subscription and subscription.next_due_at else None,
+        owns_tests=project.owners.filter(user=request.user.pk or 0).exists(),
+        rows=Paginator(sent.defer("html", "text"), PAGE_SIZE).get_page(request.GET.get("page")),
+    )
+
+
+@project_view(to_change=Role.VIEWER)
+@require_POST
+def stop(request: HttpRequest, project: Project) -> HttpResponse:
+    if subscription := own_subscription(request, project):
+        subscription.end()
+    messages.success(request, "You are unsubscribed.")
+    return redirect("reports:index", project.slug)
+
+
+@project_view(Role.ADMIN)
+def mailing_list(request: HttpRequest, project: Project, pk: int | None = None) -> HttpResponse:
+    subscription = _new(project, None) if pk is None else _list(project, pk)
+    form = _form(request, subscription)
+    if _subscribed(request, form):
+        return redirect("reports:deliveries", project.slug)
+    return show(request, "mailing_list", form=form, subscription=subscription)
+
+
+@project_view(Role.ADMIN)
+@require_POST
+def remove_list(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    subscription = _list(project, pk)
+    subscription.delete()
+    messages.success(request, f"{subscription} gets no more reports.")
+    return redirect("reports:deliveries", project.slug)
+
+
+def _list(project: Project, pk: int) -> Subscription:
+    return get_object_or_404(project.subscriptions, pk=pk, user=None)
+
+
+def _new(project: Project, user: User | None) -> Subscription:
+    return Subscription(project=project, user=user, time_zone=project.time_zone)
+
+
+def _form(request: HttpRequest, subscription: Subscription) -> SubscriptionForm:
+    return SubscriptionForm(request.POST if request.method == "POST" else None, subscription)
+
+
+def _subscribed(request: HttpRequest, form: SubscriptionForm) -> bool:
+    if not form.is_valid():
+        return False
+    with suppress(IntegrityError), transaction.atomic():  # a double click has already made it
+        form.subscribe()
+    messages.success(request, f"Reports go to {form.instance.address} on {form.instance.when}.")
+    return True

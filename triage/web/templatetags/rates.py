@@ -1,0 +1,83 @@
+"""The repeated parts of the chart pages, which a template would draw too slowly."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from triage.figures.months import MOST_MONTHS, Span
+from triage.models.failures import CATEGORY_CHOICES
+from triage.stats.rates import Rate
+from triage.web.forms import option_tags
+from triage.web.marks import Mark, MarkLinks
+from triage.web.rates.wording import interval
+from triage.web.templatetags.triage import colour
+
+if TYPE_CHECKING:  # every template library is loaded with the first template, and this one needs pandas
+    from triage.figures.monthly import Month
+
+register = template.Library()
+
+
+@register.simple_tag
+def options(names: list[str], chosen: str | None) -> SafeString:
+    """One that was asked for and is not on offer is added, so that the form shows what the page does."""
+    offered = [*names, chosen] if chosen and chosen not in names else names
+    return option_tags(((name, name) for name in offered if name), chosen)
+
+
+@register.simple_tag
+def category_options(chosen: str | None) -> SafeString:
+    return option_tags(CATEGORY_CHOICES, chosen)
+
+
+@register.simple_tag
+def month_options(history: Span, chosen: date | None) -> SafeString:
+    months = reversed(history.latest(MOST_MONTHS).months)
+    pairs = ((f"{month:%Y-%m}", f"{month:%b %Y}") for month in months)
+    return option_tags(pairs, f"{chosen:%Y-%m}" if chosen else None)
+
+
+@register.filter
+def month_rows(months: list["Month"]) -> SafeString:
+    return format_html_join(
+        "",
+        '<tr><th scope="row">{}</th><td class="number">{}</td><td class="number">{}</td><td>{}</td></tr>',
+        (
+            (f"{month.start:%b %Y}", month.rate, interval(month.rate), month.breakdown)
+            for month in reversed(months)
+        ),
+    )
+
+
+@register.simple_tag(takes_context=True)
+def result_marks(context: template.Context, marks: Sequence[Mark]) -> SafeString:
+    return SafeString("".join(map(MarkLinks(context["project"]).link, marks)))
+
+
+@register.simple_tag
+def timeline(months: list[tuple[date, Rate]], category: str) -> SafeString:
+    """A bar a month, as high as the share of runs that failed."""
+    bars = format_html_join(
+        "",
+        '<i class="{}" title="{}: {}" style="--share:{}"></i>',
+        (
+            (
+                "some" if rate.failures else "zero" if rate.runs else "",
+                f"{month:%b %Y}",
+                rate,
+                round(rate.value or 0, 2),
+            )
+            for month, rate in months
+        ),
+    )
+    label = ", ".join(f"{month:%b %Y}: {rate.count}" for month, rate in months if rate.failures)
+    return format_html(
+        '<span class="timeline" role="img" aria-label="{}" style="--colour:{}">{}</span>',
+        label,
+        colour(category),
+        bars,
+    )

@@ -1,0 +1,106 @@
+"""Tags and filters that every template has."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from django import template
+from django.core.serializers.json import DjangoJSONEncoder
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from triage.classify.categories import Category
+from triage.classify.palette import CATEGORY_COLOURS
+from triage.lib.wording import counted, duration, period, short_commit, some_of
+from triage.stats.rates import Rate, percent
+
+register = template.Library()
+for wording in (counted, duration, percent, period, short_commit, some_of):
+    register.filter(wording)
+
+WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
+
+
+@register.simple_tag(takes_context=True)
+def page(context: template.Context, route: str, *args: Any) -> str:
+    """The address of one of the present project's pages."""
+    return reverse(route, args=[context["project"].slug, *args])
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("triage/icons.svg"), name
+    )
+
+
+@register.simple_tag
+def chart(figure: dict[str, Any], label: str) -> SafeString:
+    """Draws a Plotly figure, given as plain `data` and `layout`, in the page's theme."""
+    return format_html(
+        '<div class="chart" role="img" aria-label="{}" style="height:{}px" data-figure="{}"></div>',
+        label,
+        figure.get("layout", {}).get("height", 300),
+        json.dumps(figure, cls=DjangoJSONEncoder, allow_nan=False),
+    )
+
+
+@register.filter
+def category(name: str) -> SafeString:
+    return format_html(
+        '<span class="category" style="--colour:{}">{}</span>', colour(name), Category(name).label
+    )
+
+
+@register.filter
+def colour(category: str) -> str:
+    return CATEGORY_COLOURS[category]
+
+
+@register.filter
+def verdict(name: str) -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', name, name.capitalize())
+
+
+@register.filter
+def rate(value: Rate) -> SafeString:
+    """The percentage with its count, and its interval on hover."""
+    if value.low is None or value.high is None:
+        return format_html('<span class="muted">{}</span>', value.percent)
+    return format_html(
+        '<span class="rate" title="95% interval: {} to {}"><b>{}</b> <small>{}</small></span>',
+        percent(value.low),
+        percent(value.high),
+        value.percent,
+        value.count,
+    )
+
+
+@register.filter
+def breakable(name: str) -> SafeString:
+    """Lets a long test name wrap between its words."""
+    return format_html_join(SafeString("<wbr>"), "{}", ((word,) for word in WORD_STARTS.split(str(name))))
+
+
+@register.simple_tag
+def sparkline(counts: Sequence[float | None], category: str, label: str) -> SafeString:
+    """Small bars, oldest first. None is a night with no data, and is drawn as a gap."""
+    tallest = max(filter(None, counts), default=1)
+    bars = format_html_join(
+        "",
+        '<i class="{}" style="height:{}%"></i>',
+        (
+            ("none" if count is None else "some" if count else "zero", round(100 * (count or 0) / tallest))
+            for count in counts
+        ),
+    )
+    return format_html(
+        '<span class="sparkline" role="img" aria-label="{}" title="{}" style="--colour:{}">{}</span>',
+        label,
+        label,
+        colour(category),
+        bars,
+    )

@@ -1,0 +1,55 @@
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from triage.lib.errors import BadInput
+from triage.models import Project, Signature
+from triage.tickets import linking
+from triage.tickets.models import Link
+from triage.web.access import project_view
+from triage.web.redirects import redirect_back
+from triage.web.tickets.parameters import all_or_404, optional_or_404
+
+
+@project_view()
+@require_POST
+def link(request: HttpRequest, project: Project) -> HttpResponse:
+    signatures: list[Signature | None] = [
+        *all_or_404(project.signatures.all(), request.POST.getlist("signature"))
+    ]
+    test = optional_or_404(project.tests.all(), request.POST.get("test"))
+    if "draft" in request.POST:  # the panel's other button
+        query = urlencode(
+            {name: request.POST[name] for name in ("signature", "test") if request.POST.get(name)}
+        )
+        return redirect(f"{reverse('tickets:draft', args=[project.slug])}?{query}")
+    try:
+        targets = [(signature, test) for signature in signatures or [None]]
+        links = linking.link_many(project, request.POST.get("reference", ""), targets, user=request.user)
+    except BadInput as error:
+        messages.error(request, str(error))
+    else:
+        covered = f"{len(links)} signatures" if links[1:] else links[0].target
+        messages.success(request, f"Linked {links[0].ticket} to {covered}.")
+    return redirect_back(request, reverse("tickets:list", args=[project.slug]))
+
+
+@project_view()
+@require_POST
+def unlink(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    row = get_object_or_404(Link, ticket__project=project, pk=pk)
+    linking.unlink(row, user=request.user)
+    messages.success(request, f"Unlinked {row.ticket} from {row.target}.")
+    return redirect_back(request, row.ticket.get_absolute_url())
+
+
+@project_view()
+@require_POST
+def restore(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    row = linking.restore(get_object_or_404(Link, ticket__project=project, pk=pk), user=request.user)
+    messages.success(request, f"Linked {row.ticket} to {row.target} again.")
+    return redirect_back(request, row.ticket.get_absolute_url())
