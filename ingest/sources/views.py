@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from ingest.models import Source
@@ -14,6 +13,7 @@ from ingest.sources.preview import Preview, preview
 from ingest.sources.saving import add_source, apply_changes
 from triage.lib.remote import RemoteError
 from triage.lib.wakeups import wake
+from triage.lib.wording import counted
 from triage.models import Project, Role
 from triage.web.access import project_view, site_admin_view
 
@@ -61,7 +61,7 @@ def act(request: HttpRequest, project: Project, source_id: int, action: str) -> 
     elif action == "retry":
         count = retry_builds(source)
         poll_afresh(source)
-        return _scraping(request, source, f"Trying {count} build{pluralize(count)} again.")
+        return _scraping(request, source, f"Trying {counted(count, 'build')} again.")
     elif action == "remove":
         if not request.user.is_superuser:
             raise PermissionDenied("Only an admin of the whole site can remove a source, or add it back.")

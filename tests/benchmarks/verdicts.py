@@ -12,7 +12,7 @@ from tests.triage.stats.projects import FIRST_NIGHT, night, standings_of
 from triage.reported.outcomes import Outcome
 from triage.stats.history import History
 from triage.stats.nights import NightFailure, NightResults
-from triage.stats.verdicts import standings
+from triage.stats.verdicts import assessments
 
 # The model's settings were chosen on seeds below 1,000.
 SEEDS = range(1000, 1020)
@@ -68,7 +68,7 @@ def seconds_to_add(history, numbers):
     seconds = 0
     for results in map(busy_night, numbers):
         seconds += timeit(partial(history.add_night, results), timer=process_time, number=1)
-    return seconds + timeit(partial(standings, history), timer=process_time, number=1)
+    return seconds + timeit(partial(assessments, history), timer=process_time, number=1)
 
 
 def print_cost():

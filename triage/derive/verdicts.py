@@ -10,7 +10,7 @@ from triage.derive.outages import assign_failures, recount_outages
 from triage.models import Project, Series
 from triage.models.bulk import in_batches, update_rows
 from triage.stats.reasons import reason_for
-from triage.stats.verdicts import Standing, Verdict, standings
+from triage.stats.verdicts import Assessment, Verdict, assessments
 
 COLUMNS = ("verdict", "since", "reason", "last_good_run_id", "first_bad_run_id")
 WITHOUT_RESULTS = (Verdict.INACTIVE.value, None, "Inactive: it has no results.", None, None)
@@ -32,10 +32,10 @@ def refresh_outages_and_verdicts(project: Project, changes: Changes) -> None:
         if night in to_keep:
             checkpoints.save(project, night, history)
     recount_outages(project, after=resumed_after)
-    _store_verdicts(project, standings(history))
+    _store_verdicts(project, assessments(history))
 
 
-def _store_verdicts(project: Project, found: Mapping[int, Standing]) -> None:
+def _store_verdicts(project: Project, found: Mapping[int, Assessment]) -> None:
     commits = _commits_around_changes(project, found.values())
     altered = []
     for pk, *stored in project.series.values_list("pk", *COLUMNS):
@@ -45,14 +45,14 @@ def _store_verdicts(project: Project, found: Mapping[int, Standing]) -> None:
     update_rows(Series, COLUMNS, altered)
 
 
-def _row(standing: Standing, commits: Mapping[int, str]) -> Row:
-    good, bad = (standing.run_before, standing.first_run) if standing.got_worse else (None, None)
-    return standing.verdict.value, standing.since, reason_for(standing, commits), good, bad
+def _row(assessment: Assessment, commits: Mapping[int, str]) -> Row:
+    good, bad = (assessment.run_before, assessment.first_run) if assessment.got_worse else (None, None)
+    return assessment.verdict.value, assessment.since, reason_for(assessment, commits), good, bad
 
 
-def _commits_around_changes(project: Project, found: Iterable[Standing]) -> dict[int, str]:
-    changed = (standing for standing in found if standing.verdict != Verdict.HEALTHY)
-    run_ids = {run for standing in changed for run in (standing.run_before, standing.first_run)}
+def _commits_around_changes(project: Project, found: Iterable[Assessment]) -> dict[int, str]:
+    changed = (assessment for assessment in found if assessment.verdict != Verdict.HEALTHY)
+    run_ids = {run for assessment in changed for run in (assessment.run_before, assessment.first_run)}
     return {
         pk: commit
         for ids in in_batches(run_ids)

@@ -7,8 +7,15 @@ from datetime import date
 FULL_HASH = re.compile(r"[0-9a-f]{20,}")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def plural(count: float, words: str) -> str:
+    """The form that suits the count. Give both where adding an "s" is wrong, as in "pass|passes"."""
+    one, _, several = words.partition("|")
+    return one if count == 1 else several or f"{one}s"
+
+
+def counted(count: int, words: str) -> str:
+    """Such as "1 test" or "1,200 tests"."""
+    return f"{count:,} {plural(count, words)}"
 
 
 def day(night: date) -> str:

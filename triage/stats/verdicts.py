@@ -30,7 +30,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(slots=True)
-class Standing:
+class Assessment:
     """A verdict with its grounds. Results in outages are in none of the counts."""
 
     verdict: Verdict
@@ -77,7 +77,7 @@ class _Evidence(NamedTuple):
     spell: _Start
 
 
-def standings(history: History) -> dict[int, Standing]:
+def assessments(history: History) -> dict[int, Assessment]:
     """By the id of each series."""
     fields = ["id", "idle", "idle_since", "last_active", "set_aside", "set_aside_night"]
     found = {}
@@ -86,18 +86,18 @@ def standings(history: History) -> dict[int, Standing]:
     ):
         series, idle, idle_since, last_active, set_aside, set_aside_night = record
         if idle >= INACTIVE_NIGHTS or not last_active:
-            standing = Standing(Verdict.INACTIVE, date.fromordinal(idle_since))
-            standing.last_active = date.fromordinal(last_active) if last_active else None
+            assessment = Assessment(Verdict.INACTIVE, date.fromordinal(idle_since))
+            assessment.last_active = date.fromordinal(last_active) if last_active else None
         elif not evidence.runs:
-            standing = Standing(Verdict.NEW, date.fromordinal(set_aside_night), set_aside=set_aside)
+            assessment = Assessment(Verdict.NEW, date.fromordinal(set_aside_night), set_aside=set_aside)
         else:
-            standing = _standing(evidence)
-            standing.set_aside = set_aside
-        if standing.verdict in (Verdict.FLAKY, Verdict.BROKEN):
-            standing.shift = category_shifts.shift_within(
-                history.shifts[row], _failures_in_trouble(standing, evidence)
+            assessment = _assess(evidence)
+            assessment.set_aside = set_aside
+        if assessment.verdict in (Verdict.FLAKY, Verdict.BROKEN):
+            assessment.shift = category_shifts.shift_within(
+                history.shifts[row], _failures_in_trouble(assessment, evidence)
             )
-        found[series] = standing
+        found[series] = assessment
     return found
 
 
@@ -138,9 +138,9 @@ def _passing(test: _Evidence) -> Verdict:
     return Verdict.RECOVERED if test.runs - start.runs < lasts else Verdict.HEALTHY
 
 
-def _standing(test: _Evidence) -> Standing:
+def _assess(test: _Evidence) -> Assessment:
     verdict, start = _decide(test)
-    return Standing(
+    return Assessment(
         verdict,
         date.fromordinal(start.night),
         present=Rate(test.failures - start.failures, test.runs - start.runs),
@@ -152,10 +152,10 @@ def _standing(test: _Evidence) -> Standing:
     )
 
 
-def _failures_in_trouble(standing: Standing, test: _Evidence) -> int:
+def _failures_in_trouble(assessment: Assessment, test: _Evidence) -> int:
     """In the present stretch, and in the one before unless that was healthy."""
-    start = test.flaky if standing.verdict == Verdict.FLAKY else test.broken
-    return standing.present.failures + (start.earlier_failures if start.earlier_kind != Kind.HEALTHY else 0)
+    start = test.flaky if assessment.verdict == Verdict.FLAKY else test.broken
+    return assessment.present.failures + (start.earlier_failures if start.earlier_kind != Kind.HEALTHY else 0)
 
 
 def _evidence(history: History) -> Iterator[_Evidence]:

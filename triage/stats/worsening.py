@@ -9,6 +9,8 @@ from datetime import date
 from math import log
 from typing import NamedTuple
 
+from triage.lib.wording import plural
+
 SPANS = (1, 2, 4, 7)  # how many of the latest nights are set against those before
 FEWEST_NIGHTS_BEFORE = 4
 FEWEST_EXTRA_FAILURES = 3
@@ -42,7 +44,7 @@ class Rise(NamedTuple):
     def figures(self) -> str:
         lately = "in the latest night" if self.nights == 1 else f"a night over {self.nights} nights"
         now = _rounded(self.now)
-        return f"{now} {'failure' if now == '1' else 'failures'} {lately}, up from {_rounded(self.before)}"
+        return f"{now} {plural(round(self.now, 1), 'failure')} {lately}, up from {_rounded(self.before)}"
 
 
 def find_rise(points: Sequence[Point]) -> Rise | None:

@@ -8,6 +8,7 @@ from enum import Enum, StrEnum, auto
 from math import floor, log
 from typing import NamedTuple
 
+from triage.lib.wording import counted
 from triage.stats.rates import Rate
 
 LUCK = 0.05
@@ -110,7 +111,7 @@ def verify_fix(observations: Sequence[Observation], fixed_at: datetime) -> FixCh
     reason = _odds(old, needed)
     if spoilt := len(after) - len(clean):
         reason += f" Not counted: {spoilt} with a skip, a missing result or a failure of another kind."
-    sentence = f"verifying: {len(clean)} of {_count(needed)}"
+    sentence = f"verifying: {len(clean)} of {counted(needed, 'clean run')}"
     return FixCheck(FixState.VERIFYING, sentence, reason, old, len(clean), needed)
 
 
@@ -129,10 +130,10 @@ def watch_open(observations: Sequence[Observation]) -> FixCheck | None:
         return _skipped(skipped, old, len(clean), needed)
     last = before[-1].night
     if len(clean) >= needed:
-        sentence = f"passing again: {_count(len(clean))}"
+        sentence = f"passing again: {counted(len(clean), 'clean run')}"
         reason = f"Last failed on {last}. {_odds(old, needed)}"
         return FixCheck(FixState.PASSING, sentence, reason, old, len(clean), needed, clean[needed - 1].night)
-    reason = f"It struck in {old.count} runs up to then, with {_count(len(clean))} since."
+    reason = f"It struck in {old.count} runs up to then, with {counted(len(clean), 'clean run')} since."
     return FixCheck(FixState.FAILING, f"last failed on {last}", reason, old, len(clean), needed, last)
 
 
@@ -204,8 +205,4 @@ def _skipped(since: date, old: Rate, clean: int, needed: int) -> FixCheck:
 
 
 def _odds(old: Rate, needed: int) -> str:
-    return f"At the old rate, {old}, luck gives {_count(needed)} less than one time in twenty."
-
-
-def _count(runs: int) -> str:
-    return f"{runs} clean run{'' if runs == 1 else 's'}"
+    return f"At the old rate, {old}, luck gives {counted(needed, 'clean run')} less than one time in twenty."

@@ -2,8 +2,6 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from ingest.formats.dates import read_date
 from ingest.models import Source
 from ingest.sources.foreground import PATIENCE, in_rounds
@@ -12,6 +10,7 @@ from ingest.sources.preview import Preview, preview
 from ingest.sources.saving import add_source
 from triage.lib.errors import BadInput
 from triage.lib.remote import RemoteError, TemporaryError
+from triage.lib.wording import counted
 from triage.management.base import DatabaseCommand
 
 
@@ -56,7 +55,7 @@ class Command(DatabaseCommand):
 
     def _show(self, found: Preview) -> None:
         count = len(found.selected)
-        self.stdout.write(f"{count} build{pluralize(count)} selected since {found.since:%Y-%m-%d}.")
+        self.stdout.write(f"{counted(count, 'build')} selected since {found.since:%Y-%m-%d}.")
         for build in found.latest:
             columns = [
                 f"{build.started_at:%Y-%m-%d %H:%M}",

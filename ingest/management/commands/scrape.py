@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from ingest.models import Source
 from ingest.sources.foreground import Scraped, scrape
 from triage.derive import derive
 from triage.lib.errors import BadInput
+from triage.lib.wording import counted
 from triage.management.base import DatabaseCommand
 from triage.management.progress_bars import progress_bars
 from triage.models import Project
@@ -44,8 +43,8 @@ class Command(DatabaseCommand):
     def _report(self, source: Source, scraped: Scraped) -> None:
         running = f", {scraped.running} still running" if scraped.running else ""
         self.stderr.write(
-            f"{source}: loaded {scraped.builds:,} build{pluralize(scraped.builds)} "
-            f"with {scraped.results:,} result{pluralize(scraped.results)}{running}"
+            f"{source}: loaded {counted(scraped.builds, 'build')} "
+            f"with {counted(scraped.results, 'result')}{running}"
         )
         for warning in _first_few(scraped.warnings):
             self.stderr.write(f"Warning: {warning}")

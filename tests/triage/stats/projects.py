@@ -8,7 +8,7 @@ from triage.classify.categories import Category
 from triage.reported.outcomes import FAILING, Outcome
 from triage.stats.history import History
 from triage.stats.nights import NightFailure, NightResults
-from triage.stats.verdicts import standings
+from triage.stats.verdicts import assessments
 
 FIRST_NIGHT = date(2024, 1, 1)
 OUTCOMES = {".": Outcome.PASSED, "R": Outcome.PASSED_ON_RETRY, "s": Outcome.SKIPPED, "i": Outcome.INTERRUPTED}
@@ -58,7 +58,7 @@ def history_of(rows, **layout):
 
 
 def standings_of(rows, **layout):
-    return standings(history_of(rows, **layout))
+    return assessments(history_of(rows, **layout))
 
 
 def standing_of(row):

@@ -24,7 +24,7 @@ def project(struck, total, ending):
 
 
 def verdicts_of(rows):
-    return Counter(standing.verdict for standing in standings_of(rows).values())
+    return Counter(assessment.verdict for assessment in standings_of(rows).values())
 
 
 @pytest.mark.parametrize(
@@ -81,8 +81,8 @@ def test_a_clean_night_ends_an_outage():
 
 
 def test_a_test_that_goes_on_failing_after_the_outage_is_broken():
-    standing = standings_of([GOOD + "OOOOO", *project(30, 100, "OO...")])[0]
-    assert (standing.verdict, standing.since) == ("broken", night(22))
+    assessment = standings_of([GOOD + "OOOOO", *project(30, 100, "OO...")])[0]
+    assert (assessment.verdict, assessment.since) == ("broken", night(22))
 
 
 @pytest.mark.parametrize("share", [0.02, 0.1, 0.7])
@@ -115,8 +115,8 @@ def test_other_wordings_belong_to_an_outage_that_stops_everything():
 def test_an_outage_that_never_ends_becomes_a_break_dated_from_its_first_night():
     assert verdicts_of(project(12, 60, "D" * 14)) == {"healthy": 60}
     rows = project(12, 60, "D" * 25)
-    standing = standings_of(rows)[0]
-    assert (standing.verdict, standing.since, standing.present) == ("broken", night(20), Rate(25, 25))
+    assessment = standings_of(rows)[0]
+    assert (assessment.verdict, assessment.since, assessment.present) == ("broken", night(20), Rate(25, 25))
     assert outages_of(rows) == {("D", 20): 12 * 14}
 
 

@@ -62,8 +62,8 @@ def test_commits_on_either_side_of_the_change(letters, commits, ending):
 
 
 def test_a_shift_in_the_way_of_failing_is_named():
-    standing = standing_of(GOOD + "CTCDTCCTTC" * 3 + "..D" * 8)
-    assert reason_for(standing, {}).endswith("Since March 2024 only plan drift failures.")
+    assessment = standing_of(GOOD + "CTCDTCCTTC" * 3 + "..D" * 8)
+    assert reason_for(assessment, {}).endswith("Since March 2024 only plan drift failures.")
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_streak_that_is_nothing_new_is_no_shift(letters):
 
 
 def test_results_left_out_for_an_outage_are_mentioned():
-    standing = standings_of([GOOD + "OOO"] * 20)[0]
-    assert reason_for(standing, {}).endswith(
+    assessment = standings_of([GOOD + "OOO"] * 20)[0]
+    assert reason_for(assessment, {}).endswith(
         "31 runs failed. An outage failed its last 3 runs, left out here."
     )

@@ -9,7 +9,7 @@ GOOD = "." * 50
 def first_to_recover(trouble):
     """How many passes it takes."""
     found = standings_of([trouble + "." * passes for passes in range(80)], variants=range(80))
-    return min(passes for passes, standing in found.items() if standing.verdict == "recovered")
+    return min(passes for passes, assessment in found.items() if assessment.verdict == "recovered")
 
 
 @pytest.mark.parametrize(
@@ -52,14 +52,14 @@ def first_to_recover(trouble):
     ],
 )
 def test_verdict_and_the_night_it_began(letters, verdict, since):
-    standing = standing_of(letters)
-    assert (standing.verdict, standing.since) == (verdict, night(since))
+    assessment = standing_of(letters)
+    assert (assessment.verdict, assessment.since) == (verdict, night(since))
 
 
 def test_counts_cover_the_present_stretch_and_the_one_before():
-    standing = standing_of("F" * 15 + "." * 40 + "F" * 31)
-    assert (standing.present, standing.before) == (Rate(31, 31), Rate(0, 40))
-    assert (standing.run_before, standing.first_run) == (55, 56)
+    assessment = standing_of("F" * 15 + "." * 40 + "F" * 31)
+    assert (assessment.present, assessment.before) == (Rate(31, 31), Rate(0, 40))
+    assert (assessment.run_before, assessment.first_run) == (55, 56)
 
 
 def test_a_rarer_failure_needs_more_passes_to_recover():
@@ -76,8 +76,8 @@ def test_runs_are_counted_and_not_days():
 
 
 def test_skipped_and_interrupted_results_are_neither_passes_nor_failures():
-    standing = standing_of(GOOD + "ssFsiF F")
-    assert (standing.verdict, standing.since, standing.present) == ("broken", night(52), Rate(3, 3))
+    assessment = standing_of(GOOD + "ssFsiF F")
+    assert (assessment.verdict, assessment.since, assessment.present) == ("broken", night(52), Rate(3, 3))
 
 
 def test_a_test_is_inactive_after_seven_of_its_variants_nights():

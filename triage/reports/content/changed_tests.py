@@ -9,13 +9,13 @@ from triage.reports.content.sections import MOST_ITEMS, Item, Section, link
 from triage.reports.content.verdicts import Verdicts
 from triage.reports.scope import Scope
 from triage.stats.rates import Rate
-from triage.stats.verdicts import Standing, Verdict
+from triage.stats.verdicts import Assessment, Verdict
 
 
 class Change(NamedTuple):
     test_id: int
     series_id: int
-    standing: Standing
+    assessment: Assessment
 
 
 @dataclass
@@ -29,9 +29,9 @@ class ChangedTests:
 
 def changed_tests(scope: Scope, verdicts: Verdicts) -> ChangedTests:
     ours = dict(scope.series.values_list("pk", "test"))
-    changed = [Change(ours[pk], pk, standing) for pk, standing in verdicts.changed.items() if pk in ours]
+    changed = [Change(ours[pk], pk, assessment) for pk, assessment in verdicts.changed.items() if pk in ours]
     in_all = Counter(verdict for pk, verdict in verdicts.unchanged.items() if pk in ours)
-    in_all.update(change.standing.verdict for change in changed)
+    in_all.update(change.assessment.verdict for change in changed)
     return ChangedTests(
         _section(scope, changed, Verdict.BROKEN, "Newly broken", "bad"),
         _section(scope, changed, Verdict.FLAKY, "Newly flaky", "warn"),
@@ -46,7 +46,7 @@ def _section(scope: Scope, changed: list[Change], verdict: Verdict, title: str, 
     project = scope.project
     by_test = defaultdict(list)
     for change in changed:
-        if change.standing.verdict == verdict:
+        if change.assessment.verdict == verdict:
             by_test[change.test_id].append(change)
     worst = sorted(by_test, key=lambda pk: (-_trouble(by_test[pk]).failures, pk))[:MOST_ITEMS]
     series = project.series.filter(test__in=worst).select_related("test", "variant").in_bulk()
@@ -65,17 +65,17 @@ def _section(scope: Scope, changed: list[Change], verdict: Verdict, title: str, 
 
 def _trouble(changes: list[Change]) -> Rate:
     """The stretch in which it fails or, if it has recovered, failed."""
-    standings = [change.standing for change in changes]
+    assessments = [change.assessment for change in changes]
     return sum(
-        (each.before if each.verdict == Verdict.RECOVERED else each.present for each in standings), Rate()
+        (each.before if each.verdict == Verdict.RECOVERED else each.present for each in assessments), Rate()
     )
 
 
 def _story(changes: list[Change]) -> str:
-    night = min(change.standing.since for change in changes)
+    night = min(change.assessment.since for change in changes)
     since, trouble = f"since {night.day} {night:%b}", _trouble(changes)
-    if changes[0].standing.verdict == Verdict.RECOVERED:
-        present = sum((change.standing.present for change in changes), Rate())
+    if changes[0].assessment.verdict == Verdict.RECOVERED:
+        present = sum((change.assessment.present for change in changes), Rate())
         passes = counted(present.runs - present.failures, "clean run")
         return f"{passes} {since}, after failing {trouble.count}"
     return f"Failed {trouble.count} {since}" if trouble.runs else f"Has only failed in an outage, {since}"

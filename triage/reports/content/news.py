@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from triage.classify.categories import Category
-from triage.lib.wording import day
+from triage.lib.wording import counted, day
 from triage.reports.content import causes
 from triage.reports.content.changed_tests import ChangedTests, changed_tests
 from triage.reports.content.figures import Figures, week_figures
@@ -108,7 +108,7 @@ def gather(scope: Scope, week: Week) -> News:
     news = News(scope, week_figures(scope, week), week_figures(scope, week.before))
     coverage = Coverage(scope.project)
     without_ticket, news.unticketed = causes.without_ticket(scope, week, coverage)
-    failed_runs = _some(news.figures.run_failures, "run failure", "run failures")
+    failed_runs = _some(news.figures.run_failures, "run failure")
     if not news.has_results:
         news.latest_results = latest_results(scope, before=week.first)
         news.events, news.sections = failed_runs, [without_ticket] if without_ticket else []
@@ -121,16 +121,16 @@ def gather(scope: Scope, week: Week) -> News:
     outages, missing = causes.outages(scope, week), missing_nights(scope, week)
     failed_fixes, verified = fixes(scope, week, coverage)
     news.events = [
-        *_some(broken.total, "newly broken", "newly broken"),
-        *_some(outages.total, "outage", "outages"),
-        *_some(flaky.total, "newly flaky", "newly flaky"),
-        *_some(fixed.total, "fixed", "fixed"),
-        *_some(failed_fixes.total, "fix failed", "fixes failed"),
-        *_some(verified.total, "fix verified", "fixes verified"),
+        *_some(broken.total, "newly broken|newly broken"),
+        *_some(outages.total, "outage"),
+        *_some(flaky.total, "newly flaky|newly flaky"),
+        *_some(fixed.total, "fixed|fixed"),
+        *_some(failed_fixes.total, "fix failed|fixes failed"),
+        *_some(verified.total, "fix verified|fixes verified"),
         *failed_runs,
         *([f"{new.total:,} began to fail"] if new.total >= FEWEST_NEW_FOR_NEWS else []),
     ]
-    news.caveats = _some(missing.total, "night missing data", "nights missing data")
+    news.caveats = _some(missing.total, "night missing data|nights missing data")
     news.is_quiet = tests is not None and not news.top_events and news.trend <= 0
     if not news.is_quiet:
         lists = [missing, broken, flaky, outages, failed_fixes, without_ticket, new, verified, fixed]
@@ -138,5 +138,5 @@ def gather(scope: Scope, week: Week) -> News:
     return news
 
 
-def _some(count: int, one: str, several: str) -> list[str]:
-    return [f"{count:,} {one if count == 1 else several}"] if count else []
+def _some(count: int, words: str) -> list[str]:
+    return [counted(count, words)] if count else []

@@ -14,7 +14,7 @@ from triage.models import Project
 from triage.reports.weeks import Week
 from triage.stats import snapshots
 from triage.stats.history import History
-from triage.stats.verdicts import Standing, Verdict, standings
+from triage.stats.verdicts import Assessment, Verdict, assessments
 
 # Checkpoints thin out with age. One lies within so many nights of the latest weeks, whatever the history.
 ALWAYS_REPLAYED_NIGHTS = 100
@@ -28,7 +28,7 @@ TOLD = (Verdict.BROKEN, Verdict.FLAKY, Verdict.NEW, Verdict.RECOVERED)
 class Verdicts:
     """By series, after the week's last night. Healthy and inactive ones are left out."""
 
-    changed: dict[int, Standing] = field(default_factory=dict)
+    changed: dict[int, Assessment] = field(default_factory=dict)
     unchanged: dict[int, Verdict] = field(default_factory=dict)
 
 
@@ -51,26 +51,26 @@ def _replay(project: Project, week: Week) -> Verdicts | None:
     history = snapshots.from_bytes(bytes(checkpoint.snapshot)) if checkpoint else History()
     reader = NightReader(project)
 
-    def standings_after(these: list[date]) -> dict[int, Standing]:
+    def standings_after(these: list[date]) -> dict[int, Assessment]:
         for night in these:
             history.add_night(reader.read(night).results)
-        return standings(history)
+        return assessments(history)
 
     before = standings_after([night for night in nights if night < week.first])
     after = standings_after([night for night in nights if night in week])
     return _compare(before, after, week)
 
 
-def _compare(before: dict[int, Standing], after: dict[int, Standing], week: Week) -> Verdicts:
+def _compare(before: dict[int, Assessment], after: dict[int, Assessment], week: Week) -> Verdicts:
     verdicts = Verdicts()
-    for series, standing in after.items():
-        if standing.verdict not in TOLD:
+    for series, assessment in after.items():
+        if assessment.verdict not in TOLD:
             continue
         was = before[series].verdict if series in before else None
         # It had another verdict in between. A flaky test's `since` also moves when only its rate does.
-        began_anew = standing.since in week and standing.verdict != Verdict.FLAKY
-        if was != standing.verdict or began_anew:
-            verdicts.changed[series] = standing
+        began_anew = assessment.since in week and assessment.verdict != Verdict.FLAKY
+        if was != assessment.verdict or began_anew:
+            verdicts.changed[series] = assessment
         else:
-            verdicts.unchanged[series] = standing.verdict
+            verdicts.unchanged[series] = assessment.verdict
     return verdicts

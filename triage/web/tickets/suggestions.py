@@ -3,8 +3,8 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 
+from triage.lib.wording import counted
 from triage.models import Project
 from triage.tickets.discovery import pending
 from triage.tickets.linking import accept
@@ -43,7 +43,7 @@ def _decide(request: HttpRequest, project: Project) -> None:
         messages.warning(request, "No suggestion was selected.")
     elif action == "dismiss":
         count = chosen.update(dismissed=True)
-        messages.success(request, f"Dismissed {count} suggestion{pluralize(count)}.")
+        messages.success(request, f"Dismissed {counted(count, 'suggestion')}.")
     else:
         count = len(accept(project, chosen, user=request.user))
-        messages.success(request, f"Made {count} link{pluralize(count)}.")
+        messages.success(request, f"Made {counted(count, 'link')}.")
