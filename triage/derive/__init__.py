@@ -5,7 +5,7 @@ from django.db.models import Max
 from django.dispatch import Signal
 from django.utils import timezone
 
-from triage.derive.changes import Changes
+from triage.derive.changes import PendingChanges
 from triage.derive.failures import refresh_failures
 from triage.derive.figures import refresh_failure_figures, refresh_result_figures
 from triage.derive.signatures import refresh_signatures
@@ -24,7 +24,7 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
         return
     with transaction.atomic():
         project.lock()
-        changes = Changes.pending(project)
+        changes = PendingChanges.pending(project)
         if not changes.nights:  # another worker got there first
             return
         # A step may add nights to `changes` for the steps after it.

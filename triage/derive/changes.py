@@ -8,7 +8,7 @@ from triage.models import Project, Staleness
 
 
 @dataclass
-class Changes:
+class PendingChanges:
     """What one pass of `derive` has to go over, in all the project's variants."""
 
     nights: set[date]  # whose failures may differ in any way
@@ -16,7 +16,7 @@ class Changes:
     signature_ids: set[int] = field(default_factory=set)  # that had or have failures in those nights
 
     @classmethod
-    def pending(cls, project: Project) -> "Changes":
+    def pending(cls, project: Project) -> "PendingChanges":
         stale = list(project.nights.stale().values_list("date", "staleness"))
         return cls(
             {night for night, _ in stale},

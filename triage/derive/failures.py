@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from triage.derive.changes import Changes, by_month
+from triage.derive.changes import PendingChanges, by_month
 from triage.derive.labels import Label, Occurrence, label_failures
 from triage.models import Failure, Project, Result, RunFailure
 from triage.models.bulk import in_batches, insert_rows, update_rows
@@ -12,7 +12,7 @@ COLUMNS = (*Occurrence._fields, *Label._fields)
 SIGNATURE_COLUMN = COLUMNS.index("signature_id")
 
 
-def refresh_failures(project: Project, changes: Changes) -> None:
+def refresh_failures(project: Project, changes: PendingChanges) -> None:
     for _, nights in by_month(changes.nights):
         occurrences = _occurrences(project, nights)
         labels = label_failures(project, occurrences)

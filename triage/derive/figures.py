@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, F, Model, OuterRef, Q, QuerySet, Sum, Value
 from django.db.models.functions import Coalesce
 
-from triage.derive.changes import Changes, by_month
+from triage.derive.changes import PendingChanges, by_month
 from triage.lib.dates import days_of
 from triage.models import (
     Project,
@@ -26,7 +26,7 @@ SUMS = {name: Sum(name) for name in COUNTS}
 IN_OUTAGE = Q(outage__isnull=False)
 
 
-def refresh_result_figures(project: Project, changes: Changes) -> None:
+def refresh_result_figures(project: Project, changes: PendingChanges) -> None:
     for month, nights in by_month(changes.nights_with_new_results):
         _replace(
             SuiteNight,
@@ -52,7 +52,7 @@ def refresh_result_figures(project: Project, changes: Changes) -> None:
         _total_nights(project, nights)
 
 
-def refresh_failure_figures(project: Project, changes: Changes) -> None:
+def refresh_failure_figures(project: Project, changes: PendingChanges) -> None:
     for month, nights in by_month(changes.nights):
         _replace(
             SignatureNight,

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from django.db.models import Count, F, Max, Min, Sum
 
-from triage.derive.changes import Changes
+from triage.derive.changes import PendingChanges
 from triage.models import Failure, Project, Signature, SignatureNight
 from triage.models.bulk import in_batches, update_rows
 
@@ -13,7 +13,7 @@ from triage.models.bulk import in_batches, update_rows
 RECENT = timedelta(days=30)
 
 
-def refresh_signatures(project: Project, changes: Changes) -> None:
+def refresh_signatures(project: Project, changes: PendingChanges) -> None:
     for ids in in_batches(changes.signature_ids):
         Signature.objects.filter(pk__in=ids).update(first_seen=None, last_seen=None, failure_count=0)
         by_signature = defaultdict(list)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 
 from triage.derive import checkpoints
-from triage.derive.changes import Changes
+from triage.derive.changes import PendingChanges
 from triage.derive.night_reader import NightReader
 from triage.derive.outages import assign_failures, recount_outages
 from triage.models import Project, Series
@@ -18,7 +18,7 @@ WITHOUT_RESULTS = (Verdict.INACTIVE.value, None, "Inactive: it has no results.",
 Row = tuple[str, date | None, str, int | None, int | None]
 
 
-def refresh_outages_and_verdicts(project: Project, changes: Changes) -> None:
+def refresh_outages_and_verdicts(project: Project, changes: PendingChanges) -> None:
     """One step, because an outage is judged by the verdicts' history and then left out of it."""
     history, resumed_after = checkpoints.resume_before(project, min(changes.nights))
     nights = sorted(set(project.nights.filter(date__gt=resumed_after).values_list("date", flat=True)))

@@ -1,4 +1,4 @@
-"""The tests that each signature has struck lately, and where it struck before the window."""
+"""The tests that each signature has failed lately, and the earlier nights on which it was seen."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -45,11 +45,11 @@ def affected_since(project: Project, start: date) -> dict[int, list[Affected]]:
     return {signature: list(tests.values()) for signature, tests in found.items()}
 
 
-def struck_before(project: Project, signature_ids: Sequence[int], end: date) -> dict[int, list[bool]]:
-    """For each of the nights before `end`, oldest first, whether the signature struck outside an outage."""
+def failed_before(project: Project, signature_ids: Sequence[int], end: date) -> dict[int, list[bool]]:
+    """For each of the nights before `end`, oldest first, whether the signature was seen outside an outage."""
     if not signature_ids:
         return {}
     nights = [night for night in latest_nights(project, EARLIER_NIGHTS) if night < end]
-    strikes = SignatureNight.objects.filter(signature__in=signature_ids, night__in=nights, in_outage=False)
-    struck = set(strikes.values_list("signature", "night").distinct())
-    return {pk: [(pk, night) in struck for night in nights] for pk in signature_ids}
+    rows = SignatureNight.objects.filter(signature__in=signature_ids, night__in=nights, in_outage=False)
+    seen = set(rows.values_list("signature", "night").distinct())
+    return {pk: [(pk, night) in seen for night in nights] for pk in signature_ids}

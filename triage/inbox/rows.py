@@ -9,7 +9,7 @@ from triage.decisions.signatures import Decisions, decisions_of
 from triage.figures.nights import WINDOW_NIGHTS
 from triage.figures.trends import FRESH_NIGHTS, RECENT_NIGHTS, Course, course_of, nightly_totals
 from triage.figures.window import Window
-from triage.inbox.affected import Affected, affected_since, struck_before
+from triage.inbox.affected import Affected, affected_since, failed_before
 from triage.inbox.groups import Group, Placing, Situation, Snoozed, place
 from triage.models import Outage, Project, Signature
 from triage.stats.worsening import Level, Point
@@ -74,7 +74,7 @@ def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[Inb
         if outage or ticket_status.failed_again or (struck and not course.has_stopped):
             rows.append(InboxRow(signature, course, struck, ticket_status, decisions[signature.pk], outage))
 
-    earlier = struck_before(project, list(_perhaps_back(rows, window)), window.nights[0])
+    earlier = failed_before(project, list(_perhaps_back(rows, window)), window.nights[0])
     for row in rows:
         row.placing = place(_situation(row, window, earlier.get(row.signature.pk, [])))
     return sorted(rows, key=_rank)

@@ -4,8 +4,10 @@ from django.conf import settings
 from django.db import models
 
 from triage.models.projects import Project, Variant
+from triage.stats.verdict_names import Verdict
 
-VERDICTS = ("broken", "new", "flaky", "recovered", "healthy", "inactive")
+VERDICTS = tuple(verdict.value for verdict in Verdict)
+VERDICT_CHOICES = [(name, name) for name in VERDICTS]
 
 
 class Test(models.Model):
@@ -38,12 +40,12 @@ class SeriesQuerySet(models.QuerySet["Series"]):
 
 
 class Series(models.Model):
-    """One test in one variant. All but those two is derived."""
+    """One test in one variant. Its other fields are derived."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="series", db_index=False)
     test = models.ForeignKey(Test, models.CASCADE, related_name="series", db_index=False)
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="series")
-    verdict = models.CharField(max_length=12, choices=[(name, name) for name in VERDICTS], default="inactive")
+    verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES, default=Verdict.INACTIVE.value)
     since = models.DateField(null=True)
     reason = models.TextField(default="")
     # The runs on either side of the change that began the present trouble.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from enum import StrEnum
 from math import ceil, log
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from triage.stats import category_shifts, stretches
 from triage.stats.history import SPELL_GAP, History
 from triage.stats.rates import Rate
 from triage.stats.stretches import Kind
+from triage.stats.verdict_names import Verdict
 
 INACTIVE_NIGHTS = 7
 NEW_FAILURES = 2  # up to so many are too few to tell flaky from broken
@@ -18,15 +18,6 @@ FEWEST_CLEAN_RUNS = 3  # before any test is recovered
 RECOVERED_RUNS = 30  # how long a test stays recovered, once luck is ruled out
 LUCK = 0.01
 NO_RUNS = Rate()
-
-
-class Verdict(StrEnum):
-    HEALTHY = "healthy"
-    NEW = "new"
-    FLAKY = "flaky"
-    BROKEN = "broken"
-    RECOVERED = "recovered"
-    INACTIVE = "inactive"
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from triage.derive.changes import Changes
+from triage.derive.changes import PendingChanges
 from triage.lib.errors import BadInput
 from triage.models import Project, Variant
 from triage.tickets.coverage import Coverage
@@ -59,7 +59,7 @@ def refresh_tickets(project: Project, tickets: Iterable[Ticket]) -> None:
         _refresh(ticket, scopes.get(ticket, []), variants)
 
 
-def refresh_after_derive(project: Project, changes: Changes, **_: Any) -> None:
+def refresh_after_derive(project: Project, changes: PendingChanges, **_: Any) -> None:
     variants = list(project.variants.all())
     for ticket, scopes in scopes_by_ticket(project).items():
         if not _stays_fixed(ticket, scopes, min(changes.nights)):
