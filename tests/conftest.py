@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from tests.browsing import browser, page  # noqa: F401
 from tests.installation import Installation
 from tests.postgres import postgres_server, postgres_url  # noqa: F401
+from tests.write_guard import only_record_writes  # noqa: F401
 from triage.models import Project
 
 PASSWORD = "a long enough password"

@@ -5,8 +5,7 @@ from urllib.parse import quote
 from ingest.models import Source
 from ingest.servers import Build
 from ingest.sources.connection import build_of
-from triage.models import Run
-from triage.models.bulk import update_rows
+from triage.record.runs import set_log_links
 
 
 def log_url_of(source: Source, build: Build) -> str:
@@ -24,9 +23,5 @@ def log_url_of(source: Source, build: Build) -> str:
 
 def relink_runs(source: Source) -> None:
     """Gives a changed template to the builds that are already loaded."""
-    links = [
-        (log_url_of(source, build_of(row)), run_pk)
-        for row in source.builds.iterator()
-        for run_pk in row.run_pks
-    ]
-    update_rows(Run, ["log_url"], links)
+    urls = {pk: log_url_of(source, build_of(row)) for row in source.builds.iterator() for pk in row.run_pks}
+    set_log_links(source.project, urls)

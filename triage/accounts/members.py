@@ -6,7 +6,6 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.mail import send_mail
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -55,8 +54,7 @@ def members(request: HttpRequest, project: Project) -> HttpResponse:
 @require_POST
 def change_member(request: HttpRequest, project: Project, membership_id: int) -> HttpResponse:
     form = RoleForm(request.POST)
-    with transaction.atomic():
-        project.lock()  # or two admins could remove each other at once
+    with project.locked():  # or two admins could remove each other at once
         membership = get_object_or_404(project.memberships, pk=membership_id)
         if not form.is_valid():
             messages.error(request, "Choose a role.")
@@ -70,8 +68,7 @@ def change_member(request: HttpRequest, project: Project, membership_id: int) ->
 @project_view(Role.ADMIN)
 @require_POST
 def remove_member(request: HttpRequest, project: Project, membership_id: int) -> HttpResponse:
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         membership = get_object_or_404(project.memberships, pk=membership_id)
         if _may_step_down(request, membership):
             membership.delete()

@@ -8,11 +8,11 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
 from triage.data.export import history_csv
-from triage.data.rebuild import recut_nights
 from triage.lib.errors import BadInput
 from triage.lib.wakeups import wake
 from triage.models import Project, Role
 from triage.models.projects import checked_name, time_zone_names
+from triage.record.runs import recut_nights
 from triage.web.access import project_view
 
 

@@ -4,8 +4,8 @@ from django.contrib import admin
 from django.forms import ModelForm
 from django.http import HttpRequest
 
-from triage.data.rebuild import recut_nights
 from triage.models import Membership, Project, Variant
+from triage.record.runs import recut_nights
 
 
 class MembershipInline(admin.TabularInline):

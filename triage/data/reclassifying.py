@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -79,8 +78,7 @@ def _reclassify(project: Project, message_ids: list[int], upgrade: SignatureUpgr
         for ids in in_batches(message_ids)
         for pk, text in Message.objects.filter(pk__in=ids, log_dropped=False).values_list("pk", "text")
     }
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         fields |= fields_without_logs(message_ids, fields)
         rekeyed = [
             Rekeyed(pk, old_key, fields[pk]["signature_key"], fields[pk]["title"])

@@ -6,7 +6,6 @@ from copy import copy
 from datetime import date, timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Q
 from django.db.models.functions import Length
 from django.utils import timezone
@@ -16,7 +15,7 @@ from triage.derive.labels.patterns import Matcher, searchable
 from triage.derive.labels.resources import resource_of
 from triage.models import Attempt, Message, Project, ProjectRule, Result, RunFailure
 from triage.models.bulk import in_batches
-from triage.record.text import digest_of
+from triage.record.messages import drop_log
 from triage.reported.outcomes import Outcome
 
 DROPPED_NOTE = "\n[The full log was dropped.]"
@@ -27,16 +26,12 @@ def drop_old_logs(project: Project) -> None:
         return
     cutoff = project.night_of(timezone.now()) - timedelta(days=project.keep_logs_days)
     for ids in in_batches(_old_logs(project, cutoff)):
-        with transaction.atomic():
-            project.lock()  # so that no rule is added meanwhile
+        with project.locked():  # so that no rule is added meanwhile
             rules = ProjectRule.objects.live().filter(project=project)
             matchers = [Matcher(rule.kind, rule.pattern) for rule in rules]
             for message in Message.objects.filter(pk__in=ids, log_dropped=False):
                 if text := shortened(message, matchers):
-                    # Under another digest, the same log is stored whole if it comes again.
-                    message.text, message.digest = text, digest_of("dropped", str(message.pk))
-                    message.log_dropped = True
-                    message.save(update_fields=["text", "digest", "log_dropped"])
+                    drop_log(message, text)
 
 
 def shortened(message: Message, matchers: list[Matcher]) -> str | None:

@@ -13,6 +13,7 @@ from django.db.models import Count
 from triage.derive.labels.grouping import derived_key, part_title
 from triage.models import Assignment, Correction, Message, Move, Project, Signature, Snooze
 from triage.models.bulk import update_rows
+from triage.models.locks import require_lock
 from triage.teaching.merging import settle_merges
 from triage.teaching.relabelling import relabel_family
 
@@ -38,7 +39,8 @@ class SignatureUpgrade:
         return self._sizes[key]
 
     def hand_on(self, messages: Iterable[Rekeyed]) -> None:
-        """Gives messages their new keys. Pass all of an old key's together, and hold the project's lock."""
+        """Gives messages their new keys. Pass all of an old key's together."""
+        require_lock(self._project.pk)
         heirs: dict[str, dict[str, list[Rekeyed]]] = defaultdict(lambda: defaultdict(list))
         for message in messages:
             if message.new_key != message.old_key:

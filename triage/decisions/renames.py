@@ -3,23 +3,20 @@
 from difflib import get_close_matches
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Max, OuterRef, QuerySet, Subquery
-from django.utils import timezone
 
 from triage.lib.errors import BadInput
 from triage.lib.wakeups import wake
-from triage.models import Failure, Project, Result, Series, SeriesMonth, SeriesMonthCategory, Staleness, Test
+from triage.models import Project, Result, Test
+from triage.record.renames import merge_history, unmerge_history
 
 MOST_CANDIDATES = 20
 LIKENESS = 0.7
-MERGE_FIELDS = ["merged_into", "merged_by", "merged_at"]
 
 
 def merge_tests(project: Project, one: Test, other: Test, by: User | None = None) -> tuple[Test, Test]:
     """Keeps the name that ran last, and returns the former and the kept test. Go subtests go along."""
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         one, other = (project.tests.get(pk=each.pk) for each in (one, other))
         one, other = one.merged_into or one, other.merged_into or other
         if one == other:
@@ -28,25 +25,24 @@ def merge_tests(project: Project, one: Test, other: Test, by: User | None = None
             raise BadInput("A test cannot be merged with its own subtest.")
         former, kept = sorted([one, other], key=_last_run)
         kept_subtests = _subtests(kept)
-        _merge(former, kept, by)
+        merge_history(former, kept, by)
         for path, subtest in _subtests(former).items():
-            if (twin := kept_subtests.get(path)) and not (twin.merged_into_id or subtest.merged_into_id):
-                _merge(subtest, twin, by)
+            if (match := kept_subtests.get(path)) and not (match.merged_into_id or subtest.merged_into_id):
+                merge_history(subtest, match, by)
         wake("triage.derive_project", project.pk)
     return former, kept
 
 
 def unmerge_test(project: Project, former: Test) -> None:
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         former.refresh_from_db()
         if former.merged_into is None:
             raise BadInput(f"{former} is not merged into another test.")
         kept_subtests = _subtests(former.merged_into)
         for path, subtest in _subtests(former).items():
             if path in kept_subtests and subtest.merged_into_id == kept_subtests[path].pk:
-                _unmerge(subtest)
-        _unmerge(former)
+                unmerge_history(subtest)
+        unmerge_history(former)
         wake("triage.derive_project", project.pk)
 
 
@@ -68,34 +64,6 @@ def with_nights(tests: QuerySet[Test]) -> QuerySet[Test]:
         first_night=Subquery(results.order_by("night")[:1]),
         last_night=Subquery(results.order_by("-night")[:1]),
     )
-
-
-def _merge(former: Test, kept: Test, by: User | None) -> None:
-    former.former_names.update(merged_into=kept)
-    former.merged_into, former.merged_by, former.merged_at = kept, by, timezone.now()
-    former.save(update_fields=MERGE_FIELDS)
-    for series in former.series.all():
-        _move(series.results.all(), series, kept)
-
-
-def _unmerge(former: Test) -> None:
-    for series in Series.objects.filter(test=former.merged_into_id):
-        _move(series.results.filter(test=former), series, former)
-    former.merged_into = former.merged_by = former.merged_at = None
-    former.save(update_fields=MERGE_FIELDS)
-
-
-def _move(results: QuerySet[Result], source: Series, test: Test) -> None:
-    if results.exists():
-        target, _ = test.series.get_or_create(variant_id=source.variant_id, project_id=test.project_id)
-        source.variant.nights.filter(date__in=results.values("night")).mark(Staleness.RESULTS)
-        # Pages are read before the next derive, and must not meet a series that is gone.
-        Failure.objects.filter(result__in=results).update(series=target, test=test)
-        results.update(series=target)
-    if not source.results.exists():
-        SeriesMonth.objects.filter(series=source).delete()
-        SeriesMonthCategory.objects.filter(series=source).delete()
-        source.delete()
 
 
 def _last_run(test: Test) -> tuple[bool, object, int]:

@@ -1,6 +1,5 @@
 """Works out everything that follows from stored results. All of it can be rebuilt."""
 
-from django.db import transaction
 from django.db.models import Max
 from django.dispatch import Signal
 from django.utils import timezone
@@ -22,8 +21,7 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
     """Brings the project's stale nights up to date. Readers see all of the change or none of it."""
     if not project.nights.stale().exists():
         return
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         changes = PendingChanges.pending(project)
         if not changes.nights:  # another worker got there first
             return

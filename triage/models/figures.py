@@ -6,6 +6,7 @@ A series' figures count the failures that a Go parent takes from its subtests. A
 from django.db import models
 
 from triage.models.failures import CATEGORY_CHOICES, Signature
+from triage.models.locks import require_lock
 from triage.models.projects import Project, Variant
 from triage.models.runs import UNCHECKED
 from triage.models.tests import Series
@@ -66,7 +67,9 @@ class NightQuerySet(models.QuerySet["Night"]):
         return self.filter(staleness__gt=Staleness.FRESH)
 
     def mark(self, staleness: Staleness) -> int:
-        """Has the next `derive` go over these nights again. Hold the project's lock."""
+        """Has the next `derive` go over these nights again."""
+        for project_id in self.order_by().values_list("project", flat=True).distinct():
+            require_lock(project_id)
         return self.filter(staleness__lt=staleness).update(staleness=staleness)
 
 

@@ -1,5 +1,7 @@
 """Projects, their variants, and who may see them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime
 from functools import cache
 from itertools import count
@@ -16,6 +18,7 @@ from django.utils.text import slugify
 
 from triage.lib.dates import night_of
 from triage.lib.errors import BadInput
+from triage.models.locks import note_lock
 
 DEFAULT_VARIANT = "default"
 MAX_NAME_LENGTH = 200
@@ -129,9 +132,17 @@ class Project(models.Model):
     def night_of(self, moment: datetime) -> date:
         return night_of(moment, self.zone, self.cutover_hour)
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A transaction during which the project's other writers wait. It reloads this instance first."""
+        with transaction.atomic():
+            self.lock()
+            yield
+
     def lock(self) -> None:
-        """Makes the project's other writers wait until this transaction ends, and reloads it."""
+        """Like `locked`, for code that is already in a transaction."""
         self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+        note_lock(self.pk)
 
     def variant_or_new(self, name: str) -> "Variant":
         name = checked_name(name or DEFAULT_VARIANT, "variant")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from triage.lib.progress import Progress, no_progress
@@ -59,8 +58,7 @@ def record(
     incoming, warnings = identify_runs(parts, project.zone, variant, run_id, started_at)
     messages = MessageBatch(project, parts, progress)  # classifies, so it stays outside the transaction
     receipt = Receipt(warnings=warnings)
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         messages.store()
         if not origin:
             incoming, receipt.runs = duplicate_builds.leave_out_scraped(project, incoming)

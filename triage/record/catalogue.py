@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from triage.models import Project, Series, Test, Variant
 from triage.models.bulk import in_batches, insert_with_defaults, plain_list
+from triage.models.locks import require_lock
 from triage.record.text import digest_of, storable
 
 DEFAULT_SUITE = "default"
@@ -17,9 +18,10 @@ def suite_name(suite: str) -> str:
 
 
 class Catalogue:
-    """Remembers what it finds, so it lasts only as long as the project's lock is held."""
+    """It caches what it finds, so make a new one for each transaction."""
 
     def __init__(self, project: Project) -> None:
+        require_lock(project.pk)
         self._project = project
         self._variants: dict[str, Variant] = {}
         self._test_ids: dict[TestName, int] = {}

@@ -7,6 +7,7 @@ from triage.classify import RULES_VERSION, classify, mask_secrets
 from triage.lib.progress import Progress
 from triage.models import Message, Project
 from triage.models.bulk import in_batches
+from triage.models.locks import require_lock
 from triage.record.text import digest_of, storable
 from triage.reported import ReportedAttempt, ReportedRun, Status
 
@@ -32,6 +33,13 @@ def has_message(attempt: ReportedAttempt) -> bool:
     return attempt.status is Status.FAILED or (bool(attempt.message) and attempt.status is not Status.PASSED)
 
 
+def drop_log(message: Message, kept_text: str) -> None:
+    """The digest changes too, so that the same log is stored whole if CI reports it again."""
+    require_lock(message.project_id)
+    message.text, message.digest, message.log_dropped = kept_text, digest_of("dropped", str(message.pk)), True
+    message.save(update_fields=["text", "digest", "log_dropped"])
+
+
 class MessageBatch:
     """The texts of one delivery. After `store`, `ids` gives the Message of each."""
 
@@ -51,6 +59,7 @@ class MessageBatch:
             progress("Classifying", done, len(self._missing))
 
     def store(self) -> None:
+        require_lock(self._project.pk)
         self._look_up_missing()  # another worker may have stored some meanwhile
         created = Message.objects.bulk_create(map(self._drafts.__getitem__, self._missing), batch_size=500)
         self.ids.update((self._missing[message.digest], message.pk) for message in created)

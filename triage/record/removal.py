@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from django.db import transaction
-
 from triage.models import Run, Series
 from triage.models.bulk import in_batches
 from triage.record.runs import mark_changed
@@ -12,8 +10,7 @@ from triage.record.runs import mark_changed
 def remove_runs(runs: Iterable[Run]) -> None:
     """The next `derive` recounts their nights."""
     for run in runs:
-        with transaction.atomic():
-            run.project.lock()
+        with run.project.locked():
             series_ids = list(run.results.values_list("series", flat=True))
             mark_changed(run, run.night)
             run.delete()

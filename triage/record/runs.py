@@ -1,13 +1,14 @@
 """Stores runs' own rows, and keeps each in the right night."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
 from django.utils import timezone
 
 from triage.models import Delivery, Night, Project, Run, Staleness
-from triage.models.bulk import in_batches
+from triage.models.bulk import in_batches, update_rows
+from triage.models.locks import require_lock
 from triage.record.catalogue import Catalogue
 from triage.record.identity import IncomingRun
 from triage.record.text import web_link
@@ -68,9 +69,9 @@ def _take_in(project: Project, run: Run, arrival: IncomingRun) -> StoredRun:
     run.url = run.url or web_link(arrival.first("url"))
     run.log_url = run.log_url or web_link(arrival.first("log_url"))
     if run.pk:
-        save_in_its_night(project, run)
+        _save_in_its_night(project, run)
     else:
-        run.night = night_of_run(project, run)
+        run.night = _night_of(project, run)
 
     new_parts = [
         (Delivery(run=run, digest=digest, ci_attempt=part.ci_attempt, started_at=part.started_at), part)
@@ -79,12 +80,26 @@ def _take_in(project: Project, run: Run, arrival: IncomingRun) -> StoredRun:
     return StoredRun(run, earlier, new_parts)
 
 
-def night_of_run(project: Project, run: Run) -> date:
+def recut_nights(project: Project) -> None:
+    """Puts each run in the night that the project's time zone and cut-over hour now give it."""
+    with project.locked():
+        for run in project.runs.all():
+            if run.night != _night_of(project, run):
+                _save_in_its_night(project, run)
+        project.nights.mark(Staleness.RESULTS)
+
+
+def set_log_links(project: Project, urls_by_run: Mapping[int, str]) -> None:
+    with project.locked():
+        update_rows(Run, ["log_url"], [(url, run_id) for run_id, url in urls_by_run.items()])
+
+
+def _night_of(project: Project, run: Run) -> date:
     return project.night_of(min(run.queued_at or run.started_at, run.started_at))
 
 
-def save_in_its_night(project: Project, run: Run) -> None:
-    night = night_of_run(project, run)
+def _save_in_its_night(project: Project, run: Run) -> None:
+    night = _night_of(project, run)
     if run.night != night:
         mark_changed(run, run.night)
         run.results.update(night=night)
@@ -95,6 +110,7 @@ def save_in_its_night(project: Project, run: Run) -> None:
 
 
 def mark_changed(run: Run, night: date) -> None:
+    require_lock(run.project_id)
     if not Night.objects.filter(variant=run.variant_id, date=night).update(staleness=Staleness.RESULTS):
         Night.objects.create(project_id=run.project_id, variant_id=run.variant_id, date=night)
 

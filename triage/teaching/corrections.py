@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from django.db import transaction
-
 from triage.lib.errors import BadInput
 from triage.models import Correction, Failure, Project, Signature
 from triage.teaching.choices import LABEL_CHOICES, check_label
@@ -12,7 +10,6 @@ from triage.teaching.relabelling import User, relabel, relabel_family, with_part
 __all__ = ["LABEL_CHOICES", "correct"]
 
 
-@transaction.atomic
 def correct(
     project: Project,
     *,
@@ -27,26 +24,26 @@ def correct(
     The failures change at once. The figures follow with the next `derive`; see `catch_up`.
     """
     check_label(category, cause)
-    project.lock()
-    label = {"category": category, "cause": cause}
-    if failure and not signature and failure.project_id == project.pk:
-        scope = _naming(failure)
-        failures = project.failures.filter(pk=failure.pk)
-    elif signature and not failure and signature.project_id == project.pk:
-        signature = signature.current()
-        scope = {"signature": signature}
-        family = [each.pk for each in with_parts(signature) if not each.merged_into_id]
-        failures = Failure.objects.filter(signature__in=family)
-        project.signatures.filter(pk__in=family).update(**label)
-    else:
-        raise BadInput("Choose either one failure or one signature of this project.")
-    correction = Correction.objects.create(project=project, created_by=user, **label, **scope)
-    failures.update(rule=correction.rule_id, **label)
-    if signature:
-        relabel_family(signature)
-    else:
-        relabel(project, failures)
-    return correction
+    with project.locked():
+        label = {"category": category, "cause": cause}
+        if failure and not signature and failure.project_id == project.pk:
+            scope = _naming(failure)
+            failures = project.failures.filter(pk=failure.pk)
+        elif signature and not failure and signature.project_id == project.pk:
+            signature = signature.current()
+            scope = {"signature": signature}
+            family = [each.pk for each in with_parts(signature) if not each.merged_into_id]
+            failures = Failure.objects.filter(signature__in=family)
+            project.signatures.filter(pk__in=family).update(**label)
+        else:
+            raise BadInput("Choose either one failure or one signature of this project.")
+        correction = Correction.objects.create(project=project, created_by=user, **label, **scope)
+        failures.update(rule=correction.rule_id, **label)
+        if signature:
+            relabel_family(signature)
+        else:
+            relabel(project, failures)
+        return correction
 
 
 def _naming(failure: Failure) -> dict[str, Any]:

@@ -4,45 +4,42 @@ from collections import Counter
 from copy import copy
 from datetime import timedelta
 
-from django.db import transaction
-
 from triage.derive.labels.grouping import Grouping
 from triage.derive.labels.resources import resource_of
 from triage.lib.errors import BadInput
 from triage.models import Assignment, Dimension, Failure, Merge, Message, Project, Signature, Snooze, Split
 from triage.models.bulk import in_batches, update_rows
+from triage.models.locks import require_lock
 from triage.teaching.relabelling import User, relabel, relabel_family
 
 SAMPLED_FAILURES = 500
 
 
-@transaction.atomic
 def merge(signature: Signature, target: Signature, user: User = None) -> Merge:
     """Counts a signature's past and future failures as the target's. Raises BadInput."""
     project = signature.project
-    project.lock()
-    signature, target = signature.current(), target.current()
-    if target.project_id != project.pk or signature == target:
-        raise BadInput("Choose another signature of this project to merge into.")
-    relabel_family(signature)
-    made = Merge.objects.create(project=project, signature=signature, target=target, created_by=user)
-    settle_merges(project)
-    return made
+    with project.locked():
+        signature, target = signature.current(), target.current()
+        if target.project_id != project.pk or signature == target:
+            raise BadInput("Choose another signature of this project to merge into.")
+        relabel_family(signature)
+        made = Merge.objects.create(project=project, signature=signature, target=target, created_by=user)
+        settle_merges(project)
+        return made
 
 
-@transaction.atomic
 def split(signature: Signature, by: str, user: User = None) -> Split:
     """Gives each suite or resource a signature of its own, now and in future. Raises BadInput."""
     project = signature.project
-    project.lock()
-    signature = signature.current()
-    if by not in dimensions_left(signature):
-        raise BadInput("This signature cannot be split that way. It may be split already.")
-    made = Split.objects.create(project=project, signature=signature, by=by, created_by=user)
-    settle_merges(project)
-    _hand_down_decisions(signature, by)
-    relabel_family(signature)
-    return made
+    with project.locked():
+        signature = signature.current()
+        if by not in dimensions_left(signature):
+            raise BadInput("This signature cannot be split that way. It may be split already.")
+        made = Split.objects.create(project=project, signature=signature, by=by, created_by=user)
+        settle_merges(project)
+        _hand_down_decisions(signature, by)
+        relabel_family(signature)
+        return made
 
 
 def shares_of(signature: Signature) -> dict[str, Counter[str]]:
@@ -84,7 +81,8 @@ def dimensions_left(signature: Signature) -> list[str]:
 
 
 def settle_merges(project: Project) -> None:
-    """Works out every `merged_into` from replacements, merges and splits. Hold the project's lock."""
+    """Works out every `merged_into` from replacements, merges and splits."""
+    require_lock(project.pk)
     signatures = list(project.signatures.defer("title", "part_name").order_by("pk"))
     targets: dict[int, int] = {}
 

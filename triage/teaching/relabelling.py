@@ -9,6 +9,7 @@ from triage.derive import derive
 from triage.lib.wakeups import wake
 from triage.models import Failure, Project, Signature, Staleness
 from triage.models.bulk import in_batches
+from triage.models.locks import require_lock
 
 # More than this would keep someone waiting for their page. Verdicts are replayed from the first night on.
 FEW_NIGHTS = 45
@@ -18,7 +19,8 @@ User = Any  # whoever is signed in, or None for a command
 
 
 def relabel(project: Project, failures: QuerySet[Failure]) -> None:
-    """Has the next `derive` label these failures again. Hold the project's lock."""
+    """Has the next `derive` label these failures again."""
+    require_lock(project.pk)
     project.nights.filter(date__in=failures.values("night")).mark(Staleness.LABELS)
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import Count, Max
 
 from triage.derive.labels.patterns import Matcher, searchable
@@ -74,8 +73,7 @@ def add_rule(rule: ProjectRule, user: User = None) -> None:
     project = rule.project
     newest = project.messages.aggregate(pk=Max("pk", default=0))["pk"]
     matched = _matches(rule)  # it reads every message, so it stays outside the transaction
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         rule.created_by = user
         rule.save()
         for ids in in_batches(matched):

@@ -1,6 +1,5 @@
 """Taking any override back. The row stays, with who undid it and when."""
 
-from django.db import transaction
 from django.utils import timezone
 
 from triage.models import Correction, Merge, ProjectRule, Split
@@ -10,21 +9,16 @@ from triage.teaching.relabelling import User, relabel, relabel_family
 AnyOverride = Correction | ProjectRule | Merge | Split
 
 
-@transaction.atomic
 def undo(override: AnyOverride, user: User = None) -> bool:
     """Returns False if it was undone already. The next `derive` restores the failures."""
     project = override.project
-    project.lock()
-    if (
-        not type(override)
-        .objects.live()
-        .filter(pk=override.pk)
-        .update(undone_at=timezone.now(), undone_by=user)
-    ):
-        return False
-    if isinstance(override, Correction | ProjectRule):
-        relabel(project, project.failures.filter(rule=override.rule_id))
-    else:
-        relabel_family(override.signature.current())
-        settle_merges(project)
-    return True
+    with project.locked():
+        live = type(override).objects.live().filter(pk=override.pk)
+        if not live.update(undone_at=timezone.now(), undone_by=user):
+            return False
+        if isinstance(override, Correction | ProjectRule):
+            relabel(project, project.failures.filter(rule=override.rule_id))
+        else:
+            relabel_family(override.signature.current())
+            settle_merges(project)
+        return True

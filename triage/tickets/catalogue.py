@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from triage.lib.wakeups import wake
 from triage.models import Project
+from triage.models.locks import require_lock
 from triage.tickets.fixes import refresh_tickets
 from triage.tickets.models import Ticket, TicketSettings, Tracker
 from triage.tickets.references import BadReference, Home, Reference, parse_reference, url_from_templates
@@ -16,7 +17,8 @@ def homes_of(project: Project) -> list[Home]:
 
 
 def ticket_for(project: Project, reference: Reference) -> Ticket:
-    """Finds or creates it, and contacts nobody. Hold the project's lock."""
+    """Finds or creates it, and contacts nobody."""
+    require_lock(project.pk)
     ticket = find_ticket(project, reference) or Ticket(project=project)
     if not ticket.pk or (reference.site and not ticket.site):
         _place(ticket, reference)
@@ -52,8 +54,7 @@ def save_tracker(tracker: Tracker) -> None:
 def place_tickets(project: Project) -> None:
     """Gives tickets that were linked earlier the trackers and URL templates that the project has now."""
     homes = homes_of(project)
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         for pk in list(project.tickets.filter(tracker=None).values_list("pk", flat=True)):
             for ticket in project.tickets.filter(pk=pk):  # unless it was another's twin
                 try:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from triage.models import Failure, Message, Project, Result
@@ -29,8 +28,7 @@ def discover(project: Project) -> None:
     for ticket, test_ids in tickets_in_skip_reasons(project):
         reason = "is named in the test's skip reason"
         found += [Suggestion(ticket=ticket, test_id=pk, reason=reason, exact=True) for pk in test_ids]
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         _replace(project, _undecided(project, found, lineage))
         exact = pending(project).filter(exact=True, ticket__tracker__links_exact_names=True)
         if rows := list(exact.select_related("ticket")):
@@ -53,8 +51,7 @@ def tickets_in_skip_reasons(project: Project) -> list[tuple[Ticket, set[int]]]:
     for pk, text in Message.objects.filter(pk__in=skips.values("message")).values_list("pk", "text"):
         for reference in references_in(text[-SKIP_REASON_LENGTH:], homes):
             tests_by_reference[reference] |= tests_by_message[pk]
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         return [(ticket_for(project, reference), tests) for reference, tests in tests_by_reference.items()]
 
 

@@ -4,7 +4,6 @@ from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -40,8 +39,7 @@ def request_filing(
     night: date | None = None,
 ) -> Filing:
     """Queues it for a worker. If the same was already asked for, returns that filing instead."""
-    with transaction.atomic():
-        tracker.project.lock()
+    with tracker.project.locked():
         filings = Filing.objects.filter(tracker__project=tracker.project)
         alike = filings.filter(signature=signature, test=test)
         still_open = Ticket.objects.linked().filter(state=State.OPEN)
@@ -140,8 +138,7 @@ def _mine(filing: Filing) -> QuerySet[Filing]:
 
 def _finish(filing: Filing, reference: Reference) -> None:
     project = filing.tracker.project
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         ticket = ticket_for(project, reference)
         ticket.title, ticket.tracker = ticket.title or filing.title, ticket.tracker or filing.tracker
         ticket.save()

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
-from django.db import transaction
 from django.utils import timezone
 
 from triage.derive.changes import PendingChanges
 from triage.lib.errors import BadInput
 from triage.models import Project, Variant
+from triage.models.locks import require_lock
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket, Verification
 from triage.tickets.observations import BEGAN, observe, own_failures
@@ -21,8 +21,7 @@ from triage.tickets.verification import FixState, verify_fix, watch_open
 
 def set_state(ticket: Ticket, state: State, closed_at: datetime | None = None) -> None:
     """Closes or reopens a ticket here. It is for those that no tracker keeps current."""
-    with transaction.atomic():
-        ticket.project.lock()
+    with ticket.project.locked():
         note_state(ticket, state, closed_at)
         ticket.save(update_fields=["state", "closed_at", "edited_fix_at"])
         refresh_tickets(ticket.project, [ticket])
@@ -45,15 +44,14 @@ def set_fix_date(ticket: Ticket, fixed_at: datetime | None) -> None:
     """None goes back to counting from the close."""
     if ticket.state != State.DONE:
         raise BadInput(f"{ticket} has no fix to date, because it was not closed as done.")
-    with transaction.atomic():
-        ticket.project.lock()
+    with ticket.project.locked():
         ticket.edited_fix_at = fixed_at
         ticket.save(update_fields=["edited_fix_at"])
         refresh_tickets(ticket.project, [ticket])
 
 
 def refresh_tickets(project: Project, tickets: Iterable[Ticket]) -> None:
-    """Hold the project's lock."""
+    require_lock(project.pk)
     scopes, variants = scopes_by_ticket(project), list(project.variants.all())
     for ticket in tickets:
         _refresh(ticket, scopes.get(ticket, []), variants)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
 from django.utils import timezone
 
 from triage.lib.errors import BadInput
 from triage.lib.wakeups import wake
 from triage.models import Project, Signature, SignatureNight, Test
+from triage.models.locks import require_lock
 from triage.tickets.catalogue import find_ticket, homes_of, ticket_for
 from triage.tickets.fixes import refresh_tickets
 from triage.tickets.models import Link, Suggestion, Ticket, Tracker
@@ -36,8 +36,7 @@ def link_many(project: Project, reference: str, targets: Targets, *, user: Any =
     if any(each and each.project_id != project.pk for target in targets for each in target):
         raise BadInput(f"A ticket of {project} can only cover its own signatures and tests.")
     parsed = parse_reference(reference, homes_of(project))
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         ticket = ticket_for(project, parsed)
         lineage = Lineage(project)
         links = [
@@ -53,7 +52,8 @@ def link_many(project: Project, reference: str, targets: Targets, *, user: Any =
 def add_link(
     ticket: Ticket, lineage: Lineage, signature_id: int | None, test_id: int | None, user: Any, note: str = ""
 ) -> Link:
-    """Hold the project's lock, and refresh the ticket afterwards."""
+    """Refresh the ticket afterwards."""
+    require_lock(ticket.project_id)
     target = {"signature_id": lineage.signature(signature_id), "test_id": lineage.test(test_id)}
     link = ticket.links.live().filter(**target).first()
     link = link or Link(ticket=ticket, created_by=user, note=note, **target)
@@ -68,8 +68,7 @@ def add_link(
 
 def unlink(link: Link, *, user: Any = None) -> None:
     project = link.ticket.project
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         Link.objects.live().filter(pk=link.pk).update(removed_at=timezone.now(), removed_by=user)
         link.refresh_from_db()
         refresh_tickets(project, [link.ticket])
@@ -111,8 +110,7 @@ def sync_soon(tracker_id: int) -> None:
 
 
 def _link_rows(project: Project, rows: Sequence[tuple[Link | Suggestion, str]], user: Any) -> list[Link]:
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         lineage = Lineage(project)
         links = [
             add_link(row.ticket, lineage, row.signature_id, row.test_id, user, note) for row, note in rows

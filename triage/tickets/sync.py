@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from itertools import islice
 
-from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
@@ -92,8 +91,7 @@ def _read_singly(tracker: Tracker, client: Client, skipped: Collection[int], lis
 def _store(tracker: Tracker, answers: Iterable[tuple[int | None, RemoteTicket]]) -> set[int]:
     """Each answer comes with the id of the ticket that was asked for, if one was."""
     project, stored, changed = tracker.project, set(), []
-    with transaction.atomic():
-        project.lock()
+    with project.locked():
         for pk, remote in answers:
             asked_for = project.tickets.filter(pk=pk).first() if pk else None
             ticket = asked_for or ticket_for(project, remote.reference)
@@ -113,6 +111,5 @@ def _store(tracker: Tracker, answers: Iterable[tuple[int | None, RemoteTicket]])
 
 def _forget(tracker: Tracker, keep: set[int]) -> None:
     """Drops tickets that were only ever read, and that the tracker no longer lists."""
-    with transaction.atomic():
-        tracker.project.lock()
+    with tracker.project.locked():
         tracker.tickets.filter(links=None, filings=None).exclude(pk__in=keep).delete()

@@ -14,7 +14,8 @@ from django.db import transaction
 from triage.models import Project, Staleness
 from triage.site.celery import app
 project = Project.objects.get()
-project.nights.mark(Staleness.RESULTS)
+with project.locked():
+    project.nights.mark(Staleness.RESULTS)
 with transaction.atomic():
     project.lock()
     app.send_task("triage.derive_project", [project.pk])

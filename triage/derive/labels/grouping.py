@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from triage.models import Dimension, Merge, Project, Signature, Split
+from triage.models.locks import require_lock
 from triage.record.text import digest_of
 
 # Gives a failure's suite or resource. The resource takes reading the message, so it is asked for on need.
@@ -21,9 +22,10 @@ def part_title(whole_title: str, name: str) -> str:
 
 
 class Grouping:
-    """A project's merges and splits, loaded once. Hold the project's lock, as it creates parts."""
+    """A project's merges and splits, loaded once."""
 
     def __init__(self, project: Project) -> None:
+        require_lock(project.pk)  # it creates the parts of split signatures
         self._roots = dict(project.signatures.exclude(merged_into=None).values_list("pk", "merged_into"))
         self._merges = dict(Merge.objects.live().filter(project=project).values_list("signature", "target"))
         self._splits = dict(Split.objects.live().filter(project=project).values_list("signature", "by"))

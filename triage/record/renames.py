@@ -1,0 +1,40 @@
+"""Counts a renamed test's results under its present name. Each result still names the test that CI gave."""
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from triage.models import Failure, Result, Series, SeriesMonth, SeriesMonthCategory, Staleness, Test
+from triage.models.locks import require_lock
+
+MERGE_FIELDS = ["merged_into", "merged_by", "merged_at"]
+
+
+def merge_history(former: Test, kept: Test, by: User | None) -> None:
+    require_lock(former.project_id)
+    former.former_names.update(merged_into=kept)
+    former.merged_into, former.merged_by, former.merged_at = kept, by, timezone.now()
+    former.save(update_fields=MERGE_FIELDS)
+    for series in former.series.all():
+        _move(series.results.all(), series, kept)
+
+
+def unmerge_history(former: Test) -> None:
+    require_lock(former.project_id)
+    for series in Series.objects.filter(test=former.merged_into_id):
+        _move(series.results.filter(test=former), series, former)
+    former.merged_into = former.merged_by = former.merged_at = None
+    former.save(update_fields=MERGE_FIELDS)
+
+
+def _move(results: QuerySet[Result], source: Series, test: Test) -> None:
+    if results.exists():
+        target, _ = test.series.get_or_create(variant_id=source.variant_id, project_id=test.project_id)
+        source.variant.nights.filter(date__in=results.values("night")).mark(Staleness.RESULTS)
+        # Pages are read before the next derive, and must not meet a series that is gone.
+        Failure.objects.filter(result__in=results).update(series=target, test=test)
+        results.update(series=target)
+    if not source.results.exists():
+        SeriesMonth.objects.filter(series=source).delete()
+        SeriesMonthCategory.objects.filter(series=source).delete()
+        source.delete()
