@@ -1,15 +1,34 @@
 import os
+import shutil
 
 import pytest
+from django.conf import settings
 from django.contrib.auth.models import User
 
 from tests.browsing import browser, page  # noqa: F401
+from tests.databases import postgres_template, sqlite_template
 from tests.installation import Installation
 from tests.postgres import postgres_server, postgres_url  # noqa: F401
 from tests.write_guard import only_record_writes  # noqa: F401
 from triage.models import Project
 
 PASSWORD = "a long enough password"
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings):
+    """Django finds its test database migrated already."""
+    test_database = settings.DATABASES["default"]["TEST"]
+    if server_url := os.environ.get("TEST_DATABASE_URL"):
+        test_database["TEMPLATE"] = postgres_template(server_url)
+    else:
+        shutil.copy(sqlite_template(), test_database["NAME"])
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """Django would delete the copied SQLite file before using it. It goes with the tests' TRIAGE_HOME."""
+    return not os.environ.get("TEST_DATABASE_URL")
 
 
 @pytest.fixture
@@ -33,6 +52,13 @@ def member(project):
 @pytest.fixture
 def site(tmp_path):
     """An empty installation, used through its command line."""
+    with Installation(tmp_path, migrated=True) as installation:
+        yield installation
+
+
+@pytest.fixture
+def new_site(tmp_path):
+    """An installation in which no command has run yet, so that it has no data folder and no tables."""
     with Installation(tmp_path) as installation:
         yield installation
 

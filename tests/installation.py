@@ -3,35 +3,26 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
-import uuid
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
-import psycopg
-
+from tests.databases import scratch_database, sqlite_template
 from tests.programs import Redis, free_port, wait_for
 from tests.shared_data import CHECKOUT
 
 
-@contextmanager
-def scratch_database(server_url):
-    """The URL of a new, empty database on a PostgreSQL server."""
-    name = f"site_{uuid.uuid4().hex}"
-    with psycopg.connect(server_url, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        try:
-            yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
-        finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
 class Installation:
-    """It is on PostgreSQL and Redis whenever the suite is. Add to `env` before running anything."""
+    """It is on PostgreSQL and Redis whenever the suite is. Add to `env` before running anything.
 
-    def __init__(self, folder):
+    It starts from nothing, or with `migrated` from a copy of an empty database that has its tables.
+    """
+
+    def __init__(self, folder, migrated=False):
+        self._migrated = migrated
         self.folder = folder
         self.home = folder / "home"
         self.log = folder / "processes.log"
@@ -46,7 +37,12 @@ class Installation:
     def __enter__(self):
         self.env |= {"DATABASE_URL": "", "REDIS_URL": ""}
         if server_url := os.environ.get("TEST_DATABASE_URL"):
-            self.env["DATABASE_URL"] = self._cleanup.enter_context(scratch_database(server_url))
+            self.env["DATABASE_URL"] = self._cleanup.enter_context(
+                scratch_database(server_url, self._migrated)
+            )
+        elif self._migrated:
+            self.home.mkdir(mode=0o700)
+            shutil.copy(sqlite_template(), self.home / "triage.sqlite3")
         return self
 
     def __exit__(self, *_):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.installation import scratch_database
+from tests.databases import scratch_database
 from tests.programs import free_port, program
 
 
@@ -45,5 +45,6 @@ def postgres_server():
 
 @pytest.fixture
 def postgres_url(postgres_server):
+    """A database with no tables."""
     with scratch_database(postgres_server) as url:
         yield url

@@ -18,11 +18,11 @@ def printed(listing):
     return json.loads(out.getvalue())
 
 
-def test_it_needs_no_setup_and_keeps_standard_output_clean(site, tmp_path):
+def test_it_needs_no_setup_and_keeps_standard_output_clean(new_site, tmp_path):
     (tmp_path / "report.xml").write_bytes(REPORT)
-    done = site.run("import_results", "report.xml", "--project", "My Provider", "--variant", "Beta")
+    done = new_site.run("import_results", "report.xml", "--project", "My Provider", "--variant", "Beta")
     assert (done.stdout, done.stderr) == ("", "Stored 2 results from 1 run in My Provider.\n")
-    [failure] = site.rows("failures", "My Provider")
+    [failure] = new_site.rows("failures", "My Provider")
     assert (failure["test"], failure["variant"], failure["category"]) == ("TestAccNode", "Beta", "capacity")
 
 

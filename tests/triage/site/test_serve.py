@@ -11,15 +11,15 @@ from tests.browsing import set_up_first_admin
 from tests.programs import is_listening
 
 
-def test_a_new_site_sets_up_its_admin_once_and_offers_three_ways_in(site, page):
-    site.serve()
-    assert "/accounts/login/" in requests.get(site.url, timeout=30).url
+def test_a_new_site_sets_up_its_admin_once_and_offers_three_ways_in(new_site, page):
+    new_site.serve()
+    assert "/accounts/login/" in requests.get(new_site.url, timeout=30).url
 
-    set_up_first_admin(page, site)
+    set_up_first_admin(page, new_site)
     expect(page.get_by_role("link", name="Connect a CI server")).to_be_visible()
     expect(page.get_by_role("link", name="Upload results")).to_be_visible()
     expect(page.get_by_role("button", name="Load the demo")).to_be_visible()
-    assert requests.get(site.setup_link, timeout=30).status_code == 404
+    assert requests.get(new_site.setup_link, timeout=30).status_code == 404
 
 
 def test_ctrl_c_stops_the_web_server_the_worker_and_the_scheduler(site):
