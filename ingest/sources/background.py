@@ -5,16 +5,16 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from ingest.models import Source, SourceBuild
-from ingest.sources.leases import lease
+from ingest.sources.errors import keep_quiet
 from ingest.sources.loading import load
 from ingest.sources.polling import poll
-from ingest.sources.setbacks import keep_quiet
 from triage.lib.remote import RemoteError
 from triage.lib.wakeups import wake
+from triage.models.jobs import leased
 
 # A backfill can be 16,000 builds. With only a few in the queue at once, other work gets its turn.
 MESSAGES_A_SOURCE = 8
@@ -30,16 +30,16 @@ def wake_due_work() -> None:
 
 
 def poll_if_due(source_id: int) -> None:
-    with lease(_due_sources(), source_id) as held, suppress(RemoteError, Source.DoesNotExist):
-        if held:
-            poll(Source.objects.get(pk=source_id))
+    with leased(_due_sources(), source_id, tries=F("tries") + 1) as lease, suppress(RemoteError):
+        if lease:
+            poll(lease.row)
             _wake_builds(source_id)
 
 
 def load_if_due(build_id: int) -> None:
-    with lease(_due_builds(), build_id) as held:
+    with leased(_due_builds(), build_id, tries=F("tries") + 1) as lease:
         rows = SourceBuild.objects.select_related("source__project", "source__variant")
-        if not (held and (row := rows.filter(pk=build_id).first())):
+        if not (lease and (row := rows.filter(pk=build_id).first())):
             return
         began = time.monotonic()
         try:
@@ -62,7 +62,6 @@ def _due_sources() -> QuerySet[Source]:
 
 def _due_builds() -> QuerySet[SourceBuild]:
     now = timezone.now()
-    # A subquery, not a join: PostgreSQL rechecks only an UPDATE's own conditions when two workers race.
     ready = Source.objects.filter(paused=False, stopped=False, quiet_until__lte=now)
     return SourceBuild.objects.filter(
         source__in=ready, state=SourceBuild.State.WAITING, next_attempt_at__lte=now, leased_until__lte=now

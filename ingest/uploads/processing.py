@@ -1,7 +1,6 @@
 """Imports an upload, and tells its page how far that has got."""
 
 import shutil
-from datetime import timedelta
 from pathlib import Path
 from time import monotonic
 
@@ -10,24 +9,24 @@ from ingest.uploads.importing import import_files, parse_start, summarise
 from ingest.uploads.received import saved_files
 from triage.lib.errors import BadInput
 from triage.lib.progress import Progress
+from triage.models.jobs import leased
 
-LEASE = timedelta(minutes=20)
 MAX_ATTEMPTS = 3
 SECONDS_BETWEEN_NOTES = 0.5
 
 
 def process_upload(upload_id: int) -> None:
-    upload = Upload.objects.claim(upload_id, LEASE)
-    if upload is None:
-        return
-    try:
-        _import(upload)
-    except BadInput as error:
-        upload.error = str(error)
-    upload.next_attempt_at = None
-    upload.save()
-    shutil.rmtree(upload.folder, ignore_errors=True)
-    _note(upload).unlink(missing_ok=True)
+    with leased(Upload.objects.all(), upload_id) as lease:
+        if not lease:
+            return
+        upload = lease.row
+        try:
+            outcome = _import(upload)
+        except BadInput as error:
+            outcome = {"error": str(error)}
+        if lease.update(next_attempt_at=None, **outcome):
+            shutil.rmtree(upload.folder, ignore_errors=True)
+            _note(upload).unlink(missing_ok=True)
 
 
 def progress_of(upload: Upload) -> tuple[str, str]:
@@ -39,11 +38,11 @@ def progress_of(upload: Upload) -> tuple[str, str]:
     return step or "Working", percentage
 
 
-def _import(upload: Upload) -> None:
+def _import(upload: Upload) -> dict[str, object]:
     if upload.attempts > MAX_ATTEMPTS or not upload.folder.is_dir():
         raise BadInput("The worker could not finish these files. Its log has the reason.")
     with saved_files(upload.folder) as paths:
-        upload.project, receipt = import_files(
+        project, receipt = import_files(
             paths,
             upload.project.name if upload.project else upload.project_name,
             variant=upload.variant,
@@ -51,7 +50,7 @@ def _import(upload: Upload) -> None:
             started_at=parse_start(upload.started_at),
             progress=_noting_progress(upload),
         )
-    upload.summary, upload.warnings = summarise(upload.project, receipt), receipt.warnings
+    return {"project": project, "summary": summarise(project, receipt), "warnings": receipt.warnings}
 
 
 def _noting_progress(upload: Upload) -> Progress:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -14,11 +13,11 @@ from triage.derive import derive
 from triage.lib.progress import Progress, no_progress
 from triage.models import Message, Project, Reclassification
 from triage.models.bulk import IN_LIST_SIZE, in_batches
+from triage.models.jobs import leased
 from triage.record.messages import classified_fields
 from triage.teaching.relabelling import relabel
 
 VERSION = f"{SIGNATURE_VERSION}-{RULES_VERSION}"
-LEASE = timedelta(minutes=20)
 
 
 def due_reclassifications() -> list[int]:
@@ -31,11 +30,11 @@ def due_reclassifications() -> list[int]:
 
 
 def run_reclassification(pk: int) -> None:
-    jobs = Reclassification.objects.filter(version=VERSION)
-    if job := jobs.claim(pk, LEASE):
-        reclassify_messages(job.project)
-        derive(job.project)
-        jobs.filter(pk=pk).update(next_attempt_at=None)
+    with leased(Reclassification.objects.filter(version=VERSION), pk) as lease:
+        if lease:
+            reclassify_messages(lease.row.project)
+            derive(lease.row.project)
+            lease.update(next_attempt_at=None)
 
 
 def reclassify_messages(project: Project, progress: Progress = no_progress) -> None:

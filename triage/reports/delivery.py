@@ -2,13 +2,13 @@
 
 import logging
 from contextlib import suppress
-from datetime import timedelta
 
 from django.core.mail import get_connection
 from django.utils import timezone
 
 from triage.derive import derive
 from triage.models import Project
+from triage.models.jobs import Lease, leased
 from triage.reports.backend import mail_folder
 from triage.reports.content.sections import one_line
 from triage.reports.message import compose
@@ -18,7 +18,6 @@ from triage.reports.rendering import build_report
 from triage.reports.scope import Scope
 from triage.reports.weeks import Week
 
-LEASE = timedelta(minutes=10)
 LONGEST_ERROR = 500
 
 logger = logging.getLogger(__name__)
@@ -26,17 +25,17 @@ logger = logging.getLogger(__name__)
 
 def deliver(mail_id: int) -> Mail | None:
     """One attempt at a scheduled mail. None if it is not due, or another worker has it."""
-    mail = Mail.objects.claim(mail_id, LEASE)
-    if mail is None:
-        return None
-    subscription = mail.subscription
-    if subscription is None or subscription.obstacle:
-        reason = subscription.obstacle if subscription else "The subscription was removed."
-        mail.note(state=Mail.State.CANCELLED, error=reason, next_attempt_at=None)
-    else:
-        mail.note(address=subscription.address)
-        _attempt(mail, subscription.scope)
-    return mail
+    with leased(Mail.objects.all(), mail_id) as lease:
+        if not lease:
+            return None
+        subscription = lease.row.subscription
+        if subscription is None or subscription.obstacle:
+            reason = subscription.obstacle if subscription else "The subscription was removed."
+            lease.update(state=Mail.State.CANCELLED, error=reason, next_attempt_at=None)
+        else:
+            lease.update(address=subscription.address)
+            _attempt(lease, subscription.scope)
+        return lease.row
 
 
 def send_now(project: Project, address: str, week: Week, subscription: Subscription | None = None) -> Mail:
@@ -52,23 +51,23 @@ def send_now(project: Project, address: str, week: Week, subscription: Subscript
         state=Mail.State.FAILED,
         error="It was interrupted.",
     )
-    _attempt(mail, subscription.scope if subscription else Scope(project))
+    _attempt(Lease(mail), subscription.scope if subscription else Scope(project))
     return mail
 
 
-def _attempt(mail: Mail, scope: Scope) -> None:
+def _attempt(lease: Lease[Mail], scope: Scope) -> None:
+    mail = lease.row
     try:
         report = mail.report or _frozen(scope, Week(mail.last_night))
-        # Building may have outlasted the lease.
-        if mail.note(report=report, next_attempt_at=timezone.now() + LEASE if mail.scheduled else None):
-            _hand_over(mail, report)
+        if lease.update(report=report) and lease.renew():
+            _hand_over(lease, report)
     except Exception as error:  # whatever stops this mail must not stop the others
         if not isinstance(error, OSError):
             logger.exception("The report for %s could not be made", mail)
         reason, wait = judge(error, mail.attempts)
         again = timezone.now() + wait if wait and mail.scheduled else None
         state = Mail.State.WAITING if again else Mail.State.FAILED
-        mail.note(state=state, error=one_line(reason, LONGEST_ERROR), next_attempt_at=again)
+        lease.update(state=state, error=one_line(reason, LONGEST_ERROR), next_attempt_at=again)
 
 
 def _frozen(scope: Scope, week: Week) -> Report:
@@ -79,13 +78,13 @@ def _frozen(scope: Scope, week: Week) -> Report:
     return scope.project.reports.get(digest=report.digest)
 
 
-def _hand_over(mail: Mail, report: Report) -> None:
+def _hand_over(lease: Lease[Mail], report: Report) -> None:
     connection = get_connection()
     try:
         connection.open()
-        connection.send_messages([compose(mail, report)])
+        connection.send_messages([compose(lease.row, report)])
         state = Mail.State.WRITTEN if mail_folder() else Mail.State.SENT
-        mail.note(state=state, sent_at=timezone.now(), error="", next_attempt_at=None)
+        lease.update(state=state, sent_at=timezone.now(), error="", next_attempt_at=None)
     finally:
         with suppress(OSError):  # a server that fumbles its goodbye has still taken the mail
             connection.close()

@@ -2,7 +2,7 @@
 
 import secrets
 from calendar import day_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -154,13 +154,6 @@ class Mail(Job):
 
     def __str__(self) -> str:
         return f"{self.project} to {self.address}"
-
-    def note(self, **changes: Any) -> bool:
-        """Changes nothing, and says so, if another worker has taken the mail over."""
-        still_mine = Mail.objects.filter(pk=self.pk, attempts=self.attempts).update(**changes)
-        for name, value in changes.items():
-            setattr(self, name, value)
-        return bool(still_mine)
 
     def try_again(self) -> None:
         """For a scheduled mail that failed. One that is still waiting is tried again by itself."""

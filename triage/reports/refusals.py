@@ -4,7 +4,9 @@ from datetime import timedelta
 from smtplib import SMTPRecipientsRefused, SMTPResponseException
 from typing import NamedTuple
 
-FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
+from triage.models.jobs import backoff
+
+FIRST_WAIT = timedelta(minutes=1)
 MOST_ATTEMPTS = 78  # about three days
 # The server's answers that say the address itself is wrong.
 BAD_ADDRESS_CODES = (501, 550, 551, 553)
@@ -17,7 +19,7 @@ class Refusal(NamedTuple):
 
 def judge(error: Exception, attempts: int) -> Refusal:
     """Only a bad address is final at once. A wrong password or a full disk can be put right."""
-    wait = min(FIRST_WAIT * 2 ** min(attempts - 1, 10), LONGEST_WAIT) if attempts < MOST_ATTEMPTS else None
+    wait = backoff(attempts, FIRST_WAIT) if attempts < MOST_ATTEMPTS else None
     if isinstance(error, SMTPRecipientsRefused):
         code, answer = next(iter(error.recipients.values()))
         reason = f"The mail server refused the address: {_answer(code, answer)}"

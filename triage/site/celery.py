@@ -13,7 +13,7 @@ SECONDS_BETWEEN = {
     "tickets.discover_without_trackers": 3600,
     "reports.wake_due": 30,
     "ingest.wake_sources": 5,
-    "ingest.wake_due_uploads": 30,
+    "ingest.wake_due_uploads": 5,
     "site.drop_old_logs": 3600,
     "site.clear_delivered_messages": 3600,
 }

@@ -121,6 +121,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Workers
 
 TASK_QUEUE = "triage.site.celery.app"
+# A dead worker's job is free again after this long. A living worker keeps renewing its lease.
+LEASE = timedelta(seconds=30)
 REDIS_URL = setting("REDIS_URL", environment.redis_url, "")
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{TRIAGE_HOME / 'broker.sqlite3'}"
 CELERY_BROKER_TRANSPORT_OPTIONS = (

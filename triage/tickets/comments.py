@@ -5,6 +5,7 @@ import time
 from django.conf import settings
 
 from triage.lib.remote import FinalError
+from triage.models.jobs import Lease
 from triage.tickets.drafts.markup import Markup
 from triage.tickets.models import Ticket, Tracker
 from triage.tickets.trackers import Client
@@ -15,7 +16,7 @@ PAUSE_SECONDS = 1
 MAX_WRITES = 50
 
 
-def keep_comments(tracker: Tracker, client: Client) -> None:
+def keep_comments(tracker: Tracker, client: Client, lease: Lease[Tracker]) -> None:
     tickets = tracker.tickets.linked().exclude(fix_state="").filter(error="").select_related("project")
     # A ticket that was settled before anybody opted in is left in peace.
     tickets = tickets.exclude(fix_state=FixState.FIXED, comment_id="")
@@ -27,6 +28,8 @@ def keep_comments(tracker: Tracker, client: Client) -> None:
     refusal = None
     for number, (ticket, text) in enumerate(outdated[:MAX_WRITES]):
         time.sleep(PAUSE_SECONDS if number else 0)
+        if not lease.renew():  # another worker has taken over, and would post the same comment
+            return
         try:
             comment_id = _write(client, ticket, text)
         except FinalError as error:  # one locked ticket must not hold up the others

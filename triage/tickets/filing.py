@@ -10,7 +10,7 @@ from django.utils import timezone
 from triage.lib.remote import RemoteError, TemporaryError
 from triage.lib.wakeups import wake
 from triage.models import Signature, Test
-from triage.models.jobs import JobQuerySet
+from triage.models.jobs import JobQuerySet, Lease, backoff, leased
 from triage.tickets.catalogue import ticket_for
 from triage.tickets.drafts.compose import Draft
 from triage.tickets.fixes import refresh_tickets
@@ -22,9 +22,10 @@ from triage.tickets.trackers import Client, State
 
 Stage = Filing.Stage
 UNDER_WAY = (Stage.WAITING, Stage.UNSURE)
-LEASE = timedelta(minutes=10)
+# If a worker dies while sending, the tracker gets this long to create the ticket before anyone looks for it.
+WAIT_AFTER_SENDING = timedelta(minutes=10)
 CLOCK_SKEW = timedelta(minutes=15)
-LONGEST_WAIT_MINUTES = 60
+FIRST_WAIT = timedelta(minutes=2)
 NO_ANSWER = "It was sent, but no answer came, and the tracker's search does not show it yet."
 
 
@@ -70,40 +71,45 @@ def due_filings() -> QuerySet[Filing]:
 
 
 def _sendable() -> JobQuerySet[Filing]:
-    # A subquery, not a join: PostgreSQL rechecks only an UPDATE's own conditions when two workers race.
     ready = Tracker.objects.filter(paused_until__lte=timezone.now())
     return Filing.objects.filter(stage__in=UNDER_WAY, tracker__in=ready)
 
 
 def send_filing(filing_id: int) -> None:
-    if not (filing := _sendable().claim(filing_id, LEASE)):
-        return
+    with leased(_sendable(), filing_id) as lease:
+        if lease:
+            _send(lease)
+
+
+def _send(lease: Lease[Filing]) -> None:
+    filing = lease.row
     try:
         client = filing.tracker.client()
         if reference := _find(client, filing):
             _finish(filing, reference)
         elif filing.sent_at and (client.search_lags or filing.stage == Stage.UNSURE):
-            _wait(filing, Stage.UNSURE, NO_ANSWER)
-        elif _mine(filing).update(sent_at=timezone.now(), next_attempt_at=timezone.now() + LEASE):
+            _wait(lease, Stage.UNSURE, NO_ANSWER)
+        elif lease.update(sent_at=timezone.now(), next_attempt_at=timezone.now() + WAIT_AFTER_SENDING):
             _finish(filing, _create(client, filing))
     except TemporaryError as error:
         filing.tracker.pause_for(error)
-        _wait(filing, Stage(filing.stage), str(error))
+        _wait(lease, Stage(filing.stage), str(error))
     except RemoteError as error:
-        _wait(filing, Stage.UNSURE if filing.sent_at else Stage.REFUSED, str(error))
+        _wait(lease, Stage.UNSURE if filing.sent_at else Stage.REFUSED, str(error))
 
 
 def send_again(filing: Filing) -> None:
     """A person has looked, and the ticket is not there."""
     stuck = Filing.objects.filter(pk=filing.pk, stage__in=[Stage.UNSURE, Stage.REFUSED])
-    # The new attempt number disowns a worker that is still looking.
+    # Setting the next attempt also ends the lease of any worker that is still searching for the ticket.
     fresh = {"sent_at": None, "error": "", "next_attempt_at": timezone.now(), "attempts": F("attempts") + 1}
     if stuck.update(stage=Stage.WAITING, **fresh):
         wake("tickets.send_filing", filing.pk)
 
 
 def cancel(filing: Filing) -> None:
-    Filing.objects.filter(pk=filing.pk).exclude(stage=Stage.FILED).update(stage=Stage.CANCELLED)
+    unfiled = Filing.objects.filter(pk=filing.pk).exclude(stage=Stage.FILED)
+    unfiled.update(stage=Stage.CANCELLED, next_attempt_at=None)  # ends the lease, so no worker sends it
 
 
 def _find(client: Client, filing: Filing) -> Reference | None:
@@ -113,7 +119,6 @@ def _find(client: Client, filing: Filing) -> Reference | None:
 
 
 def _create(client: Client, filing: Filing) -> Reference:
-    filing.sent_at = timezone.now()
     body = filing.body + client.markup.footer(filing.marker.hex)
     try:
         return client.create(filing.title, body, filing.labels, filing.tracker.issue_type)
@@ -125,18 +130,13 @@ def _create(client: Client, filing: Filing) -> Reference:
         raise
 
 
-def _wait(filing: Filing, stage: Stage, error: str) -> None:
-    wait = timedelta(minutes=min(2 ** min(filing.attempts, 10), LONGEST_WAIT_MINUTES))
-    _mine(filing).update(
-        stage=stage, error=error, sent_at=filing.sent_at, next_attempt_at=timezone.now() + wait
-    )
-
-
-def _mine(filing: Filing) -> QuerySet[Filing]:
-    return Filing.objects.filter(pk=filing.pk, attempts=filing.attempts, stage__in=UNDER_WAY)
+def _wait(lease: Lease[Filing], stage: Stage, error: str) -> None:
+    again = timezone.now() + backoff(lease.row.attempts, FIRST_WAIT)
+    lease.update(stage=stage, error=error, sent_at=lease.row.sent_at, next_attempt_at=again)
 
 
 def _finish(filing: Filing, reference: Reference) -> None:
+    """Needs no lease: the ticket exists, so it is linked whoever has the filing now."""
     project = filing.tracker.project
     with project.locked():
         ticket = ticket_for(project, reference)
@@ -145,5 +145,7 @@ def _finish(filing: Filing, reference: Reference) -> None:
         note = "was filed automatically" if filing.night else "was filed from here"
         add_link(ticket, Lineage(project), filing.signature_id, filing.test_id, filing.created_by, note)
         refresh_tickets(project, [ticket])
-        Filing.objects.filter(pk=filing.pk).update(stage=Stage.FILED, ticket=ticket, error="")
+        Filing.objects.filter(pk=filing.pk).update(
+            stage=Stage.FILED, ticket=ticket, error="", next_attempt_at=None
+        )
         sync_soon(filing.tracker_id)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from triage.lib.errors import BadInput
 from triage.lib.remote import FinalError, RemoteError, TemporaryError
+from triage.models.jobs import Lease, leased
 from triage.tickets.automatic import file_newly_broken
 from triage.tickets.catalogue import rename, ticket_for
 from triage.tickets.comments import keep_comments
@@ -19,33 +20,30 @@ from triage.tickets.trackers import Client, RemoteTicket
 
 INTERVAL = timedelta(minutes=15)
 RETRY = timedelta(minutes=2)
-LEASE = timedelta(minutes=20)
 MAX_LISTED = 5_000
 # Tickets that the listing leaves out cost a request each. The longest unread go first.
 MAX_READS = 200
 
 
 def sync_tracker(tracker: Tracker) -> bool:
-    """False if another process is at it, or its rate limit has not passed. Errors stay on the tracker."""
+    """False if it is already being synced, or is rate-limited. Errors are saved on the tracker."""
     now = timezone.now()
-    row = Tracker.objects.filter(pk=tracker.pk)
-    free = row.filter(leased_until__lte=now, paused_until__lte=now)
-    if not free.update(leased_until=now + LEASE, next_sync_at=now + INTERVAL):
-        return False
-    try:
-        _sync(tracker)
-        row.update(error="", synced_at=timezone.now())
-    except (RemoteError, BadInput) as error:
-        row.update(error=str(error))
-        if isinstance(error, TemporaryError):
-            row.update(next_sync_at=tracker.pause_for(error) or timezone.now() + RETRY)
-    finally:
-        row.update(leased_until=now)
+    ready = Tracker.objects.filter(paused_until__lte=now)
+    with leased(ready, tracker.pk, next_sync_at=now + INTERVAL) as lease:
+        if not lease:
+            return False
+        try:
+            _sync(tracker, lease)
+            lease.update(error="", synced_at=timezone.now())
+        except TemporaryError as error:
+            lease.update(error=str(error), next_sync_at=tracker.pause_for(error) or timezone.now() + RETRY)
+        except (RemoteError, BadInput) as error:
+            lease.update(error=str(error))
     tracker.refresh_from_db()
     return True
 
 
-def _sync(tracker: Tracker) -> None:
+def _sync(tracker: Tracker, lease: Lease[Tracker]) -> None:
     client = tracker.client()
     skipped = {ticket.pk for ticket, _ in tickets_in_skip_reasons(tracker.project)}
     try:
@@ -59,10 +57,10 @@ def _sync(tracker: Tracker) -> None:
         _read_singly(tracker, client, skipped, listed)
     finally:
         discover(tracker.project)
-    if tracker.files_broken:
+    if tracker.files_broken and lease.renew():
         file_newly_broken(tracker)
     if tracker.keeps_comment:
-        keep_comments(tracker, client)
+        keep_comments(tracker, client, lease)
 
 
 def _read_listing(tracker: Tracker, client: Client) -> set[int]:

@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from ingest.models import SourceBuild
 from ingest.sources import background
-from ingest.sources.leases import LEASE
 from tests.ingest.servers.stand_ins import Case
 from tests.loopback import Reply
 from triage.models import Run
@@ -55,8 +54,8 @@ def test_a_lost_message_is_sent_again_and_a_doubled_one_does_nothing(ci, polled,
     assert len(ci.requests) == 1
 
 
-def test_a_dead_workers_build_is_taken_up_when_its_lease_ends(polled, messages):
-    SourceBuild.objects.update(leased_until=timezone.now() + LEASE)
+def test_a_dead_workers_build_is_taken_up_when_its_lease_ends(polled, messages, settings):
+    SourceBuild.objects.update(leased_until=timezone.now() + settings.LEASE)
     background.load_if_due(messages[0][1])
     assert not Run.objects.exists()
     with later(minutes=1):

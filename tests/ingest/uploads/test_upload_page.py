@@ -5,11 +5,12 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from ingest.models import Upload
-from ingest.uploads.processing import LEASE, process_upload
+from ingest.uploads.processing import process_upload
 from ingest.uploads.views import SMALL_UPLOAD_BYTES
 from tests.browsing import set_up_first_admin
 from tests.ingest.uploads.samples import REPORT, cut_off_report, report
 from triage.models import Project, Role
+from triage.models.jobs import claim
 
 LARGE_REPORT = REPORT + b" " * SMALL_UPLOAD_BYTES
 
@@ -35,15 +36,15 @@ def test_no_file_is_a_form_error(admin_client):
     assert "This field is required" in admin_client.post("/upload/", {"project_name": "new"}).text
 
 
-def test_an_upload_whose_worker_died_is_taken_up_again(admin_client):
+def test_an_upload_whose_worker_died_is_taken_up_again(admin_client, settings):
     page = admin_client.post(
         "/upload/", {"project_name": "new", "results": [report(contents=LARGE_REPORT)]}, follow=True
     )
     assert "Waiting for a worker" in page.text
-    upload = Upload.objects.claim(Upload.objects.get().pk, LEASE)
+    upload = claim(Upload.objects.all(), Upload.objects.get().pk).row
     process_upload(upload.pk)
     assert not Project.objects.exists()
-    with time_machine.travel(timezone.now() + LEASE + timedelta(seconds=1)):
+    with time_machine.travel(timezone.now() + settings.LEASE + timedelta(seconds=1)):
         process_upload(upload.pk)
     assert Project.objects.get().runs.count() == 1
 

@@ -1,13 +1,15 @@
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 
 from tests.histories import store_history
 from tests.triage.reports.arrangements import DUE, NIGHTS, WEEK, ending, subscribe, tick
 from tests.triage.tickets.arrangements import night
 from triage.models import Role
+from triage.models.jobs import claim
 from triage.reports import delivery, queueing
-from triage.reports.delivery import LEASE, deliver
+from triage.reports.delivery import deliver
 from triage.reports.models import Mail, Report, Subscription
 from triage.reports.refusals import MOST_ATTEMPTS
 
@@ -40,7 +42,7 @@ def test_two_schedulers_that_read_the_same_row_queue_one_mail(subscription):
 
 def test_a_redelivered_task_sends_nothing(subscription, smtp, clock):
     tick()
-    clock.shift(2 * LEASE)
+    clock.shift(2 * settings.LEASE)
     assert deliver(Mail.objects.get().pk) is None
     assert len(smtp.messages) == 1
 
@@ -78,18 +80,18 @@ def test_a_site_that_was_down_sends_the_latest_week_that_it_missed(subscription,
 
 def test_a_worker_that_died_loses_nothing(subscription, smtp, clock):
     queueing.queue_due(Subscription.objects.all())
-    Mail.objects.claim(Mail.objects.get().pk, LEASE)
+    claim(Mail.objects.all(), Mail.objects.get().pk)
     tick()
     assert smtp.messages == []
-    clock.shift(LEASE)
+    clock.shift(settings.LEASE)
     tick()
     assert len(smtp.messages) == 1
 
 
 def test_a_worker_that_outlasted_its_lease_leaves_the_mail_to_the_next(subscription, smtp, clock):
     queueing.queue_due(Subscription.objects.all())
-    slow = Mail.objects.claim(Mail.objects.get().pk, LEASE)
-    clock.shift(LEASE)
+    slow = claim(Mail.objects.all(), Mail.objects.get().pk)
+    clock.shift(settings.LEASE)
     tick()
     delivery._attempt(slow, subscription.scope)
     assert len(smtp.messages) == 1

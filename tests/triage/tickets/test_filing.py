@@ -18,11 +18,12 @@ from tests.triage.tickets.arrangements import (
     signature_of,
     sync,
 )
+from triage.models.jobs import claim
 from triage.tickets.drafts.compose import Draft, compose
 from triage.tickets.drafts.markup import MARKDOWN
 from triage.tickets.drafts.template import TicketTemplate
 from triage.tickets.evidence import gather, likely_duplicates, scope_of
-from triage.tickets.filing import cancel, request_filing, send_again, send_filing
+from triage.tickets.filing import _send, cancel, request_filing, send_again, send_filing
 from triage.tickets.linking import link_ticket
 from triage.tickets.models import Filing, Tracker
 
@@ -151,6 +152,14 @@ def test_a_refusal_gives_the_trackers_reason_and_keeps_the_text(project, jira, a
     filing = ask(connect(project, jira, issue_type="Defect"))
     assert (send_when_due(filing), filing.body) == ("refused", DRAFT.body)
     assert "Specify a valid issue type" in filing.error
+
+
+def test_a_filing_that_is_cancelled_after_a_worker_took_it_is_not_sent(project, github, ask):
+    filing = ask(connect(project, github))
+    lease = claim(Filing.objects.all(), filing.pk)
+    cancel(filing)
+    _send(lease)
+    assert (Filing.objects.get().stage, github.writes) == ("cancelled", [])
 
 
 def test_a_cancelled_filing_is_not_sent(project, github, ask):

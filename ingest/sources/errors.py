@@ -11,10 +11,10 @@ from django.utils import timezone
 from ingest.models import Source
 from triage.lib.errors import BadInput
 from triage.lib.remote import FinalError, RemoteError, TemporaryError
+from triage.models.jobs import backoff
 from triage.record.text import storable
 
-FIRST_WAIT = 5  # seconds
-LONGEST_WAIT = 3600
+FIRST_WAIT = timedelta(seconds=5)
 LONGEST_RETRY_AFTER = 24 * 3600
 # A final error is looked at again now and then, since a fix on the server's side is not announced.
 AFTER_FINAL_ERROR = timedelta(hours=6)
@@ -25,8 +25,7 @@ logger = logging.getLogger(__name__)
 def next_attempt(error: RemoteError, tries: int, now: datetime) -> datetime:
     if not isinstance(error, TemporaryError):
         return now + AFTER_FINAL_ERROR
-    backoff = min(FIRST_WAIT * 2 ** min(max(tries - 1, 0), 20), LONGEST_WAIT)
-    return now + timedelta(seconds=max(backoff, wait_asked_for(error)))
+    return now + max(backoff(tries, FIRST_WAIT), timedelta(seconds=wait_asked_for(error)))
 
 
 def wait_asked_for(error: RemoteError) -> float:
