@@ -1,58 +1,75 @@
-"""Who owns which tests. Patterns ignore letter case, and a renamed test keeps its former name's owners."""
+"""Who owns which tests. Patterns ignore letter case, and a renamed test keeps its former name's owners.
 
+Patterns are matched in Python, because SQLite and PostgreSQL disagree on the case of letters beyond ASCII.
+"""
+
+import fnmatch
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from django.contrib.auth.models import User
-from django.db.models import Count, F, Lookup, Q, QuerySet, Value
+from django.db.models import Q, QuerySet
 
 from triage.models import Owner, Project, Role, Test
+from triage.models.bulk import id_list
 from triage.models.projects import Visitor
 
 
+@dataclass
+class Ownership:
+    """What one user owns in a project. It caches what it reads, so keep one for a whole page or report."""
+
+    project: Project
+    user_id: int | None
+
+    @property
+    def tests(self) -> QuerySet[Test]:
+        return self.project.tests.filter(pk__in=id_list(self._test_ids))
+
+    @cached_property
+    def failure_filter(self) -> Q:
+        """A failure of the run has no test, so it belongs to those who own its whole suite."""
+        suites = self.project.failures.filter(test=None).values_list("suite", flat=True).distinct()
+        owned = [suite for suite in suites if self.includes(None, suite)]
+        return Q(test__in=id_list(self._test_ids)) | Q(test=None, suite__in=owned)
+
+    def includes(self, test_id: int | None, suite: str) -> bool:
+        """Whether `failure_filter` would keep a failure of this test or, with no test, of this suite."""
+        if test_id:
+            return test_id in self._test_ids
+        return any(_covers(owner, suite, "") for owner in self._owners)
+
+    @cached_property
+    def _owners(self) -> list[Owner]:
+        return list(self.project.owners.filter(user=self.user_id)) if self.user_id else []
+
+    @cached_property
+    def _test_ids(self) -> set[int]:
+        names = _names(self.project.tests.all()) if self._owners else []
+        return {pk for owner in self._owners for pk, suite, name in names if _covers(owner, suite, name)}
+
+
 def owned_by(project: Project, user: Visitor) -> QuerySet[Test]:
-    return tests_matching(project, project.owners.filter(user=user.pk) if user.pk else [])
-
-
-def tests_matching(project: Project, owners: Iterable[Owner]) -> QuerySet[Test]:
-    conditions = [_condition(owner) for owner in owners]
-    if not conditions:
-        return project.tests.none()
-    matching = Q(*conditions, _connector=Q.OR)
-    renamed = project.tests.filter(matching, merged_into__isnull=False).values("merged_into")
-    return project.tests.filter(matching | Q(pk__in=renamed), merged_into=None)
+    return Ownership(project, user.pk).tests
 
 
 def owners_of(project: Project, tests: Iterable[Test]) -> dict[int, list[User]]:
     """Each test's owners, by its id. Takes at most two queries."""
     owners = list(project.owners.select_related("user"))
-    names = defaultdict(list)
-    if owners:
-        for former in project.tests.filter(merged_into__isnull=False):
-            names[former.merged_into_id].append(former)
-
-    def owners_of_one(test: Test) -> list[User]:
-        known_as = [test, *names[test.pk]]
-        found = {each.user for each in owners if any(covers(each, t.suite, t.name) for t in known_as)}
-        return sorted(found, key=User.get_username)
-
-    return {test.pk: owners_of_one(test) for test in tests}
+    names = {test.pk: [(test.suite, test.name)] for test in tests}
+    for pk, suite, name in _names(project.tests.exclude(merged_into=None)) if owners else []:
+        if pk in names:
+            names[pk].append((suite, name))
+    found = {pk: {each.user for each in owners for name in names[pk] if _covers(each, *name)} for pk in names}
+    return {pk: sorted(users, key=User.get_username) for pk, users in found.items()}
 
 
 def count_covered(project: Project, owners: Sequence[Owner]) -> list[tuple[Owner, int]]:
-    """How many tests each one's patterns match, so that a slip in one shows."""
-    counts = project.tests.aggregate(
-        **{f"n{each.pk}": Count("pk", filter=_condition(each)) for each in owners}
-    )
-    return [(owner, counts[f"n{owner.pk}"]) for owner in owners]
-
-
-def covers(owner: Owner, suite: str, name: str = "") -> bool:
-    """With no `name`, whether the whole suite is theirs."""
-    return _matches(owner.suite, suite) and _matches(owner.name, name)
+    """How many test names each owner's patterns match, so that a mistyped pattern stands out."""
+    names = _names(project.tests.all())
+    return [(owner, sum(_covers(owner, suite, name) for _, suite, name in names)) for owner in owners]
 
 
 def maintainers_of(project: Project) -> QuerySet[User]:
@@ -61,21 +78,21 @@ def maintainers_of(project: Project) -> QuerySet[User]:
     return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True).order_by("username")
 
 
+def _names(tests: QuerySet[Test]) -> list[tuple[int, str, str]]:
+    """Id, suite and name. A renamed test's former name comes with the id of its present one."""
+    rows = tests.values_list("pk", "merged_into", "suite", "name")
+    return [(merged_into or pk, suite, name) for pk, merged_into, suite, name in rows]
+
+
+def _covers(owner: Owner, suite: str, name: str) -> bool:
+    return _matches(owner.suite, suite) and _matches(owner.name, name)
+
+
 def _matches(pattern: str, text: str) -> bool:
-    # Brackets and question marks are common in the names of parametrised tests, so they are no wildcards.
-    return fnmatchcase(text.lower(), re.sub(r"[\[?]", r"[\g<0>]", pattern.lower() or "*"))
+    return not pattern or _compiled(pattern).match(text.casefold()) is not None
 
 
-def _condition(owner: Owner) -> Q:
-    return Q(_like("suite", owner.suite), _like("name", owner.name))
-
-
-def _like(field: str, pattern: str) -> Lookup:
-    return _Like(F(field), Value(re.sub(r"[!%_]", r"!\g<0>", pattern or "*").replace("*", "%")))
-
-
-class _Like(Lookup):
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        text, text_parameters = self.process_lhs(compiler, connection)
-        pattern, pattern_parameters = self.process_rhs(compiler, connection)
-        return f"LOWER({text}) LIKE LOWER({pattern}) ESCAPE '!'", [*text_parameters, *pattern_parameters]
+@lru_cache(maxsize=1000)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    # Only `*` is a wildcard: brackets and question marks are common in the names of parametrised tests.
+    return re.compile(fnmatch.translate(re.sub(r"[\[?]", r"[\g<0>]", pattern.casefold())))

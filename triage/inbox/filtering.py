@@ -6,9 +6,9 @@ from functools import cached_property
 
 from django.db.models import Q, QuerySet
 
-from triage.decisions.owners import covers, tests_matching
+from triage.decisions.owners import Ownership
 from triage.inbox.rows import InboxRow
-from triage.models import Failure, Owner, Project
+from triage.models import Failure, Project
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Filters:
             named = Q(test__name__icontains=word) | Q(suite__icontains=word)
             failures = failures.filter(named | Q(signature__title__icontains=word))
         if self.user_id:
-            failures = failures.filter(test__in=tests_matching(self.project, self._owners))
+            failures = failures.filter(self._owned.failure_filter)
         return failures
 
     def _has_category(self, row: InboxRow) -> bool:
@@ -51,18 +51,8 @@ class Filters:
         assignment = row.decisions.assignment
         if not self.user_id or row.outage or (assignment and assignment.user_id == self.user_id):
             return True
-        return any(
-            each.test_id in self._test_ids if each.test_id else self._owns_suite(each.suite)
-            for each in row.affected
-        )
-
-    def _owns_suite(self, suite: str) -> bool:
-        return any(covers(owner, suite) for owner in self._owners)
+        return any(self._owned.includes(each.test_id, each.suite) for each in row.affected)
 
     @cached_property
-    def _owners(self) -> list[Owner]:
-        return list(Owner.objects.filter(project=self.project, user=self.user_id))
-
-    @cached_property
-    def _test_ids(self) -> set[int]:
-        return set(tests_matching(self.project, self._owners).values_list("pk", flat=True))
+    def _owned(self) -> Ownership:
+        return Ownership(self.project, self.user_id)

@@ -24,6 +24,11 @@ def plain_list(batch: Sequence[int | str]) -> RawSQL:
     return RawSQL(", ".join(["%s"] * len(batch)), batch)
 
 
+def id_list(ids: Iterable[int]) -> RawSQL:
+    """For an `__in` filter on any number of ids. They go into the SQL itself, so no limit applies."""
+    return RawSQL(", ".join(f"{pk:d}" for pk in ids) or "0", [])
+
+
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Several times faster than `bulk_create`. It applies no defaults, and takes only plain values."""
     rows = list(rows)  # they may come from a query, and the connection does one thing at a time

@@ -7,7 +7,7 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from triage.decisions.owners import covers, owned_by
+from triage.decisions.owners import Ownership
 from triage.lib.wording import some_of
 from triage.models import Failure, Project, Series, SuiteNight, Test
 from triage.reports.weeks import Week
@@ -40,7 +40,7 @@ class Scope:
     @cached_property
     def tests(self) -> QuerySet[Test]:
         if self.owner:
-            return owned_by(self.project, self.owner)
+            return self._owned.tests
         return self.project.tests.filter(suite__in=self.suites) if self.suites else self.project.tests.all()
 
     @property
@@ -55,15 +55,15 @@ class Scope:
             return rows.filter(suite__in=self.tests.values("suite"))
         return rows.filter(suite__in=self.suites) if self.suites else rows
 
-    def narrow(self, week: Week) -> Q:
-        """A condition on failures. A failure of the run belongs to those who own its whole suite."""
-        if not self.owner:
-            return Q(suite__in=self.suites) if self.suites else Q()
-        patterns = list(self.project.owners.filter(user=self.owner))
-        of_runs = self.project.failures.filter(night__range=week.bounds, test=None)
-        suites = set(of_runs.values_list("suite", flat=True))
-        owned = [suite for suite in suites if any(covers(pattern, suite) for pattern in patterns)]
-        return Q(test__in=self.tests) | Q(test=None, suite__in=owned)
+    @property
+    def failure_filter(self) -> Q:
+        if self.owner:
+            return self._owned.failure_filter
+        return Q(suite__in=self.suites) if self.suites else Q()
 
     def failures(self, week: Week) -> QuerySet[Failure]:
-        return self.project.failures.listed().filter(self.narrow(week), night__range=week.bounds)
+        return self.project.failures.listed().filter(self.failure_filter, night__range=week.bounds)
+
+    @cached_property
+    def _owned(self) -> Ownership:
+        return Ownership(self.project, self.owner.pk if self.owner else None)

@@ -72,7 +72,7 @@ def without_ticket(scope: Scope, week: Week, coverage: Coverage) -> tuple[Sectio
 
 
 def findings(scope: Scope, week: Week) -> list[Section]:
-    narrow = scope.narrow(week)
+    narrow = scope.failure_filter
     sections = []
     for category, find, route in FINDINGS:
         found = find(scope.project, week.first, week.last, narrow)
