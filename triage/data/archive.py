@@ -20,7 +20,7 @@ FORMAT = "flake-triage backup 1"
 
 
 def models_after(migrations: Iterable[tuple[str, str]]) -> dict[str, type[Model]]:
-    """Every table's model as these migrations left it, whatever today's code says."""
+    """Each table's model as of these migrations, which may be older than the present code."""
     loader = MigrationLoader(None)
     applied = sorted(migrations)
     if unknown := [".".join(each) for each in applied if each not in loader.graph.nodes]:

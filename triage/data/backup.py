@@ -37,14 +37,14 @@ def write_backup(out: IO[bytes]) -> int:
                         file=lines,
                     )
                     count += len(batch)
-            # An error also closes the gzip stream properly, so only this line shows that it is whole.
+            # The gzip stream is closed properly even after an error, so this line marks a complete backup.
             print(json.dumps({"total": count}), file=lines)
     return count
 
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """A transaction that sees no later write, and holds up no writer."""
+    """A transaction that does not see later writes, and does not block writers."""
     with connection.cursor() as cursor:
         cursor.execute(
             "BEGIN ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else "BEGIN"

@@ -7,7 +7,7 @@ from triage.lib.errors import BadInput
 
 
 class BackupCommand(BaseCommand):
-    """Unlike other commands it does not migrate first: a backup before an upgrade must not be the upgrade."""
+    """Unlike other commands it does not migrate first, so that a backup can be made before an upgrade."""
 
     requires_system_checks: list[str] = []
 

@@ -23,7 +23,7 @@ def _rows(project: Project) -> Iterator[dict[str, Any]]:
         # Two CI servers may give the same id, and the file has no column for the server.
         run_id = f"{run.ci_id}@{run.origin}" if (run.variant_id, run.ci_id) in taken else run.ci_id
         taken.add((run.variant_id, run_id))
-        # Its night goes by when it was queued.
+        # The queue time decides a run's night, so it is exported as the start.
         start = min(run.queued_at or run.started_at, run.started_at).astimezone(project.zone).isoformat()
         for suite, test, outcome, duration, text in _attempts(run):
             message = (text or "").removesuffix(DROPPED_NOTE)
@@ -33,7 +33,7 @@ def _rows(project: Project) -> Iterator[dict[str, Any]]:
 
 
 def _attempts(run: Run) -> Iterator[tuple[Any, ...]]:
-    """A renamed test goes under its present name, where it is counted."""
+    """A renamed test is exported under its present name."""
     retried = defaultdict(list)
     for test_id, *attempt in run.attempts.values_list("test", *_ATTEMPT):
         retried[test_id].append(attempt)
@@ -41,7 +41,7 @@ def _attempts(run: Run) -> Iterator[tuple[Any, ...]]:
     results = list(run.results.order_by("pk").values_list("test", "series", *names, *_ATTEMPT))
     sharing = Counter(series_id for _, series_id, *_ in results)
     for test_id, series_id, *cells in results:
-        # Where both names ran, one name would turn their two results into a retry.
+        # If both names are in this run, each keeps its own, or they would be read back as a retry.
         name = cells[:2] if sharing[series_id] > 1 else cells[2:4]
         for attempt in retried.get(test_id, [cells[4:]]):
             yield *name, *attempt
@@ -50,6 +50,6 @@ def _attempts(run: Run) -> Iterator[tuple[Any, ...]]:
 
 
 def _guarded(cell: Any) -> Any:
-    """The reader takes one apostrophe off `'=…`, so text that really starts that way needs another."""
+    """Importing strips one apostrophe from `'=…`, so text that really starts like that gets a second."""
     looks_guarded = isinstance(cell, str) and cell.startswith("'")
     return f"'{cell}" if looks_guarded and cell.lstrip("'").startswith(FORMULA_STARTS) else cell

@@ -1,4 +1,4 @@
-"""Puts old messages through today's classifier. After an upgrade, workers do so without being asked."""
+"""Classifies stored messages again with the present rules. Workers do this after an upgrade."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def run_reclassification(pk: int) -> None:
 
 
 def reclassify_messages(project: Project, progress: Progress = no_progress) -> None:
-    """Each batch is stored whole, so a worker that is killed loses only the one in hand."""
+    """Each batch is its own transaction, so a killed worker loses at most one."""
     by_key = defaultdict(list)
     for pk, key in _outdated(project).values_list("pk", "signature_key"):
         by_key[key].append(pk)
@@ -60,7 +60,7 @@ def _outdated(project: Project) -> QuerySet[Message]:
 
 
 def _batches(groups: list[list[int]]) -> Iterator[list[int]]:
-    """A signature's messages stay together, as where it goes depends on all of them."""
+    """Keeps a signature's messages in one batch, because its new key depends on all of them."""
     batch: list[int] = []
     for group in groups:
         batch += group
@@ -84,7 +84,7 @@ def _reclassify(project: Project, message_ids: list[int], upgrade: SignatureUpgr
             for ids in in_batches(message_ids)  # again, as another process may have done some meanwhile
             for pk, old_key in _outdated(project).filter(pk__in=ids).values_list("pk", "signature_key")
         ]
-        upgrade.hand_on(rekeyed)
+        upgrade.rekey(rekeyed)
         for each in rekeyed:
             Message.objects.filter(pk=each.message_id).update(**fields[each.message_id])
         for ids in in_batches(message_ids):

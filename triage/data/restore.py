@@ -1,4 +1,4 @@
-"""Loads a backup into the tables of its own release, and then migrates them to this one's."""
+"""Loads a backup into the schema that it was made with, and then migrates to the present one."""
 
 import gzip
 import json
@@ -70,7 +70,7 @@ def _recreate_tables(migrations: list[tuple[str, str]]) -> None:
                 editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
             recorder.flush()
     executor = MigrationExecutor(connection)
-    # A target that another one has already passed would mean going back to it.
+    # Only the latest migrations are targets, because naming an earlier one would migrate backwards.
     passed = {parent.key for each in migrations for parent in executor.loader.graph.node_map[each].parents}
     executor.migrate([each for each in migrations if each not in passed])
 
@@ -102,7 +102,7 @@ def _insert(model: type[Model], names: list[str], rows: list[list[Any]]) -> None
 
 
 def _is_plain(field: Field) -> bool:
-    """Numbers and text go in as JSON gave them, which saves most of the time."""
+    """Numbers and text need no conversion from JSON, and skipping it saves most of the time."""
     kind = field.get_internal_type()
     return kind.endswith(
         ("IntegerField", "AutoField", "TextField", "FloatField", "BooleanField", "ForeignKey")

@@ -1,4 +1,4 @@
-"""Cuts old logs down to their errors. What was made of the full log stays as it is."""
+"""Cuts old logs down to their errors. Their categories, facts and signatures do not change."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ def drop_old_logs(project: Project) -> None:
 
 
 def shortened(message: Message, matchers: list[Matcher]) -> str | None:
-    """The error, and the lines that rules and splits go by. None if only the whole log gives their result."""
+    """The error, plus the lines that rules and splits depend on. None if the log must stay whole."""
     matched = _matched_lines(message.text, matchers)
     short = copy(message)
     short.text = message.excerpt
@@ -57,17 +57,17 @@ def fields_without_logs(
 ) -> dict[int, dict[str, Any]]:
     """New fields for the messages that could not be `reclassified`, as their logs are gone.
 
-    They keep their labels, and their signature follows those of its messages that are still whole.
+    Each keeps its label, and takes the new key that most whole messages of its signature got.
     """
-    heirs: dict[str, Counter[str]] = defaultdict(Counter)
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
     dropped = []
     for ids in in_batches(message_ids):
         for pk, key, title in Message.objects.filter(pk__in=ids).values_list("pk", "signature_key", "title"):
             if pk in reclassified:
-                heirs[key][reclassified[pk]["signature_key"]] += 1
+                votes[key][reclassified[pk]["signature_key"]] += 1
             else:
                 dropped.append((pk, key, title))
-    new_keys = {key: max(sorted(counts), key=counts.__getitem__) for key, counts in heirs.items()}
+    new_keys = {key: max(sorted(counts), key=counts.__getitem__) for key, counts in votes.items()}
     return {
         pk: {"signature_key": new_keys.get(key, key), "title": title, "rules_version": RULES_VERSION}
         for pk, key, title in dropped
@@ -78,9 +78,7 @@ def _old_logs(project: Project, cutoff: date) -> list[int]:
     whole = project.messages.filter(log_dropped=False).alias(length=Length("text"))
     ids = set(whole.filter(length__gt=Length("excerpt") + len(DROPPED_NOTE)).values_list("pk", flat=True))
     recent = Q(run__night__gte=cutoff)
-    recent_or_skipped = recent | Q(
-        outcome=Outcome.SKIPPED
-    )  # a skip's reason is no log, and may name a ticket
+    recent_or_skipped = recent | Q(outcome=Outcome.SKIPPED)  # a skip's reason may name a ticket
     for uses in (
         Result.objects.filter(recent_or_skipped),
         Attempt.objects.filter(recent_or_skipped),

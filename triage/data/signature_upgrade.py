@@ -1,7 +1,7 @@
-"""Hands signatures on when a later classifier gives their messages other keys.
+"""Updates signatures when a newer classifier gives their messages other keys.
 
-A signature keeps its row, and so every decision about it, under the key that most of its failures get. Its
-old key stays behind as a merged signature, so that addresses and scripts keep working.
+A signature takes the key that most of its failures get, and so keeps its row and every decision about it.
+Its old key becomes a signature that is merged into it, so that addresses and scripts keep working.
 """
 
 from collections import Counter, defaultdict
@@ -38,69 +38,71 @@ class SignatureUpgrade:
     def size(self, key: str) -> int:
         return self._sizes[key]
 
-    def hand_on(self, messages: Iterable[Rekeyed]) -> None:
-        """Gives messages their new keys. Pass all of an old key's together."""
+    def rekey(self, messages: Iterable[Rekeyed]) -> None:
+        """Gives messages their new keys. Pass all the messages of an old key in one call."""
         require_lock(self._project.pk)
-        heirs: dict[str, dict[str, list[Rekeyed]]] = defaultdict(lambda: defaultdict(list))
+        changed: dict[str, dict[str, list[Rekeyed]]] = defaultdict(lambda: defaultdict(list))
         for message in messages:
             if message.new_key != message.old_key:
-                heirs[message.old_key][message.new_key].append(message)
-        for old_key in sorted(heirs, key=lambda key: (-self._sizes[key], key)):
-            self._regroup(old_key, heirs[old_key])
-        if heirs:
+                changed[message.old_key][message.new_key].append(message)
+        for old_key in sorted(changed, key=lambda key: (-self._sizes[key], key)):
+            self._regroup(old_key, changed[old_key])
+        if changed:
             settle_merges(self._project)
 
-    def _regroup(self, old_key: str, heirs: dict[str, list[Rekeyed]]) -> None:
-        shares = {key: sum(self._weights.get(each.message_id, 0) for each in heirs[key]) for key in heirs}
+    def _regroup(self, old_key: str, groups: dict[str, list[Rekeyed]]) -> None:
+        shares = {key: sum(self._weights.get(each.message_id, 0) for each in groups[key]) for key in groups}
         self._sizes[old_key] -= sum(shares.values())
-        signature = self._holder(old_key)
-        largest_first = sorted(heirs, key=lambda key: (-shares[key], key))
-        # Where some of its failures keep the old key, the signature stays with those.
+        signature = self._with_key(old_key)
+        largest_first = sorted(groups, key=lambda key: (-shares[key], key))
+        # If some failures keep the old key, so does the signature.
         main = largest_first[0] if self._sizes[old_key] <= 0 else None
         for key in largest_first:
             if signature and key == main:
-                self._succeed(signature, heirs[key], shares[key])
+                self._change_key(signature, groups[key], shares[key])
             elif signature and shares[key]:
-                self._divide(signature, heirs[key])
+                self._split_off(signature, groups[key])
             self._sizes[key] += shares[key]
-            update_rows(Message, ["signature_key"], [(key, each.message_id) for each in heirs[key]])
+            update_rows(Message, ["signature_key"], [(key, each.message_id) for each in groups[key]])
 
-    def _succeed(self, signature: Signature, messages: list[Rekeyed], size: int) -> None:
+    def _change_key(self, signature: Signature, messages: list[Rekeyed], size: int) -> None:
         _, old_key, key, title = messages[0]
-        holder = self._holder(key)
-        if holder and self._sizes[key] > size:
-            _remember(signature, [each.message_id for each in messages])
-            _set(holder, replaced_by=None)
-            _set(signature, replaced_by=holder)
+        existing = self._with_key(key)
+        if existing and self._sizes[key] > size:
+            _note_moves(signature, [each.message_id for each in messages])
+            _set(existing, replaced_by=None)
+            _set(signature, replaced_by=existing)
             return
-        if holder:
-            relabel_family(holder.current())
-            _remember(holder, self._project.messages.filter(signature_key=key).values_list("pk", flat=True))
-            _set(holder, key="")  # the two swap keys, which are unique
+        if existing:
+            relabel_family(existing.current())
+            _note_moves(
+                existing, self._project.messages.filter(signature_key=key).values_list("pk", flat=True)
+            )
+            _set(existing, key="")  # the two swap keys, which are unique
         _set(signature, key=key, replaced_by=None)
-        if holder:
-            _set(holder, key=old_key, replaced_by=signature)
+        if existing:
+            _set(existing, key=old_key, replaced_by=signature)
         else:
-            _beside(signature, key=old_key, replaced_by=signature)
+            _create_like(signature, key=old_key, replaced_by=signature)
         _retitle(signature, title)
 
-    def _divide(self, signature: Signature, messages: list[Rekeyed]) -> None:
+    def _split_off(self, signature: Signature, messages: list[Rekeyed]) -> None:
         _, _, key, title = messages[0]
-        if holder := self._holder(key):
-            # A few strays must not relabel the group that they join, so they keep their corrections alone.
-            _remember(signature, [each.message_id for each in messages])
-            _set(holder, replaced_by=None)
-            bridge = derived_key(signature, key)  # it carries the tickets across
-            if holder != signature and not self._holder(bridge):
-                _beside(signature, key=bridge, split_from=signature, replaced_by=holder)
+        if existing := self._with_key(key):
+            # These messages keep their corrections, but must not relabel the signature that they join.
+            _note_moves(signature, [each.message_id for each in messages])
+            _set(existing, replaced_by=None)
+            bridge = derived_key(signature, key)  # an empty part that passes the tickets on
+            if existing != signature and not self._with_key(bridge):
+                _create_like(signature, key=bridge, split_from=signature, replaced_by=existing)
             return
-        _copy_decisions(signature, _beside(signature, key=key, title=title, split_from=signature))
+        _copy_decisions(signature, _create_like(signature, key=key, title=title, split_from=signature))
 
-    def _holder(self, key: str) -> Signature | None:
+    def _with_key(self, key: str) -> Signature | None:
         return self._project.signatures.filter(key=key).first()
 
 
-def _copy_decisions(signature: Signature, heir: Signature) -> None:
+def _copy_decisions(signature: Signature, part: Signature) -> None:
     """Tickets need no copy, as they follow `split_from`."""
     subject = signature.merged_into_id or signature.pk
     for decision in (
@@ -109,16 +111,16 @@ def _copy_decisions(signature: Signature, heir: Signature) -> None:
         Assignment.objects.about([subject]).last(),
     ):
         if decision:
-            decision.pk, decision.signature = None, heir
+            decision.pk, decision.signature = None, part
             decision.save()
 
 
-def _remember(signature: Signature, message_ids: Iterable[int]) -> None:
+def _note_moves(signature: Signature, message_ids: Iterable[int]) -> None:
     former = {signature.pk, signature.merged_into_id or signature.pk}
     Move.objects.bulk_create(Move(message_id=pk, signature_id=each) for pk in message_ids for each in former)
 
 
-def _beside(signature: Signature, **fields: object) -> Signature:
+def _create_like(signature: Signature, **fields: object) -> Signature:
     same = {name: getattr(signature, name) for name in ("project_id", "title", "category", "cause")}
     return Signature.objects.create(**same | fields)
 

@@ -1,4 +1,4 @@
-"""Joins the history of a renamed or moved test to its present name, and parts them again."""
+"""Merges the history of a renamed or moved test into its present name, and undoes such a merge."""
 
 from difflib import get_close_matches
 
@@ -15,7 +15,7 @@ LIKENESS = 0.7
 
 
 def merge_tests(project: Project, one: Test, other: Test, by: User | None = None) -> tuple[Test, Test]:
-    """Keeps the name that ran last, and returns the former and the kept test. Go subtests go along."""
+    """Keeps the name that ran last, and merges Go subtests too. Returns the former and the kept test."""
     with project.locked():
         one, other = (project.tests.get(pk=each.pk) for each in (one, other))
         one, other = one.merged_into or one, other.merged_into or other
@@ -47,7 +47,7 @@ def unmerge_test(project: Project, former: Test) -> None:
 
 
 def merge_candidates(test: Test, search: str) -> list[Test]:
-    """Those that `search` names. Without it, namesakes in other suites and then like names in its own."""
+    """Tests that match `search`. Without one: the same name in other suites, then similar names."""
     others = test.project.tests.filter(merged_into=None).exclude(pk=test.pk).order_by("name", "suite")
     if search:
         return list(with_nights(others.filter(name__icontains=search))[:MOST_CANDIDATES])

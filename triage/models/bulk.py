@@ -20,7 +20,7 @@ def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 def plain_list(batch: Sequence[int | str]) -> RawSQL:
-    """For an `__in` filter. Django takes longer to prepare each value than the database takes to find it."""
+    """For an `__in` filter. It skips Django's preparation of each value, which is slower than the query."""
     return RawSQL(", ".join(["%s"] * len(batch)), batch)
 
 

@@ -4,7 +4,7 @@ from triage.models.projects import Project
 
 
 class Checkpoint(models.Model):
-    """All that verdicts and outages need to know of a project up to and including one night. Derived."""
+    """The state of verdicts and outages after one night, from which `derive` can resume. Derived."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="checkpoints", db_index=False)
     night = models.DateField()

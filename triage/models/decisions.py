@@ -1,4 +1,4 @@
-"""What maintainers decide in the inbox. A decision on a merged signature holds for the one it joined."""
+"""What maintainers decide in the inbox. A decision on a signature follows it into a merge."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -18,7 +18,7 @@ MAX_PATTERN_LENGTH = 300
 
 class DecisionQuerySet(models.QuerySet):
     def about(self, signature_ids: Sequence[int]) -> Self:
-        """Oldest first, each with `subject`: the id of the signature that it now holds for."""
+        """Oldest first, each with `subject`: the id of the signature that it applies to after merges."""
         decisions = self.annotate(subject=Coalesce("signature__merged_into", "signature"))
         return decisions.filter(subject__in=signature_ids).order_by("created_at", "pk")
 
@@ -38,7 +38,7 @@ class Decision(models.Model):
 class Snooze(Decision):
     signature = models.OneToOneField(Signature, models.CASCADE, related_name="+")
     until = models.DateField(null=True, blank=True, help_text="Leave it empty for “until it gets worse”.")
-    # How things stood, so that "worse" still has a meaning when those nights are long past.
+    # The failure level when it was snoozed, to which "worse" is compared.
     night = models.DateField(editable=False)
     failures_a_night = models.FloatField(editable=False)
     dispersion = models.FloatField(editable=False)
@@ -64,7 +64,7 @@ class Note(Decision):
 
 
 class Owner(models.Model):
-    """Someone owns the tests that match both patterns. An empty one matches all, and `*` any text."""
+    """A user owns the tests that match both patterns. `*` is any text, and an empty pattern matches all."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="owners")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")

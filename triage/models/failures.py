@@ -19,17 +19,17 @@ class Dimension(models.TextChoices):
 
 
 class Signature(models.Model):
-    """One way of failing. People's decisions point at it, so a rebuild never deletes one."""
+    """Failures with the same error. People's decisions point at it, so a rebuild never deletes one."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="signatures", db_index=False)
     key = models.CharField(max_length=100)
-    # Its failures count as the other's. It never points at a merged signature.
+    # The signature that its failures count under. That one is never itself merged.
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="merged")
-    # It is one suite's or one resource's share of a generic signature, or a later classifier divided that.
+    # The signature that it was split from, by an admin (see `part_by`) or by a newer classifier.
     split_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="parts")
     part_by = models.CharField(max_length=10, choices=Dimension, default="")
     part_name = models.TextField(default="")
-    # A later classifier no longer gives its key. It stays, merged, for the links and addresses that name it.
+    # Set when a newer classifier stops giving its key. The row stays so that links and addresses work.
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     # Derived from its failures. With none left, `failure_count` is 0 and the dates are null.
     title = models.TextField()
@@ -56,7 +56,7 @@ class Signature(models.Model):
 
 
 class Outage(models.Model):
-    """One signature striking many tests that had been passing, for one night or several. Derived."""
+    """Many tests that had been passing fail with one signature, for one night or several. Derived."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="outages")
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="outages")
@@ -71,7 +71,7 @@ class Outage(models.Model):
 
 class FailureQuerySet(models.QuerySet["Failure"]):
     def listed(self) -> "FailureQuerySet":
-        """Those to list or total: without Go parents that only their subtests failed."""
+        """The failures for lists and totals. It leaves out Go parents that failed only through a subtest."""
         return self.filter(inherited=False)
 
 
@@ -83,7 +83,7 @@ class Failure(models.Model):
     variant = models.ForeignKey(Variant, related_name="+", **UNCHECKED)
     night = models.DateField()
     suite = models.TextField()
-    # Either the first three or the fourth are set.
+    # A test's failure sets `result`, `test` and `series`. A failure of the run sets `run_failure`.
     result = models.OneToOneField(Result, null=True, related_name="failure", **UNCHECKED)
     test = models.ForeignKey(Test, null=True, related_name="failures", **UNCHECKED)
     series = models.ForeignKey(Series, null=True, related_name="failures", **UNCHECKED)

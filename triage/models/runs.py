@@ -1,4 +1,4 @@
-"""What CI reported. Only triage.record writes these, and it only ever adds to them."""
+"""What CI reported. Only triage.record writes these."""
 
 from typing import Any
 from urllib.parse import quote
@@ -9,8 +9,8 @@ from triage.models.projects import Project, Variant
 from triage.models.tests import Series, Test
 from triage.reported.outcomes import Outcome
 
-# For tables with millions of rows, where each index and constraint slows every insert. The rows go when
-# their run does.
+# A foreign key with no index or constraint, for tables so large that each would slow every insert.
+# Their rows are deleted with their run.
 UNCHECKED: dict[str, Any] = {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": False}
 
 
@@ -21,7 +21,7 @@ class Message(models.Model):
     digest = models.CharField(max_length=32)
     text = models.TextField()
     log_dropped = models.BooleanField(default=False)  # retention has cut the text down to the error
-    # Derived. A Failure has the category and signature that hold after project rules and corrections.
+    # Derived by the built-in rules. A Failure has the final label, after project rules and corrections.
     category = models.CharField(max_length=20)
     cause = models.CharField(max_length=30)
     rule = models.TextField()
@@ -87,7 +87,7 @@ class AttemptFields(models.Model):
     outcome = models.PositiveSmallIntegerField(choices=[(each.value, each.label) for each in Outcome])
     duration = models.FloatField(null=True)
     message = models.ForeignKey(Message, null=True, related_name="+", **UNCHECKED)
-    inherited = models.BooleanField(default=False)  # a Go parent that only its subtest failed
+    inherited = models.BooleanField(default=False)  # a Go parent that failed only through a subtest
     log_url = models.TextField(default="")
 
     class Meta:
@@ -97,7 +97,7 @@ class AttemptFields(models.Model):
 class Result(AttemptFields):
     """One test in one run. Duration and message are the first failed attempt's, if there was one."""
 
-    series = models.ForeignKey(Series, related_name="results", **UNCHECKED)  # where it counts
+    series = models.ForeignKey(Series, related_name="results", **UNCHECKED)  # follows a rename
     night = models.DateField()
 
     class Meta:
@@ -115,7 +115,7 @@ class Result(AttemptFields):
 
 
 class Attempt(AttemptFields):
-    """Kept only for results with several attempts, in the order they ran; a lone one is its Result."""
+    """Stored only for results with several attempts, in the order they ran. Else the Result says it all."""
 
     class Meta:
         ordering = ["pk"]

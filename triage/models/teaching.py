@@ -35,7 +35,7 @@ class Override(models.Model):
         abstract = True
 
 
-class Labelling(Override):
+class LabelOverride(Override):
     category = models.CharField(max_length=20, choices=CATEGORY_CHOICES)
     cause = models.CharField(max_length=30)
 
@@ -43,11 +43,11 @@ class Labelling(Override):
         abstract = True
 
 
-class Correction(Labelling):
-    """Of a whole signature or, with a `ci_id`, of one of its failures."""
+class Correction(LabelOverride):
+    """Relabels a whole signature or, if it has a `ci_id`, one of its failures."""
 
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="corrections")
-    # One failure is named by what CI reported, as its rows go when a scraped run replaces an imported one.
+    # These identify one failure. A key would break when a scraped run replaces the imported one's rows.
     variant = models.ForeignKey(Variant, models.CASCADE, null=True, related_name="+")
     origin = models.TextField(default="")
     ci_id = models.TextField(default="")
@@ -64,7 +64,7 @@ class Correction(Labelling):
         return f"{BY_CORRECTION}{self.pk}"
 
 
-class ProjectRule(Labelling):
+class ProjectRule(LabelOverride):
     class Kind(models.TextChoices):
         TEXT = "text"
         PATTERN = "pattern"
@@ -97,7 +97,7 @@ class Split(Override):
 
 
 class Move(models.Model):
-    """A later classifier took a message out of this signature. It keeps the corrections made until then."""
+    """A newer classifier moved a message out of a signature. Corrections made until then still apply."""
 
     message = models.ForeignKey(Message, models.CASCADE, related_name="+")
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="+")

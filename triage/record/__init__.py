@@ -1,4 +1,4 @@
-"""The one write path: every scraped build, upload and imported file is stored by `record`."""
+"""Every write to what CI reported. Scraped builds, uploads and imported files all go through `record`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,9 +21,9 @@ __all__ = ["Receipt", "record"]
 
 @dataclass
 class Receipt:
-    runs: list[Run] = field(default_factory=list)  # all that the delivery named, changed or not
+    runs: list[Run] = field(default_factory=list)  # every run in the delivery, changed or not
     changed_runs: int = 0
-    results: int = 0  # new, or given new attempts
+    results: int = 0  # results that are new or gained attempts
     run_failures: int = 0
     warnings: list[str] = field(default_factory=list)
 

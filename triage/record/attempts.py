@@ -23,14 +23,14 @@ class AttemptRow(NamedTuple):
 
 
 def in_order(attempts: Sequence[AttemptRow], deliveries: Mapping[int, Delivery]) -> list[AttemptRow]:
-    """In the order they ran, and without those that a later delivery only repeats."""
+    """Sorts attempts into the order they ran, and drops those that a later delivery merely repeats."""
     by_delivery: dict[int, list[AttemptRow]] = defaultdict(list)
     for attempt in attempts:
         by_delivery[attempt.delivery_id].append(attempt)
 
     def place(delivery_id: int) -> tuple[object, ...]:
         delivery = deliveries[delivery_id]
-        # With nothing else to go by, the failure came first: passes are not re-run.
+        # On a tie the failure comes first, because CI does not re-run a test that passed.
         passed = by_delivery[delivery_id][-1].outcome != Outcome.FAILED
         return delivery.ci_attempt, delivery.started_at or UNDATED, passed, delivery.digest
 
@@ -45,7 +45,7 @@ def in_order(attempts: Sequence[AttemptRow], deliveries: Mapping[int, Delivery])
 
 
 def as_result(attempts: Sequence[AttemptRow]) -> AttemptRow:
-    """The first failed attempt, or else the first of the kind that decided, with the outcome of them all."""
+    """The first attempt that decided the result (a failed one, if any), with the overall outcome."""
     outcome = outcome_of([Outcome(attempt.outcome) for attempt in attempts])
     deciding = Outcome.FAILED if outcome == Outcome.PASSED_ON_RETRY else outcome
     return next(each for each in attempts if each.outcome == deciding)._replace(outcome=outcome.value)

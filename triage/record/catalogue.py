@@ -34,7 +34,7 @@ class Catalogue:
         return self._variants[name]
 
     def test_ids(self, names: Iterable[TestName]) -> dict[TestName, int]:
-        """A mapping that has at least these names."""
+        """The id of each named test, which is created if it is new. The mapping may hold other tests too."""
         missing = {
             name: (suite_name(name[0]), storable(name[1])) for name in names if name not in self._test_ids
         }
@@ -50,7 +50,7 @@ class Catalogue:
         return self._test_ids
 
     def series_ids(self, variant_id: int, test_ids: Iterable[int]) -> dict[int, int]:
-        """A mapping from at least these tests to where they count, which for a renamed test is another's."""
+        """The series of each test, by test id. A renamed test gets the series of its present name."""
         known = self._series_ids[variant_id]
         missing = {test_id: self._counted_as[test_id] for test_id in test_ids if test_id not in known}
         if not missing:

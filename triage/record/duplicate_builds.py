@@ -1,7 +1,7 @@
 """A build that is both imported and scraped counts once, whichever comes first.
 
-The server's record is the fuller one, so a test that both have counts under the scraped run, which takes
-the file's log link. Tests are matched by name alone, as the two may spell a suite differently.
+A test that is in both counts under the scraped run, which knows more, and keeps the imported log link.
+Tests are matched by name alone, because the server and the file may spell a suite differently.
 """
 
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from triage.record.text import web_link
 
 
 def leave_out_scraped(project: Project, arrivals: list[IncomingRun]) -> tuple[list[IncomingRun], list[Run]]:
-    """An import without the results that are already scraped, and the runs that have those."""
+    """Returns the import without the results that were already scraped, and the scraped runs."""
     by_key = {key: arrival for arrival in arrivals if (key := arrival.first("build_key"))}
     scraped = [
         run
@@ -54,7 +54,7 @@ def replace_imported(scraped: Run) -> None:
 
 
 def _take_log_links(scraped: Run, links: Mapping[str, str]) -> set[str]:
-    """Gives the scraped results the links that they lack, and returns their tests' names."""
+    """Fills in missing log links, and returns the name of every test in the scraped run."""
     results = list(scraped.results.values_list("pk", "test__name", "log_url"))
     update_rows(
         Result, ["log_url"], [(links[name], pk) for pk, name, url in results if name in links and not url]

@@ -19,11 +19,11 @@ class IncomingRun:
     ci_id: str
     given_start: datetime | None = None  # it overrides the parts' own
     parts: dict[str, ReportedRun] = field(default_factory=dict)  # by the digest of their contents
-    # Quick tests can report the same results night after night, so with no date the rest of a file counts.
+    # Quick tests can report identical results every night, so undated files are compared by all their text.
     fingerprints: set[str] = field(default_factory=set)
 
     def first(self, name: str) -> str:
-        """The first value that any part has for a field, in an order that does not depend on arrival."""
+        """The field's first non-empty value. Parts are sorted, so the order of arrival does not matter."""
         values = (getattr(self.parts[digest], name) for digest in sorted(self.parts))
         return storable(next(filter(None, values), ""))
 
@@ -61,7 +61,7 @@ def identify_runs(
 
 
 def _contents_digest(part: ReportedRun) -> str:
-    # Of what was read rather than of the bytes, so that a zipped or re-saved file is still the same.
+    # Hashes the parsed results, not the bytes, so that a zipped or re-saved file gets the same digest.
     attempts = [
         f"{suite}\x1f{test}\x1f{status}\x1f{duration}\x1f{message}"
         for suite, test, status, duration, message, *_ in part.attempts

@@ -29,7 +29,7 @@ def classified_fields(text: str) -> dict[str, Any]:
 
 
 def has_message(attempt: ReportedAttempt) -> bool:
-    """A failure always has one, if only an empty one, since that is what it is classified by."""
+    """A failure always gets a Message, even an empty one, because its category is stored there."""
     return attempt.status is Status.FAILED or (bool(attempt.message) and attempt.status is not Status.PASSED)
 
 

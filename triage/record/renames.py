@@ -31,7 +31,7 @@ def _move(results: QuerySet[Result], source: Series, test: Test) -> None:
     if results.exists():
         target, _ = test.series.get_or_create(variant_id=source.variant_id, project_id=test.project_id)
         source.variant.nights.filter(date__in=results.values("night")).mark(Staleness.RESULTS)
-        # Pages are read before the next derive, and must not meet a series that is gone.
+        # Failures move now, because pages are read before the next derive and the old series may be gone.
         Failure.objects.filter(result__in=results).update(series=target, test=test)
         results.update(series=target)
     if not source.results.exists():

@@ -42,7 +42,7 @@ def store_runs(
             started_at=timezone.now(),
             start_assumed=True,
         )
-        stored.append(_take_in(project, run, arrival))
+        stored.append(_add_parts(project, run, arrival))
 
     new_runs = Run.objects.bulk_create(each.run for each in stored if not each.run.pk)
     Delivery.objects.bulk_create(delivery for each in stored for delivery, _ in each.new_parts)
@@ -51,14 +51,14 @@ def store_runs(
     return stored
 
 
-def _take_in(project: Project, run: Run, arrival: IncomingRun) -> StoredRun:
+def _add_parts(project: Project, run: Run, arrival: IncomingRun) -> StoredRun:
     earlier = list(run.deliveries.all()) if run.pk else []
     seen = {delivery.digest for delivery in earlier}
     parts = {digest: part for digest, part in arrival.parts.items() if digest not in seen}
     if not parts:
         return StoredRun(run, earlier, [])
 
-    # The earliest start wins, so a re-run keeps the first attempt's whichever arrives first.
+    # The earliest start wins, so a re-run is dated by its first attempt, in any order of arrival.
     start = arrival.given_start or _earliest(*(part.started_at or part.queued_at for part in parts.values()))
     if start and (run.start_assumed or start < run.started_at):
         run.started_at, run.start_assumed = start, False

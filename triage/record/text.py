@@ -1,4 +1,4 @@
-"""Making text fit to store, and naming it by its contents."""
+"""Cleans text for the database, and hashes it."""
 
 import re
 from hashlib import blake2b

@@ -27,7 +27,7 @@ def correct(
     with project.locked():
         label = {"category": category, "cause": cause}
         if failure and not signature and failure.project_id == project.pk:
-            scope = _naming(failure)
+            scope = _identity_of(failure)
             failures = project.failures.filter(pk=failure.pk)
         elif signature and not failure and signature.project_id == project.pk:
             signature = signature.current()
@@ -46,7 +46,7 @@ def correct(
         return correction
 
 
-def _naming(failure: Failure) -> dict[str, Any]:
+def _identity_of(failure: Failure) -> dict[str, Any]:
     run = failure.run
     return {
         "signature_id": failure.signature_id,

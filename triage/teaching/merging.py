@@ -37,13 +37,13 @@ def split(signature: Signature, by: str, user: User = None) -> Split:
             raise BadInput("This signature cannot be split that way. It may be split already.")
         made = Split.objects.create(project=project, signature=signature, by=by, created_by=user)
         settle_merges(project)
-        _hand_down_decisions(signature, by)
+        _copy_decisions_to_parts(signature, by)
         relabel_family(signature)
         return made
 
 
 def shares_of(signature: Signature) -> dict[str, Counter[str]]:
-    """How its latest failures would be divided."""
+    """Counts its latest failures by suite and by resource, to preview a split."""
     latest = signature.failures.listed().order_by("-night", "-pk")[:SAMPLED_FAILURES]
     rows = list(latest.values_list("suite", "message"))
     texts = Message.objects.filter(pk__in={message_id for _, message_id in rows})
@@ -54,8 +54,8 @@ def shares_of(signature: Signature) -> dict[str, Counter[str]]:
     }
 
 
-def _hand_down_decisions(whole: Signature, by: str) -> None:
-    """Each present part gets the assignee, and the snooze at its share of the level. Later ones are news."""
+def _copy_decisions_to_parts(whole: Signature, by: str) -> None:
+    """Existing parts get the assignee, and the snooze scaled to their share. Later parts get neither."""
     decisions = [found for model in (Snooze, Assignment) if (found := model.objects.about([whole.pk]).last())]
     if not decisions:
         return
@@ -63,7 +63,7 @@ def _hand_down_decisions(whole: Signature, by: str) -> None:
     for name in filter(None, shares):
         for decision in map(copy, decisions):
             decision.pk, decision.signature_id = None, grouping.part(whole.pk, by, name)
-            decision.created_at -= timedelta.resolution  # so the whole's own holds if the split is undone
+            decision.created_at -= timedelta.resolution  # so the original wins if the split is undone
             if isinstance(decision, Snooze):
                 decision.failures_a_night *= shares[name] / shares.total()
             type(decision).objects.bulk_create([decision], ignore_conflicts=True)
@@ -101,7 +101,7 @@ def settle_merges(project: Project) -> None:
     for made in Merge.objects.live().filter(project=project).order_by("pk"):
         join(made.signature_id, made.target_id)
     splits = set(Split.objects.live().filter(project=project).values_list("signature", "by"))
-    # A part whose split no longer holds goes back into the whole, and takes its tickets along.
+    # If a split was undone, or its signature was merged away, each part merges back with its tickets.
     for each in signatures:
         whole = each.split_from_id
         holds = whole not in targets and (whole, each.part_by) in splits

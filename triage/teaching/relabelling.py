@@ -11,7 +11,7 @@ from triage.models import Failure, Project, Signature, Staleness
 from triage.models.bulk import in_batches
 from triage.models.locks import require_lock
 
-# More than this would keep someone waiting for their page. Verdicts are replayed from the first night on.
+# Past these limits a worker derives, so the page need not wait. Every later night's results count too.
 FEW_NIGHTS = 45
 FEW_RESULTS = 200_000
 
@@ -25,14 +25,14 @@ def relabel(project: Project, failures: QuerySet[Failure]) -> None:
 
 
 def relabel_family(signature: Signature) -> None:
-    """With its parts, wherever they have been merged to."""
+    """Relabels the failures of a signature and of its parts, even those that were merged elsewhere."""
     family = {each.merged_into_id or each.pk for each in with_parts(signature)}
     for ids in in_batches(family):
         relabel(signature.project, Failure.objects.filter(signature__in=ids))
 
 
 def with_parts(signature: Signature) -> list[Signature]:
-    """The signature and all that an admin ever split off it."""
+    """The signature and every part that was ever split off it, at any depth."""
     family, wholes = [], [signature]
     while wholes:
         family += wholes

@@ -17,7 +17,7 @@ MOST_SHOWN = 25
 
 
 class Relabelling(NamedTuple):
-    """Failures of one signature that would lose their present label."""
+    """Failures of one signature that a new rule would relabel, with their present label."""
 
     signature: Signature
     category: str
@@ -30,7 +30,7 @@ class Relabelling(NamedTuple):
 class Preview:
     changed: int = 0
     already_so: int = 0
-    corrected: int = 0  # to something else, which a rule does not override
+    corrected: int = 0  # matches that keep a correction, which outranks any rule
     signatures: int = 0
     changes: list[Relabelling] = field(default_factory=list)  # the largest
 

@@ -26,7 +26,7 @@ class TitleIndex:
                 self._postings[word].append((index, weight))
 
     def most_like(self, title: str, count: int = 1) -> list[tuple[int, float]]:
-        """Places in `titles`, each with its similarity from 0 to 1. Of equals the earlier comes first."""
+        """Indexes into `titles`, each with a similarity from 0 to 1. Ties go to the earlier title."""
         scores: dict[int, float] = defaultdict(float)
         for word, weight in self._unit_vector(_words(title)).items():
             for index, other in self._postings.get(word, ()):

@@ -1,4 +1,4 @@
-"""Taking any override back. The row stays, with who undid it and when."""
+"""Undoes a correction, rule, merge or split. Its row stays, and records who undid it and when."""
 
 from django.utils import timezone
 

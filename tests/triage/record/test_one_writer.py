@@ -85,7 +85,7 @@ def test_taking_the_lock_reloads_the_project(project):
         settle_merges,
         lambda project: project.nights.mark(Staleness.LABELS),
         lambda project: relabel(project, project.failures.all()),
-        lambda project: SignatureUpgrade(project).hand_on([]),
+        lambda project: SignatureUpgrade(project).rekey([]),
         lambda project: merge_history(*project.tests.all(), None),
         lambda project: unmerge_history(project.tests.first()),
         lambda project: drop_log(project.messages.first(), "short"),

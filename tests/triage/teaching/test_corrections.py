@@ -80,7 +80,7 @@ def test_one_failures_correction_survives_a_rerun_and_a_rebuild_from_nothing(pro
     assert categories(project) == ["crash", "unknown"]
 
 
-def test_one_failures_correction_follows_an_import_to_its_scraped_twin(project):
+def test_one_failures_correction_follows_an_import_to_its_scraped_copy(project):
     store_night(project, 0, failed("TestA", ODD), failed("TestB", ODD), build_key="teamcity:7")
     teach(project, "crash:oom", failure=project.failures.get(test__name="TestA"))
 

@@ -1,4 +1,4 @@
-"""The category and signature that hold for a failure."""
+"""Works out each failure's category and signature, after project rules, corrections, merges and splits."""
 
 from collections import defaultdict
 from datetime import date
@@ -56,11 +56,10 @@ def label_failures(project: Project, occurrences: list[Occurrence]) -> list[Labe
     labeller = _Labeller(project, {occurrence.message_id for occurrence in occurrences})
     singles = single_corrections(project, {occurrence.night for occurrence in occurrences})
     shared = cache(labeller.label)
-    labels = []
-    for each in occurrences:
-        single = singles.get((each.result_id, each.run_failure_id))
-        labels.append(shared(each.message_id, each.suite, single))
-    return labels
+    return [
+        shared(each.message_id, each.suite, singles.get((each.result_id, each.run_failure_id)))
+        for each in occurrences
+    ]
 
 
 class _Labeller:
@@ -88,10 +87,10 @@ class _Labeller:
 
         ruled = self._ruled[message_id]
         place = self._grouping.place(ruled.signature_id, name_of)
-        corrections = [single, *self._corrections.of(place.under)]
+        corrections = [single, *self._corrections.of(place.corrected_by)]
         for move in self._moves.get(message_id, ()):
             corrections += self._corrections.of(
-                self._grouping.shares(move.signature_id, name_of), move.moved_at
+                self._grouping.with_parts(move.signature_id, name_of), move.moved_at
             )
         if winner := latest(corrections):
             return Label(place.signature_id, winner.category, winner.cause, winner.rule_id, ruled.evidence)

@@ -1,4 +1,4 @@
-"""Which corrections reach which failures."""
+"""Which corrections apply to which failures."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -10,7 +10,7 @@ from triage.models import Correction, Project, Result, Run, RunFailure
 from triage.models.bulk import in_batches
 from triage.reported.outcomes import FAILING
 
-# A result's id or the id of a failure of the run, and None for the other.
+# (result id, None) for a test's failure, and (None, run failure id) for a failure of the run.
 FailureKey = tuple[int | None, int | None]
 
 
@@ -45,29 +45,23 @@ def single_corrections(project: Project, nights: Collection[date]) -> dict[Failu
         candidates = list(runs.filter(Q(ci_id__in=ids) | Q(build_key__in=builds)))
         for correction in batch:
             for run in candidates:
-                if _is_its_run(correction, run) or _is_its_twin(correction, run):
+                if _is_same_run(correction, run) or _is_scraped_copy(correction, run):
                     found |= dict.fromkeys(_failures_in(run, correction), correction)
     return found
 
 
-def _is_its_run(correction: Correction, run: Run) -> bool:
-    return (run.variant_id, run.origin, run.ci_id) == (
-        correction.variant_id,
-        correction.origin,
-        correction.ci_id,
-    )
+def _is_same_run(correction: Correction, run: Run) -> bool:
+    return all(getattr(run, name) == getattr(correction, name) for name in ("variant_id", "origin", "ci_id"))
 
 
-def _is_its_twin(correction: Correction, run: Run) -> bool:
+def _is_scraped_copy(correction: Correction, run: Run) -> bool:
     """Whether the run is the scraped record of the imported build that was corrected."""
-    return (
-        bool(run.build_key and run.origin and not correction.origin) and run.build_key == correction.build_key
-    )
+    return bool(run.origin and not correction.origin) and run.build_key == correction.build_key != ""
 
 
 def _failures_in(run: Run, correction: Correction) -> Iterator[FailureKey]:
-    """A twin may spell the suite and the message differently, so those only choose among namesakes."""
-    own_run = _is_its_run(correction, run)
+    """A scraped copy may spell suites and messages differently, so it falls back on a looser match."""
+    own_run = _is_same_run(correction, run)
     if correction.test is None:
         failures = RunFailure.objects.filter(run=run)
         same = failures.filter(suite=correction.suite, message=correction.message_id)

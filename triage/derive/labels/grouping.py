@@ -1,4 +1,4 @@
-"""Which signature a failure counts under, once merges and splits are applied to its message's own."""
+"""Applies merges and splits to a message's signature, to find the one that a failure counts under."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -7,14 +7,14 @@ from triage.models import Dimension, Merge, Project, Signature, Split
 from triage.models.locks import require_lock
 from triage.record.text import digest_of
 
-# Gives a failure's suite or resource. The resource takes reading the message, so it is asked for on need.
+# Gives a failure's suite or resource. It is a function because finding the resource reads the message.
 NameOf = Callable[[str], str]
 
 
 class Place(NamedTuple):
     signature_id: int
-    # Every signature whose corrections reach the failure: its own, merged, split and once split.
-    under: frozenset[int]
+    # Every signature whose corrections apply: the failure's own, and those it was merged or split into.
+    corrected_by: frozenset[int]
 
 
 def part_title(whole_title: str, name: str) -> str:
@@ -42,17 +42,20 @@ class Grouping:
                 signature_id = root
             elif (by := self._splits.get(signature_id)) and (name := name_of(by)):
                 signature_id = self.part(signature_id, by, name)
-        under = {
-            each for pk in visited for step in self._merged_through(pk) for each in self.shares(step, name_of)
+        related = {
+            each
+            for pk in visited
+            for step in self._merged_through(pk)
+            for each in self.with_parts(step, name_of)
         }
-        return Place(signature_id, frozenset(under))
+        return Place(signature_id, frozenset(related))
 
-    def shares(self, signature_id: int, name_of: NameOf) -> Iterator[int]:
+    def with_parts(self, signature_id: int, name_of: NameOf) -> Iterator[int]:
         """The signature and the parts of it that the failure belongs to, even if their split was undone."""
         yield signature_id
         for by in Dimension:
             if (parts := self._parts.get((signature_id, by))) and (part := parts.get(name_of(by))):
-                yield from self.shares(part, name_of)
+                yield from self.with_parts(part, name_of)
 
     def _merged_through(self, signature_id: int) -> list[int]:
         steps = [signature_id]
@@ -77,6 +80,6 @@ class Grouping:
 
 
 def derived_key(whole: Signature, *distinctions: str) -> str:
-    """A key for a share of a signature. It includes the id, as keys change hands in a regrouping."""
+    """A key for a part of a signature. It hashes the id, because an upgrade can swap signatures' keys."""
     stem = "-".join(whole.key.split("-")[:2])
     return f"{stem}-{digest_of(str(whole.pk), *distinctions)[:10]}"

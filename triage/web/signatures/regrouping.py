@@ -56,7 +56,7 @@ def split(request: HttpRequest, project: Project, key: str) -> HttpResponse:
             report_change(request, project, f"Split {made}.")
         return redirect(signature)
     shares = merging.shares_of(signature)
-    ways = [
+    choices = [
         {
             "by": by,
             "unnamed": shares[by].pop("", 0),
@@ -66,5 +66,5 @@ def split(request: HttpRequest, project: Project, key: str) -> HttpResponse:
         for by in merging.dimensions_left(signature)
     ]
     previewed = min(signature.failure_count, merging.SAMPLED_FAILURES)
-    context = {"section": "inbox", "signature": signature, "ways": ways, "previewed": previewed}
+    context = {"section": "inbox", "signature": signature, "choices": choices, "previewed": previewed}
     return render(request, "triage/signatures/split.html", context)

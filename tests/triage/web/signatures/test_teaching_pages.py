@@ -151,7 +151,7 @@ def test_merging_finds_a_target_and_the_old_address_leads_to_it(project, client,
 
 def test_splitting_previews_the_parts_and_then_lists_them(project, client, admin):
     path = f"{signature_of(project, ODD).get_absolute_url()}split/"
-    assert [way["count"] for way in client.get(path).context["ways"]] == [2, 0]
+    assert [each["count"] for each in client.get(path).context["choices"]] == [2, 0]
 
     parts = client.post(path, {"by": "suite"}, follow=True).context["parts"]
 
