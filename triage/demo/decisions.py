@@ -72,7 +72,8 @@ def link_demo_tickets(project: Project, today: date) -> None:
         if story.closed_ago is not None:
             ticket.closed_at = datetime.combine(today - timedelta(days=story.closed_ago + 1), time(16), UTC)
         ticket.save()
-    refresh_tickets(project, project.tickets.all())
+    with project.locked():
+        refresh_tickets(project, project.tickets.all())
 
 
 def snooze_the_hang(project: Project) -> None:
