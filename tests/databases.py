@@ -78,7 +78,7 @@ def _migrated_home(database_url):
     with TemporaryDirectory() as home:
         command = [sys.executable, CHECKOUT / "manage.py", "migrate", "--skip-checks", "--verbosity=0"]
         env = os.environ | {"TRIAGE_HOME": home, "DATABASE_URL": database_url}
-        subprocess.run([*command, "--settings=triage.site.settings"], env=env, check=True)
+        subprocess.run(command, env=env | {"DJANGO_SETTINGS_MODULE": "triage.site.settings"}, check=True)
         yield Path(home)
 
 
