@@ -20,13 +20,14 @@ WRITE = re.compile(
 )
 MESSAGE_TEXT = re.compile(r'\b(text|digest|log_dropped)"? =')  # a message's other columns are derived
 ALLOWED = ("triage.record.", "triage.data.restore.", "django.db.migrations.")
+HELPERS = "triage.models.bulk."  # their caller is the one that writes
 
 
 def guard(execute, sql, params, many, context):
     if (write := WRITE.match(sql)) and not _is_derived(write, sql):
         frames = [frame for frame, _ in walk_stack(sys._getframe())]
         modules = [f"{frame.f_globals.get('__name__')}." for frame in frames]
-        ours = [name for name in modules if name.startswith(("triage.", "ingest."))]
+        ours = [name for name in modules if name.startswith(("triage.", "ingest.")) and name != HELPERS]
         if ours and not any(name.startswith(ALLOWED) for name in modules) and not _is_cascade(frames, write):
             pytest.fail(f"{ours[0]} writes to what CI reported. Move that into triage.record: {sql[:200]}")
     return execute(sql, params, many, context)
