@@ -5,10 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Count, Max, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from ingest.models import Source, SourceBuild
 from ingest.sources import schedule
+from triage.inbox.warnings import MissingResults
+from triage.models import Project
 from triage.stats.weekdays import usual_weekdays
 
 State = SourceBuild.State
@@ -18,7 +21,7 @@ OVERDUE = timedelta(hours=1)
 SHOWN = 10
 
 
-class Standing(NamedTuple):
+class SourceStatus(NamedTuple):
     word: str
     tone: str
     concern: str = ""  # why its project's figures may be behind
@@ -29,26 +32,28 @@ class Health:
         self.source = source
 
     @cached_property
-    def standing(self) -> Standing:
+    def status(self) -> SourceStatus:
         if self.source.paused:
-            return Standing("Paused", "")
+            return SourceStatus("Paused", "")
         if trouble := self.trouble:
             return trouble
         if self.source.swept_at is None or self.counts.get(State.WAITING):
-            return Standing("Loading", "accent")
-        return Standing("Up to date", "good")
+            return SourceStatus("Loading", "accent")
+        return SourceStatus("Up to date", "good")
 
     @property
-    def trouble(self) -> Standing | None:
+    def trouble(self) -> SourceStatus | None:
         source = self.source
         if source.stopped:
-            return Standing("Stopped", "bad", "has stopped with an error")
+            return SourceStatus("Stopped", "bad", "has stopped with an error")
         if source.tries and source.is_failing:
-            return Standing("Retrying", "warn", "cannot be reached")
+            return SourceStatus("Retrying", "warn", "cannot be reached")
         if max(source.next_attempt_at, source.quiet_until, source.leased_until) < timezone.now() - OVERDUE:
-            return Standing("Overdue", "warn", "is not being polled, so the worker or scheduler may be down")
+            return SourceStatus(
+                "Overdue", "warn", "is not being polled, so the worker or scheduler may be down"
+            )
         if self.failed:
-            return Standing("Incomplete", "warn", "has builds that failed to load")
+            return SourceStatus("Incomplete", "warn", "has builds that failed to load")
         return None
 
     @cached_property
@@ -97,6 +102,19 @@ class Health:
     @cached_property
     def _nights(self) -> set[date]:
         return set(map(self.source.project.night_of, self._recent.values_list("queued_at", flat=True)))
+
+
+def inbox_warnings(project: Project, **_: object) -> list[MissingResults]:
+    """One warning for each source in trouble, so that people hear of it before a whole night is missing."""
+    return [
+        MissingResults(
+            f"The {source.get_kind_display()} source of {source.variant} {trouble.concern}.",
+            reverse("sources", args=[project.slug]),
+            "Check the sources",
+        )
+        for source in project.sources.filter(paused=False).select_related("variant")
+        if (trouble := Health(source).trouble)
+    ]
 
 
 def _latest(builds: QuerySet[SourceBuild]) -> list[SourceBuild]:

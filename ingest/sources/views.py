@@ -21,7 +21,7 @@ from triage.web.access import project_view, site_admin_view
 @project_view(Role.MAINTAINER)
 def sources(request: HttpRequest, project: Project) -> HttpResponse:
     healths = [Health(source) for source in project.sources.select_related("variant")]
-    loading = any(health.standing.word == "Loading" for health in healths)
+    loading = any(health.status.word == "Loading" for health in healths)
     return render(
         request, "ingest/sources/list.html", {"healths": healths, "loading": loading, "section": "sources"}
     )

@@ -93,7 +93,6 @@ TEMPLATES = [
             ],
             "builtins": [
                 "triage.web.templatetags.triage",
-                "ingest.templatetags.sources",  # for the inbox, which may not name ingest
                 "django.contrib.humanize.templatetags.humanize",
             ],
         },

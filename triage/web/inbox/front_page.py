@@ -22,6 +22,7 @@ from triage.inbox.filtering import Filters
 from triage.inbox.groups import NEEDING_A_DECISION, Group
 from triage.inbox.rows import InboxRow, inbox_rows
 from triage.inbox.stopped import WITHIN_DAYS, most_notable, stopped_signatures
+from triage.inbox.warnings import missing_results
 from triage.lib.dates import days_before
 from triage.models import Project, Signature
 from triage.models.failures import CATEGORY_CHOICES
@@ -62,7 +63,7 @@ class Section:
 def inbox(request: HttpRequest, project: Project) -> HttpResponse:
     night = project.latest_night
     if night is None:
-        return render(request, "triage/inbox/inbox.html")
+        return render(request, "triage/inbox/inbox.html", {"missing_results": missing_results(project)})
     form = FilterForm(request.GET)
     form.is_valid()
     chosen = defaultdict(str, form.cleaned_data)
@@ -85,6 +86,7 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
         "stopped": [(each, _tickets_of(each, coverage)) for each in shown],
         "stopped_page": stopped_page,
         "past_outages": _past_outages(project, night, every_row),
+        "missing_results": missing_results(project),
         "silences": silences(project, timezone.now()),
         "maintainers": maintainers_of(project),
         "snooze_choices": SNOOZE_CHOICES,

@@ -1,0 +1,20 @@
+"""Lets higher layers, which the inbox may not import, warn that a project's results may be missing."""
+
+from typing import NamedTuple
+
+from django.dispatch import Signal
+
+from triage.models import Project
+
+# Each receiver is given `project`, and returns a list of `MissingResults`.
+collect_warnings = Signal()
+
+
+class MissingResults(NamedTuple):
+    reason: str
+    url: str  # the page on which a maintainer can put it right
+    link_text: str
+
+
+def missing_results(project: Project) -> list[MissingResults]:
+    return [warning for _, found in collect_warnings.send(Project, project=project) for warning in found]
