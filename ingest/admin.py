@@ -17,7 +17,7 @@ class SourceAdmin(admin.ModelAdmin):
         return False
 
     def has_change_permission(self, request: HttpRequest, obj: Source | None = None) -> bool:
-        return request.user.is_superuser  # the form names a token's variable
+        return request.user.is_superuser  # the form chooses which secret is sent to the server
 
     def save_model(self, request: HttpRequest, obj: Source, form: ModelForm, change: bool) -> None:
         from ingest.sources.saving import apply_changes  # it imports requests, which slows every start

@@ -1,4 +1,4 @@
-"""Bytes to results. The format is recognised from the content."""
+"""Reads test results from files. The format is recognised from the content."""
 
 from ingest.formats.errors import LimitExceeded, NoResults, UnreadableFile
 from ingest.formats.reading import read_paths, read_stream

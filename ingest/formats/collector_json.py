@@ -56,7 +56,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
     runs: dict[tuple[str, str], ReportedRun] = {}
     for row in rows:
         started_at = moments.get(row.started)
-        # A row with no link belongs to the one build of its service that started when it did.
+        # A row with no link belongs to the build with the same service and start time, if only one has them.
         together = builds[row.variant, row.attempt.suite, row.started]
         build = row.build or (min(together) if len(together) == 1 else "")
         run_id = build or (f"{started_at:%Y-%m-%d}-{row.attempt.suite}".rstrip("-") if started_at else "")

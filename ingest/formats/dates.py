@@ -1,4 +1,4 @@
-"""Dates, as tools and spreadsheets write them. One with no offset stays without."""
+"""Reads dates as tools and spreadsheets write them. A date with no offset is given no time zone."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{
 _EPOCH = re.compile(r"(\d{10})(?:\.?(\d{3})\d*|\.\d+)?")
 _SPREADSHEET_DAYS = re.compile(r"\d{5}(?:[.,]\d+)?")
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
-# Go and JavaScript name the zone beside its offset, and dateutil reads "GMT+2" as two hours behind.
+# Go and JavaScript write a zone name beside the offset, and dateutil would read "GMT+2" as UTC-2.
 _ZONE_BESIDE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d{4}) (?:[A-Z]{3,5}|\(.*\))$")
 
 
@@ -32,7 +32,7 @@ def read_date(text: str, day_first: bool | None = None) -> datetime:
 
 
 def date_or_none(text: object) -> datetime | None:
-    """For formats where a date is optional, and a bad one must not cost the results."""
+    """For formats in which the date is optional: a bad date gives None, and the results are kept."""
     try:
         return read_date(text) if text and isinstance(text, str) else None
     except ValueError:
@@ -40,7 +40,7 @@ def date_or_none(text: object) -> datetime | None:
 
 
 def is_day_first(texts: Iterable[str]) -> bool | None:
-    """What one file's dates show about 01/02/2025. None if they show nothing, or disagree."""
+    """Whether a file's dates put the day first, as 31/01/2025 does. None if unclear or mixed."""
     shown = set()
     for numbers in filter(None, map(_DAY_AND_MONTH.search, texts)):
         if int(numbers[3]) > 12:
@@ -64,7 +64,7 @@ def _parse(text: str, day_first: bool) -> datetime:
         return datetime.fromisoformat(text)
     text = _ZONE_BESIDE_OFFSET.sub("", text)
     day_first = day_first and bool(_DAY_AND_MONTH.search(text))
-    # dateutil fills in what is missing, so a whole date is one that two different defaults agree on.
+    # dateutil fills in missing parts, so parse with two different defaults: a complete date ignores both.
     one, other = (
         parser.parse(text, default=default, dayfirst=day_first, tzinfos=_known_offset)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))

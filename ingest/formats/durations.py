@@ -24,7 +24,7 @@ def read_seconds(value: object) -> float | None:
 
 
 def read_milliseconds(value: object) -> float | None:
-    """Seconds from a count of milliseconds. The count is whole, so `1,234` is over a thousand."""
+    """Seconds from a whole number of milliseconds, so the comma in `1,234` separates thousands."""
     text = _GROUPING.sub("", str(value))
     if isinstance(value, str) and _WHOLE_WITH_GROUPS.fullmatch(text):
         text = re.sub("[.,]", "", text)

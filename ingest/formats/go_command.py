@@ -9,7 +9,7 @@ _LONGEST_COMMAND = 2000
 
 
 def package_in_command(line: str) -> str:
-    """Empty unless it asks for one package, in words that give the suite that its import path would."""
+    """The one package that the command tests. Empty if there are several, or its suite is unclear."""
     command = re.split(r"\s\d?[|>;&]", line.partition("go test ")[2][:_LONGEST_COMMAND])[0]
     words = (word.strip("'\"") for word in command.split())
     paths = [word for word in words if word.startswith(".") or _IMPORT_PATH.fullmatch(word)]

@@ -1,4 +1,4 @@
-"""The compiler's complaints, which Go prints apart from the packages that fail by them."""
+"""Collects compiler errors, which Go prints separately from the packages that failed to build."""
 
 import re
 
@@ -28,7 +28,7 @@ class CompilerOutput:
         return self._current is not None
 
     def about(self, import_path: str) -> str:
-        """What was said about a package, or else about any: it may have failed by a dependency."""
+        """A package's errors. If it has none, all errors, as a dependency may have failed to build."""
         own = self._by_package.get(package_of(import_path))
         return join_messages(*(buffer.text() for buffer in ([own] if own else self._by_package.values())))
 

@@ -14,8 +14,8 @@ _FIRST_GOROUTINE = re.compile(r"^goroutine \d+ .*\n(?:.+\n?)*", re.MULTILINE)
 _TEST_FRAME = re.compile(r"^(?:created by )?\S*?\.(Test(?!Main\b)(?![a-z])\w*)(\(|\.| in |$)", re.MULTILINE)
 
 
-class Scene(NamedTuple):
-    """Where a package's tests stood when it died."""
+class StateAtCrash(NamedTuple):
+    """The state of a package's tests when its test binary died."""
 
     running: list[str]  # started, not paused and not ended
     just_failed: list[str]  # reported as failed right before the crash
@@ -34,14 +34,14 @@ def is_time_limit(crash: str) -> bool:
     return crash.startswith(TIME_LIMIT) or "*** Test killed" in crash
 
 
-def tests_at_fault(crash: str, scene: Scene) -> list[str]:
-    """The tests that fail by this crash. With none, it is a failure of the run."""
+def tests_at_fault(crash: str, state: StateAtCrash) -> list[str]:
+    """The tests that this crash counts against. If there are none, it is a failure of the run."""
     if is_time_limit(crash):
         listed = [
-            test for test in listed_as_running(crash) if test in scene.running or test not in scene.known
+            test for test in listed_as_running(crash) if test in state.running or test not in state.known
         ]
-        return listed or scene.running
-    culprit = _test_that_panicked(crash, scene)
+        return listed or state.running
+    culprit = _test_that_panicked(crash, state)
     return [culprit] if culprit else []
 
 
@@ -50,28 +50,28 @@ def innermost(tests: list[str]) -> list[str]:
     return [test for test in tests if test not in parents]
 
 
-def _test_that_panicked(crash: str, scene: Scene) -> str | None:
+def _test_that_panicked(crash: str, state: StateAtCrash) -> str | None:
     stack = _FIRST_GOROUTINE.search(crash)
     frames = _TEST_FRAME.findall(stack[0]) if stack else []
-    # A helper may be named like a test, so the outermost frame that the log knows is the one to trust.
-    named = [frame for frame in frames if frame[0] in scene.known] or ([] if scene.known else frames)
+    # A helper may be named like a test, so trust the outermost frame whose test appears in the log.
+    named = [frame for frame in frames if frame[0] in state.known] or ([] if state.known else frames)
     recovered = "[recovered" in crash.partition("\n")[0]
     if named:
         function, after_name = named[-1]
-        family = [test for test in scene.just_failed if test.partition("/")[0] == function]
-        family = family or [test for test in scene.running if test.partition("/")[0] == function]
+        family = [test for test in state.just_failed if test.partition("/")[0] == function]
+        family = family or [test for test in state.running if test.partition("/")[0] == function]
         if family:
-            return function if after_name == "(" else _likeliest(family, scene)
+            return function if after_name == "(" else _likeliest(family, state)
         if not recovered:
-            return None if function in scene.known else function
-    if scene.just_failed and (recovered or not stack):
-        return innermost(scene.just_failed)[-1]
-    if len(running := innermost(scene.running)) == 1:
+            return None if function in state.known else function
+    if state.just_failed and (recovered or not stack):
+        return innermost(state.just_failed)[-1]
+    if len(running := innermost(state.running)) == 1:
         return running[0]
-    # Go prints a panic under whichever parallel test spoke last, which proves nothing against a stack.
-    return scene.printed_under if not stack and scene.printed_under in scene.running else None
+    # Go prints a panic under whichever parallel test printed last, so use that only if there is no stack.
+    return state.printed_under if not stack and state.printed_under in state.running else None
 
 
-def _likeliest(family: list[str], scene: Scene) -> str:
+def _likeliest(family: list[str], state: StateAtCrash) -> str:
     tests = innermost(family)
-    return scene.printed_under if scene.printed_under in tests else tests[-1]
+    return state.printed_under if state.printed_under in tests else tests[-1]

@@ -45,7 +45,7 @@ class GoJson:
         self._broken_line = 0
 
     def take(self, line: str, number: int) -> bool:
-        """Whether the line held events. Anything may stand before one, unless a test is quoting it."""
+        """Reads the line's events, and says if it had any. Events quoted in a test's output are ignored."""
         start = _EVENT_START.search(line)
         if not start or line.find(".go:", 0, start.start()) >= 0:
             return False

@@ -1,4 +1,4 @@
-"""Go's JUnit converters fail every test that a crash cut off. This tells those tests apart again."""
+"""Go's JUnit converters mark every test that a crash cut off as failed. This corrects that."""
 
 import re
 
@@ -12,7 +12,7 @@ _PANIC = re.compile(r"^(?:panic|fatal error): ", re.MULTILINE)
 
 
 def settle_unfinished(attempts: list[ReportedAttempt], suite_output: list[str]) -> list[ReportedAttempt]:
-    """One package's attempts, where a test that neither crashed nor ran out of time is interrupted."""
+    """One package's attempts, with cut-off tests marked interrupted unless they crashed or timed out."""
     if not any(map(_is_unfinished, attempts)):
         return attempts
     texts = [*suite_output, *(attempt.message for attempt in attempts)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ingest.formats.go_crashes import (
     CRASH_STARTS,
     TIME_LIMIT,
-    Scene,
+    StateAtCrash,
     innermost,
     is_time_limit,
     listed_as_running,
@@ -78,7 +78,7 @@ class GoPackage:
             self._parallel.add(name)
 
     def note_result(self, name: str, status: Status, duration: float | None) -> None:
-        """A result line. It stands even if the event that should follow it never comes."""
+        """Records a result line. The result counts even if the event that should follow never comes."""
         self.carry_on()
         test = self.open.get(name) or self._add(name)
         test.status, test.duration = status, duration
@@ -102,7 +102,7 @@ class GoPackage:
         return name in self._latest
 
     def carry_on(self) -> None:
-        """The tests go on, so anything that looked like a crash was only a test's output."""
+        """Call when the tests are seen to continue: what looked like a crash was only a test's output."""
         self._in_shared_log = False
         if self._crash and not self._timed_out:
             crash, self._crash = self._crash, None
@@ -155,7 +155,7 @@ class GoPackage:
             output.add(line)
 
     def _is_shared_log(self, line: str) -> bool:
-        """Whether a line is from the process's logger while several tests run, and so is anyone's."""
+        """Whether the process's logger printed the line while several tests ran, so its test is unknown."""
         if len(self._parallel) > 1 and _LOGGER_LINE.match(line):
             self._in_shared_log = True
         elif self._in_shared_log and _TEST_LOG_LINE.match(line):
@@ -167,8 +167,8 @@ class GoPackage:
         unfinished = [test for test in self.open.values() if test.status is None]
         running = [test.name for test in unfinished if not test.paused and not self._is_over(test.name)]
         if crash:
-            scene = Scene(running, self._just_failed, set(self._latest), self._crash_printed_under)
-            at_fault = tests_at_fault(crash, scene)
+            state = StateAtCrash(running, self._just_failed, set(self._latest), self._crash_printed_under)
+            at_fault = tests_at_fault(crash, state)
             self._fail(at_fault, crash)
             return "" if at_fault else crash
         if not unfinished or failed is False:

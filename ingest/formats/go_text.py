@@ -33,7 +33,7 @@ class GoText:
         self._speaker: str | None = None  # the test that the next line belongs to
         self._below_result = False
         self._asked_for = ""  # the package in the last command that the log echoed
-        self._failed: bool | None = None  # what a bare PASS or FAIL said
+        self._failed: bool | None = None  # set by a line that is only PASS or FAIL
 
     def take(self, line: str) -> None:
         if "=== " in line and self._take_marker(line):
@@ -118,7 +118,7 @@ class GoText:
         self.saw_package = True
         word, package, not_built = verdict.groups()
         if short_suite(package) != short_suite(self._asked_for):
-            self._asked_for = ""  # the command ran more than it seemed to
+            self._asked_for = ""  # the command tested other packages too
         if not_built:
             message = join_messages(self._compiler.about(package), line)
             self._run.failures.append(ReportedRunFailure(short_suite(package), message))

@@ -64,7 +64,7 @@ class _History:
         self._runs: dict[tuple[str, str], ReportedRun] = {}
         # Dates are read last, as a later row may show whether the day or the month comes first.
         self._dates: dict[tuple[str, str], set[str]] = {}
-        self._doubts: dict[str, str] = {}  # a warning, and the first duration that earned it
+        self._doubts: dict[str, str] = {}  # each warning, with the first duration that caused it
 
     def add_rows(self, rows: Iterator[list[str]]) -> None:
         """Runs once a row for millions of rows, so each distinct cell is converted only once."""

@@ -72,7 +72,7 @@ class _Element:
 
     def message(self) -> str:
         summary, kind, body = self.get("message"), self.get("type"), self.body()
-        # The type is worth a place when it names an exception that the text does not.
+        # Include the type only if it names an exception that the text does not.
         if kind.endswith(("Exception", "Error")) and kind.rpartition(".")[2] not in summary + body:
             summary = f"{kind}: {summary}" if summary else kind
         return join_messages("" if body and summary in _FILLERS else summary, body)
@@ -127,7 +127,7 @@ class _Report:
     def _end_suite(self, suite: _Element) -> None:
         attempts = self.run.attempts[suite.attempts_before :]
         name = short_suite(suite.suite)
-        # A header's counts are believed only where there is no case to count.
+        # Trust the counts in a suite's header only if it lists no cases.
         only_header_fails = (
             suite.tag == "testsuite"
             and not attempts

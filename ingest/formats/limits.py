@@ -4,7 +4,7 @@ from ingest.formats.errors import LimitExceeded
 
 MAX_UPLOAD_BYTES = 2 * 1024**3  # one file, as it arrives
 MAX_UNPACKED_BYTES = 4 * 1024**3  # everything unpacked from one file
-# Past a quarter of that size, only filler packs this well, and refusing it early saves unpacking the rest.
+# Applies past a quarter of that size. Real results never compress this well, so unpacking stops early.
 MAX_PACKING_RATIO = 500
 MAX_ARCHIVE_FILES = 50_000  # in one file, counting the archives inside it
 MAX_NESTING = 4  # layers of packing: a .tar.gz in a .zip has three

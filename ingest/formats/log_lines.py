@@ -56,7 +56,7 @@ class LogLines:
                 yield line or "\n"
 
     def _learn_prefix(self, line: str) -> None:
-        """Go starts `=== RUN` in the first column, so whatever is before it was added by something else."""
+        """Learns the prefix that CI adds to lines: Go itself prints nothing before `=== RUN`."""
         marker = _FIRST_TEST.search(line)
         if not marker or line[0].isspace():
             return

@@ -84,7 +84,7 @@ def _joined(parts: list[ReportedRun]) -> ReportedRun:
 
 
 def _add_job_errors(run: ReportedRun, errors: str) -> None:
-    """The server's own words explain a log that was cut off, and keep a red job from looking green."""
+    """Adds the CI server's error lines, to explain a cut-off log or a failed job with no failed test."""
     run.failures = [
         failure._replace(message=join_messages(errors, CUT_OFF)) if failure.message == CUT_OFF else failure
         for failure in run.failures

@@ -1,4 +1,4 @@
-"""One execution is often reported in two formats at once. It must count once, and not as a retry."""
+"""Drops results that a delivery reports in two formats, so that they do not count as retries."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from triage.reported import ReportedAttempt, ReportedRun, Status
 
 
 def drop_overlap(formats: Sequence[Sequence[ReportedRun]]) -> int:
-    """Take out of each format's parts what an earlier format reports. Returns the attempts dropped."""
+    """Removes from each format what an earlier one reports. Returns how many attempts were removed."""
     reported: dict[str, set[tuple[str, Status]]] = defaultdict(set)
     red_suites: set[str] = set()
     dropped = 0

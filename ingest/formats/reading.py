@@ -64,7 +64,7 @@ class _Delivery:
         self._runs: list[ReportedRun] = []
         self._unnamed_by_format: dict[str, list[ReportedRun]] = defaultdict(list)
         self._passed_over: list[tuple[str, NoResults]] = []  # files in the current path
-        self._empty_reports: list[str] = []  # why each such path has no results
+        self._empty_reports: list[str] = []  # for each path with only empty reports, the reason
         self._runs_before_path = 0
         self._warnings: list[str] = []
 
@@ -84,7 +84,7 @@ class _Delivery:
         Unpacker(stream, self._read, on_read).unpack(stream, name)
 
     def end_of_path(self, name: str) -> None:
-        """A path that was asked for must hold a report. Other files beside it earn a warning."""
+        """Checks that the path held a report. Other files in it are skipped with a warning."""
         passed_over, self._passed_over = self._passed_over, []
         if len(self._runs) == self._runs_before_path:
             if not any(isinstance(why, EmptyReport) for _, why in passed_over):

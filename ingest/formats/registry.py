@@ -12,9 +12,9 @@ DOCUMENT_FORMATS = {
     "history CSV": history_csv,
     "TeamCity CSV": teamcity_csv,
 }
-# These hold nothing but results, and a spreadsheet may save the same ones in other words.
+# Runs from these are not identified by the file's hash, as saving it in a spreadsheet changes its bytes.
 TABLES = ("history CSV", "TeamCity CSV")
-# Where two formats report the same tests, the earlier one tells more about them.
+# Most detailed first. When two formats report the same tests, the earlier is used.
 PREFERENCE = (logs.GO_JSON, logs.SERVICE_MESSAGES, "JUnit XML", logs.GO_TEXT, logs.GOTESTSUM, "TeamCity CSV")
 _OTHER_PACKINGS = {b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"7z\xbc\xaf": "7-Zip"}
 

@@ -62,7 +62,7 @@ class ServiceMessages:
             self._take_message(kind, defaultdict(str, {key: _unescape(value) for key, value in pairs}))
 
     def take_output(self, line: str) -> None:
-        """A plain line is a test's only while that test runs alone."""
+        """Adds a plain line to the running test's output, but only if just one test is running."""
         if len(self._open) == 1:
             (namesakes,) = self._open.values()
             if len(namesakes) == 1 and (output := namesakes[0][1].output):

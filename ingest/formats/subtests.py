@@ -17,7 +17,7 @@ _OWN_ERROR = re.compile(
 
 
 def inherit_subtest_failures(attempts: Iterable[ReportedAttempt]) -> list[ReportedAttempt]:
-    """One run's attempts, where each parent with no error of its own has its failed subtest's message."""
+    """One run's attempts. A parent with no error of its own gets its failed subtest's message."""
     marked = list(attempts)
     failed = [(index, attempt) for index, attempt in enumerate(marked) if attempt.status is Status.FAILED]
     below: dict[tuple[str, str], list[int]] = defaultdict(list)

@@ -33,7 +33,7 @@ def is_clutter(path: str) -> bool:
 
 @contextmanager
 def naming(name: str) -> Iterator[None]:
-    """Put a file's name in front of why it is refused."""
+    """Adds the file's name to any error about it."""
     try:
         yield
     except UnreadableFile as error:
@@ -52,7 +52,7 @@ class _Source(io.RawIOBase):
         self._hash = hashlib.sha256()
 
     def fingerprint(self) -> str:
-        """Of all that has been read."""
+        """A hash of everything read so far."""
         return self._hash.hexdigest()
 
     def readable(self) -> bool:

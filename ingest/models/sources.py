@@ -88,7 +88,7 @@ class SourceBuild(models.Model):
         RUNNING = "running"
         WAITING = "waiting"
         LOADED = "loaded"
-        FAILED = "failed"  # by a final error; after a temporary one it goes on waiting
+        FAILED = "failed"  # by an error that a retry cannot fix; other errors leave it waiting
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="builds", db_index=False)
     ci_id = models.TextField()
@@ -102,7 +102,7 @@ class SourceBuild(models.Model):
     state = models.CharField(max_length=10, choices=State)
     next_attempt_at = models.DateTimeField(default=timezone.now)
     leased_until = models.DateTimeField(default=timezone.now)
-    woken_until = models.DateTimeField(default=timezone.now)  # until then, its message may still arrive
+    woken_until = models.DateTimeField(default=timezone.now)  # no second message is queued before this
     tries = models.PositiveIntegerField(default=0)
     error = models.TextField(default="")
     warnings = models.TextField(default="")

@@ -10,7 +10,7 @@ from triage.models.projects import MAX_NAME_LENGTH
 
 
 class Upload(Job):
-    """Files from the upload page. They wait in `folder`, and go as soon as they have been read."""
+    """Files from the upload page. They are kept in `folder` until they have been imported."""
 
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")

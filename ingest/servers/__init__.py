@@ -1,4 +1,4 @@
-"""One module a CI server, each behind the contract in `contract.py`."""
+"""One package for each kind of CI server. Each implements `contract.Server`."""
 
 from ingest.servers.contract import Build, Server
 from ingest.servers.github import GitHub

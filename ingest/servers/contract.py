@@ -18,9 +18,11 @@ from triage.reported import ReportedRun
 
 MAX_PAGES = 5000
 
+JsonObject = dict[str, Any]
+
 
 class StillRunning(TemporaryError):
-    """A build that was listed as finished has parts that are not."""
+    """The build was listed as finished, but some of its parts are still running."""
 
 
 class ResultsGone(FinalError):
@@ -42,7 +44,7 @@ class Build:
     running: bool = False
     left_out: str = ""  # why it does not count; empty if it does
     revision: str = ""  # changes when the build has to be read again, as after a re-run
-    details: dict[str, Any] = field(default_factory=dict)  # the server's own notes, fit for JSON
+    details: JsonObject = field(default_factory=dict)  # whatever else `read` needs; stored as JSON
 
 
 class Server(ABC):
@@ -76,7 +78,7 @@ class Server(ABC):
         return sorted(builds.values(), key=lambda build: build.queued_at, reverse=True)
 
     def read(self, build: Build) -> list[ReportedRun]:
-        """All that a finished build reports now; nothing, if it is green and ran no tests."""
+        """The results of a finished build. Empty if it passed and ran no tests."""
         with self._expecting_own_answers():
             return self._read(build)
 
@@ -122,11 +124,11 @@ class Server(ABC):
 
 
 def page_numbers() -> Iterator[int]:
-    """1, 2, 3 and so on, until a listing is too long to be believed."""
+    """Yields 1, 2, 3 and so on, and raises an error after MAX_PAGES."""
     yield from range(1, MAX_PAGES + 1)
     raise FinalError(f"The listing has over {MAX_PAGES:,} pages. Narrow the source, or start it later.")
 
 
 def if_offered() -> suppress:
-    """Around a request for something that may be gone, forbidden or unknown to this server."""
+    """Ignores the error if a request's target is deleted, forbidden or not supported by this server."""
     return suppress(FinalError)

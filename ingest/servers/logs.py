@@ -29,7 +29,7 @@ class LogEnding(NamedTuple):
 
 
 def add_results(part: Part, file: BinaryIO, name: str) -> None:
-    """Most logs and artifacts hold no results, so only a damaged one earns a warning."""
+    """Adds a file's results to the part. A file with none is normal; a damaged one gets a warning."""
     try:
         runs = read_stream(file, name)
     except NoResults:

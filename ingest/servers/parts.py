@@ -14,15 +14,15 @@ RESULTS_GONE = "No test results were found, and its artifacts or logs have expir
 
 @dataclass
 class Part:
-    name: str  # tells it from the build's other parts, and stays the same in a re-run
-    suite: str  # for tests and failures that name none
+    name: str  # unique within the build, and the same in a re-run
+    suite: str  # the default for tests and failures with no suite
     cell: str = ""  # its place in a matrix
     url: str = ""
     ci_attempt: int = 1
     attempts: list[ReportedAttempt] = field(default_factory=list)
     failures: list[ReportedRunFailure] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    files_gone: bool = False  # a log or artifact that may have held its results
+    files_gone: bool = False  # a log or artifact has expired or been deleted
 
     @property
     def tests(self) -> set[tuple[str, str]]:
@@ -41,7 +41,7 @@ class Part:
 
 
 def runs_of(build: Build, parts: list[Part], selection: Selection) -> list[ReportedRun]:
-    """The parts under the build's id, but for those that would turn into retries of one another."""
+    """Parts share the build's run id, unless they run the same tests and would look like retries."""
     runs = []
     ids = _RunIds(build.id)
     for part in sorted(parts, key=lambda part: (part.ci_attempt, part.name)):
@@ -77,7 +77,7 @@ def runs_of(build: Build, parts: list[Part], selection: Selection) -> list[Repor
 
 
 class _RunIds:
-    """First come, first served, so that a re-run never moves what an earlier attempt reported."""
+    """Gives each part a run id. A part keeps its first id, so a re-run never moves earlier results."""
 
     def __init__(self, build_id: str) -> None:
         self._build_id = build_id
@@ -87,7 +87,7 @@ class _RunIds:
     def for_part(self, part: Part, variant: str) -> str:
         tests, taken = part.tests, self._last_attempt[variant]
         if tests and part.name not in self._given:
-            # A new name in a re-run is the same work under another name, unless it is a cell of its own.
+            # The same tests in a later attempt are a retry under a new job name, unless it is a matrix cell.
             clash = any(part.cell or taken[test] == part.ci_attempt for test in tests & taken.keys())
             self._given[part.name] = f"{self._build_id}/{part.name}" if clash else self._build_id
         run_id = self._given.get(part.name, self._build_id)

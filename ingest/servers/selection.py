@@ -45,7 +45,7 @@ class Selection:
         return ""
 
     def why_name_left_out(self, *names: str) -> str:
-        """The same for a part of a build, such as a job, of which only the name is known."""
+        """Like `why_left_out`, for a part of a build, such as a job, of which only the name is known."""
         if not self.count_all and any(_SWEEPER.search(name) for name in names):
             return SWEEPER
         return self._why_excluded(names)
@@ -83,6 +83,6 @@ def compile_pattern(pattern: str) -> Any:
 
 
 def _matches(pattern: str, name: str) -> bool:
-    """People write both `*_BETA_*` and `_BETA_|_VCR_`, so either reading may match."""
+    """Matches the pattern as a glob (`*_BETA_*`) or as a regular expression (`_BETA_|_VCR_`)."""
     expression = compile_pattern(pattern)
     return fnmatchcase(name.lower(), pattern.lower()) or bool(expression and expression.search(name))

@@ -1,4 +1,4 @@
-"""Scraping by workers: what is due, and waking them for it."""
+"""Scraping in the background: finds the sources and builds that are due, and queues tasks for them."""
 
 import time
 from contextlib import suppress
@@ -45,7 +45,7 @@ def load_if_due(build_id: int) -> None:
         try:
             load(row)
         except RemoteError:
-            # A server that hangs must leave the workers as much time for other sources.
+            # After a slow failure, rest this source for as long again, so that others get a turn.
             if (spent := time.monotonic() - began) > SLOW_FAILURE:
                 keep_quiet(row.source, spent)
     rows.filter(pk=build_id).update(woken_until=timezone.now())
@@ -70,7 +70,7 @@ def _due_builds() -> QuerySet[SourceBuild]:
 
 @transaction.atomic
 def _wake_builds(source_id: int) -> bool:
-    """Tops up the source's messages, latest nights first. False if none of its builds is due."""
+    """Queues the source's next few builds, latest first. False if none is due."""
     now = timezone.now()
     due = _due_builds().filter(source=source_id).order_by("-queued_at", "pk")
     front = list(due.values_list("pk", "woken_until")[:MESSAGES_A_SOURCE])

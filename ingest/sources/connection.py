@@ -1,4 +1,4 @@
-"""From a source's row to its server, and from a build's row to the build."""
+"""Converts stored sources and builds to the `Server` and `Build` objects that read them."""
 
 import json
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from ingest.models import Source, SourceBuild
 from ingest.servers import SERVERS, Build, Selection, Server
 from triage.lib.token_variables import token_in
 
-WORKER_PATIENCE = 5  # seconds; a longer wait is left to the row's next attempt, which frees the worker
+WORKER_PATIENCE = 5  # seconds; for a longer wait, the worker is freed and the row is tried later
 
 
 def server_of(source: Source, patience: float = WORKER_PATIENCE) -> Server:

@@ -16,7 +16,7 @@ from triage.record.text import storable
 
 FIRST_WAIT = timedelta(seconds=5)
 LONGEST_RETRY_AFTER = 24 * 3600
-# A final error is looked at again now and then, since a fix on the server's side is not announced.
+# Even a permanent error is retried now and then, as the server may have been fixed.
 AFTER_FINAL_ERROR = timedelta(hours=6)
 
 logger = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def keep_quiet(source: Source, seconds: float) -> None:
 
 @contextmanager
 def as_remote_errors() -> Iterator[None]:
-    """Whatever goes wrong with one build or source is kept with it, and stops nothing else."""
+    """Turns any exception into a RemoteError, which is saved on its build or source and stops no other."""
     try:
         yield
     except RemoteError:

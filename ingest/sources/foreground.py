@@ -19,7 +19,7 @@ PATIENCE = 45  # seconds, for one request
 ROUNDS = 3
 BETWEEN_ROUNDS = 2
 LONGEST_WAIT = 100  # for one build or listing; what takes longer is left for the next scrape
-FAILURES_IN_A_ROW = 8  # then the trouble is the server's
+FAILURES_IN_A_ROW = 8  # after this many, assume that the server is down
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Scraped:
 
 
 def scrape(source: Source, progress: Progress) -> Scraped:
-    """Takes no leases: storing is safe to repeat, and a dead worker's lease must not hold a person up."""
+    """Takes no lease, so that nobody waits for a worker's. Storing a build twice is harmless."""
     scraped = Scraped()
     try:
         _wait_out_rate_limit(source)
@@ -48,7 +48,7 @@ def scrape(source: Source, progress: Progress) -> Scraped:
 
 
 def in_rounds(work: Callable[[], T]) -> T:
-    """Rides out brief temporary errors."""
+    """Calls `work`, and retries it a few times after a temporary error."""
     limit = time.monotonic() + LONGEST_WAIT
     for _ in range(ROUNDS - 1):
         try:

@@ -17,7 +17,7 @@ WIDGETS = {
 
 
 class EditForm(forms.ModelForm):
-    """The URL and variant stay as they are: under others, the same builds would be stored again."""
+    """The URL and variant cannot be edited, as the same builds would then be stored again."""
 
     class Meta:
         model = Source

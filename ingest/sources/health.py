@@ -86,7 +86,7 @@ class Health:
 
     @cached_property
     def missing_nights(self) -> list[date]:
-        """Only up to the last poll: what came after it is unknown rather than missing."""
+        """Nights with no build, up to the last poll. Later nights are unknown rather than missing."""
         polled_at = self.source.polled_at
         return (
             schedule.missing_nights(self._nights, self.source.project.night_of(polled_at))

@@ -18,7 +18,7 @@ State = SourceBuild.State
 
 
 def load(row: SourceBuild, server: Server | None = None) -> Receipt:
-    """An error is noted on the build and its source, and raised."""
+    """Stores the build's results. An error is saved on the build and its source, and then raised."""
     # If a poll has seen a re-run meanwhile, the row stays as that poll left it.
     unchanged = SourceBuild.objects.filter(pk=row.pk, revision=row.revision, state=State.WAITING)
     try:
@@ -30,7 +30,7 @@ def load(row: SourceBuild, server: Server | None = None) -> Receipt:
     except ResultsGone as gone:
         receipt = Receipt(warnings=[str(gone)])
     except RemoteError as error:
-        signed_out = error.status == 401  # the source's trouble rather than this build's
+        signed_out = error.status == 401  # a bad token affects the whole source
         unchanged.update(
             state=State.FAILED if isinstance(error, FinalError) and not signed_out else State.WAITING,
             error=storable(str(error)),
@@ -49,7 +49,7 @@ def _store(row: SourceBuild, server: Server) -> Receipt:
         run.variant = _variant_name(source, run.variant)
         run.log_url = log_url_of(source, build)
     receipt = record(source.project, runs, origin=server.origin) if runs else Receipt()
-    # Only now, so that a worker that dies in between leaves the build to be read again.
+    # Saved after the results, so that the build is read again if the worker dies in between.
     run_pks = sorted({*row.run_pks, *(run.pk for run in receipt.runs)})
     SourceBuild.objects.filter(pk=row.pk).update(already_read=already_read, run_pks=run_pks)
     return receipt

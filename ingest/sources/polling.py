@@ -23,7 +23,7 @@ LISTED_FIELDS = ["label", "url", "queued_at", "revision", "listing", "state", "n
 
 
 def poll(source: Source, patience: float = WORKER_PATIENCE) -> None:
-    """An error is noted on the source, and raised."""
+    """Lists the source's builds and saves them. An error is saved on the source, and then raised."""
     began, row = timezone.now(), Source.objects.filter(pk=source.pk)
     sweep = source.swept_at is None or source.swept_at < began - BETWEEN_SWEEPS
     try:
@@ -39,7 +39,7 @@ def poll(source: Source, patience: float = WORKER_PATIENCE) -> None:
 
 
 def poll_afresh(source: Source, whole: bool = False) -> None:
-    """Makes the next poll due now, and a sweep; or with `whole`, a listing from the source's first day."""
+    """Makes a poll due now that looks back SWEEP_LOOKS_BACK, or with `whole`, to the source's first day."""
     Source.objects.filter(pk=source.pk).update(
         next_attempt_at=timezone.now(), swept_at=None, tries=0, **({"listed_through": None} if whole else {})
     )
@@ -66,7 +66,7 @@ def _store(source: Source, builds: list[Build], start: datetime, swept_at: datet
     now = timezone.now()
     current = Source.objects.select_for_update(no_key=True).filter(pk=source.pk).first()
     if current is None or _choices(current) != _choices(source):
-        return  # removed or edited meanwhile, so this listing is of something else
+        return  # the source was removed or edited meanwhile, so this listing is out of date
     wanted = {
         storable(build.id): build
         for build in builds

@@ -40,7 +40,7 @@ class Preview:
 
 
 def preview(source: Source, patience: float) -> Preview:
-    """The last week, which is quick on any server, or all the source's days if that week is empty."""
+    """Lists the last week's builds, which is quick. If there are none, lists from the source's first day."""
     server = server_of(source, patience)
     for since in sorted({max(source.start, timezone.now() - RECENT), source.start}, reverse=True):
         found = Preview(since, [build for build in server.list_builds(since) if build.started_at >= since])

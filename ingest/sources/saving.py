@@ -33,23 +33,23 @@ def kind_of(url: str) -> str:
 
 @transaction.atomic
 def add_source(source: Source, project_name: str, variant_name: str) -> bool:
-    """False if it only changed a source that was already there."""
+    """Saves a new source and returns True, or updates a matching one and returns False."""
     source.project = Project.objects.named_or_new(project_name)
     source.variant = source.project.variant_or_new(variant_name)
     if source.kind == Source.Kind.JENKINS and source.variant.name == DEFAULT_VARIANT:
-        # Jenkins' axes are ways of running the same tests. Elsewhere a matrix is as often a list of shards.
+        # A Jenkins matrix usually runs the same tests in each cell. On other servers, cells are often shards.
         source.matrix_variants = source.matrix_variants or ".+"
-    twin = source.variant.sources.filter(url=source.url, branch=source.branch, tag=source.tag).first()
-    if twin:
-        source.pk, source.since = twin.pk, min(source.since, twin.since)
-        source.log_url = source.log_url or twin.log_url
+    existing = source.variant.sources.filter(url=source.url, branch=source.branch, tag=source.tag).first()
+    if existing:
+        source.pk, source.since = existing.pk, min(source.since, existing.since)
+        source.log_url = source.log_url or existing.log_url
     source.save()
-    if twin:
+    if existing:
         apply_changes(source)
-    return twin is None
+    return existing is None
 
 
 def apply_changes(source: Source) -> None:
-    """After an edit, since other builds may count now."""
+    """Call after an edit. It updates log links and lists all builds again, as others may now count."""
     relink_runs(source)
     poll_afresh(source, whole=True)

@@ -66,5 +66,5 @@ def _noting_progress(upload: Upload) -> Progress:
 
 
 def _note(upload: Upload) -> Path:
-    # A file, because most of the work is inside a transaction that no page can see into.
+    # Progress goes in a file, as pages cannot see what the import's open transaction writes.
     return upload.folder.with_suffix(".progress")

@@ -20,7 +20,7 @@ def save_files(files: Iterable[UploadedFile], folder: Path) -> None:
 
 @contextmanager
 def saved_files(folder: Path) -> Iterator[list[Path]]:
-    """The folder's files. An error names them as their sender does, not by where they lie here."""
+    """The folder's files. Errors name them as they were uploaded, without this server's path."""
     try:
         yield sorted(folder.iterdir())
     except BadInput as error:

@@ -10,7 +10,7 @@ from triage.tickets.filing import request_filing
 from triage.tickets.models import Filing, TicketSettings, Tracker
 from triage.tickets.verification import FixState
 
-# A verdict takes some nights to become "broken", and a cap can hold a ticket back for some more.
+# A test takes several nights to count as broken, and the nightly cap can delay its ticket further.
 NEW_FOR_NIGHTS = 14
 
 
@@ -23,7 +23,7 @@ def file_newly_broken(tracker: Tracker) -> None:
         if room <= 0:
             return
         scope = scope_of(project, signature, None)
-        # A fix that failed is for a person to look at. Only a verified one leaves room for a new ticket.
+        # File a second ticket only if the first one's fix was verified. A failed fix needs a person.
         duplicates = [
             ticket for ticket, _ in likely_duplicates(project, scope) if ticket.fix_state != FixState.FIXED
         ]
@@ -36,7 +36,7 @@ def file_newly_broken(tracker: Tracker) -> None:
 
 
 def _newly_broken(project: Project) -> list[Signature]:
-    """How each newly broken test last failed, the signature with most tests first."""
+    """The signatures of newly broken tests' latest failures, the one with the most tests first."""
     nights = list(project.nights.order_by("-date").values_list("date", flat=True).distinct()[:NEW_FOR_NIGHTS])
     if not nights:
         return []

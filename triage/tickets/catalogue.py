@@ -26,21 +26,21 @@ def ticket_for(project: Project, reference: Reference) -> Ticket:
 
 
 def rename(ticket: Ticket, reference: Reference) -> None:
-    """After a move. If the ticket is also known by its new name, the two rows become this one."""
-    if twin := find_ticket(ticket.project, reference, but=ticket):
-        for related in (twin.links, twin.suggestions, twin.filings):
+    """Gives a moved ticket its new reference. Any other row with that reference is merged into it."""
+    if duplicate := find_ticket(ticket.project, reference, but=ticket):
+        for related in (duplicate.links, duplicate.suggestions, duplicate.filings):
             related.update(ticket=ticket)
-        ticket.former_references += twin.former_references
-        twin.delete()
+        ticket.former_references += duplicate.former_references
+        duplicate.delete()
     if ticket.reference.lower() != reference.text.lower():
         ticket.former_references += _line(ticket.reference)
     _place(ticket, reference)
-    if twin:
+    if duplicate:
         refresh_tickets(ticket.project, [ticket])
 
 
 def save_tracker(tracker: Tracker) -> None:
-    """A tracker that now points elsewhere lets go of its tickets, as their numbers mean nothing there."""
+    """Saves it. If its URL changed, its tickets are detached, as their numbers belong to the old one."""
     with transaction.atomic():
         before = Tracker.objects.filter(pk=tracker.pk).first()
         if before and before.home != tracker.home:
@@ -56,13 +56,13 @@ def place_tickets(project: Project) -> None:
     homes = homes_of(project)
     with project.locked():
         for pk in list(project.tickets.filter(tracker=None).values_list("pk", flat=True)):
-            for ticket in project.tickets.filter(pk=pk):  # unless it was another's twin
+            for ticket in project.tickets.filter(pk=pk):  # unless an earlier turn merged it away
                 try:
                     rename(
                         ticket, ticket.address if ticket.site else parse_reference(ticket.reference, homes)
                     )
                 except BadReference:
-                    continue  # "#12", now that there are two repositories
+                    continue  # "#12" is ambiguous once there are two repositories
 
 
 def find_ticket(project: Project, reference: Reference, but: Ticket | None = None) -> Ticket | None:

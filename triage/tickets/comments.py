@@ -18,7 +18,7 @@ MAX_WRITES = 50
 
 def keep_comments(tracker: Tracker, client: Client, lease: Lease[Tracker]) -> None:
     tickets = tracker.tickets.linked().exclude(fix_state="").filter(error="").select_related("project")
-    # A ticket that was settled before anybody opted in is left in peace.
+    # Post no first comment on a ticket whose fix is already verified.
     tickets = tickets.exclude(fix_state=FixState.FIXED, comment_id="")
     texts = [
         (each, comment_text(each, client.markup))
@@ -59,7 +59,7 @@ def _write(client: Client, ticket: Ticket, text: str) -> str:
         except FinalError as error:
             if error.status != 404:  # deleted, or renumbered when the ticket moved
                 raise
-    # The answer to an earlier attempt may have been lost.
+    # An earlier attempt may have posted the comment and lost the answer, so look for it first.
     for comment_id, body in client.comments(ticket.address):
         if ticket.comment_marker.hex in body:
             client.edit_comment(ticket.address, comment_id, text)

@@ -40,7 +40,7 @@ def pending(project: Project) -> QuerySet[Suggestion]:
 
 
 def tickets_in_skip_reasons(project: Project) -> list[tuple[Ticket, set[int]]]:
-    """Each with the tests that were lately skipped in its name. Tickets not yet known are created."""
+    """Tickets named in recent skip reasons, each with its skipped tests. Unknown tickets are created."""
     nights = list(project.nights.order_by("-date").values_list("date", flat=True).distinct()[:SKIP_NIGHTS])
     skips = Result.objects.filter(run__in=project.runs.filter(night__in=nights), outcome=Outcome.SKIPPED)
     tests_by_message = defaultdict(set)
@@ -78,7 +78,7 @@ def _from_text(ticket: Ticket, finder: TestFinder, lineage: Lineage) -> Iterator
 
 
 def _undecided(project: Project, found: list[Suggestion], lineage: Lineage) -> list[Suggestion]:
-    """Without those on which somebody has decided: by linking, by unlinking or by dismissing."""
+    """The suggestions that nobody has yet linked, unlinked or dismissed."""
     columns = ("ticket", "signature", "test")
     decided = [
         *Link.objects.filter(ticket__project=project).values_list(*columns),
@@ -109,7 +109,7 @@ def _undecided(project: Project, found: list[Suggestion], lineage: Lineage) -> l
 
 
 def _replace(project: Project, suggestions: list[Suggestion]) -> None:
-    """Those that still hold keep their ids, which a page that is open refers to."""
+    """Saves the new suggestions. Those that remain keep their ids, as an open page may refer to them."""
     wanted = {(each.ticket_id, each.signature_id, each.test_id): each for each in reversed(suggestions)}
     for old in pending(project):
         new = wanted.pop((old.ticket_id, old.signature_id, old.test_id), None)

@@ -33,15 +33,15 @@ def scope_of(project: Project, signature: Signature | None, test: Test | None) -
 def gather(project: Project, scope: Scope) -> Evidence:
     recent = _recent(scope)
     shown = recent.filter(inherited=False) if recent.filter(inherited=False).exists() else recent
-    ways = list(
+    commonest = list(
         shown.values("signature").annotate(count=Count("pk")).order_by("-count", "signature")[:MESSAGES]
     )
-    if not ways:
+    if not commonest:
         raise BadInput(
             "There is no failure to write about. Failures during an outage belong to its signature."
         )
     latest = shown.select_related("run", "variant", "signature", "message").order_by("-run__started_at", "pk")
-    examples = [latest.filter(signature=way["signature"])[0] for way in ways]
+    examples = [latest.filter(signature=each["signature"])[0] for each in commonest]
     by_test = shown.exclude(test=None).values_list("test", "test__name", "suite").annotate(count=Count("pk"))
     tests = list(by_test.order_by("-count", "test__name"))
     builds = {
@@ -62,7 +62,7 @@ def gather(project: Project, scope: Scope) -> Evidence:
 
 
 def likely_duplicates(project: Project, scope: Scope) -> list[tuple[Ticket, str]]:
-    """Each with the reason, the likeliest first."""
+    """Tickets that may already cover these failures, each with the reason. Open ones come first."""
     failing = set(_recent(scope).values_list("signature", "test", "suite").distinct())
     signature_ids, test_ids = {each[0] for each in failing}, {each[1] for each in failing} - {None}
     coverage = Coverage(project)
@@ -85,14 +85,14 @@ def _recent(scope: Scope) -> QuerySet[Failure]:
 
 
 def _histories(scope: Scope, test_ids: list[int]) -> list[History]:
-    # By id, or SQLite would go through the signature's whole history.
+    # Filter by id, or SQLite would scan the signature's whole history.
     own = own_failures([scope]).filter(pk__in=Failure.objects.filter(test__in=test_ids).values("pk"))
     failed = set(own.values_list("result", flat=True))
     first_failures = dict(own.values_list("series").annotate(Min("night")))
     counted = Result.objects.filter(outcome__in=COUNTED)
     latest = counted.filter(series=OuterRef("pk")).order_by("-night").values("night")
     series = Series.objects.filter(test__in=test_ids).select_related("test", "variant")
-    # No rate is given for the months before both the first failure and the recent runs.
+    # Load results from the month of the first failure or of the recent runs, whichever is earlier.
     wanted = Q(pk__in=[])
     for pk, recent in series.values_list("pk", Subquery(latest[RECENT_RUNS : RECENT_RUNS + 1])):
         since = min(recent or date.min, first_failures.get(pk, date.max))

@@ -1,4 +1,4 @@
-"""Sends a ticket to its tracker at most once, whatever is clicked twice or lost on the way."""
+"""Files a ticket at most once, even after a double click, a lost answer or a killed worker."""
 
 from datetime import date, timedelta
 from typing import Any
@@ -99,7 +99,7 @@ def _send(lease: Lease[Filing]) -> None:
 
 
 def send_again(filing: Filing) -> None:
-    """A person has looked, and the ticket is not there."""
+    """Call when a person has checked that the tracker does not have the ticket."""
     stuck = Filing.objects.filter(pk=filing.pk, stage__in=[Stage.UNSURE, Stage.REFUSED])
     # Setting the next attempt also ends the lease of any worker that is still searching for the ticket.
     fresh = {"sent_at": None, "error": "", "next_attempt_at": timezone.now(), "attempts": F("attempts") + 1}
@@ -113,7 +113,7 @@ def cancel(filing: Filing) -> None:
 
 
 def _find(client: Client, filing: Filing) -> Reference | None:
-    """Before a first attempt this also shows that the tracker is up, while a failure is still harmless."""
+    """Searches the tracker for this ticket. That also shows that it is up before anything is sent."""
     recent = client.created_since(filing.created_at - CLOCK_SKEW)
     return next((ticket.reference for ticket in recent if filing.marker.hex in ticket.body), None)
 

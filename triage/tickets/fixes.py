@@ -28,7 +28,7 @@ def set_state(ticket: Ticket, state: State, closed_at: datetime | None = None) -
 
 
 def note_state(ticket: Ticket, state: State, closed_at: datetime | None) -> bool:
-    """Changes the instance only, and says whether anything changed."""
+    """Sets the state without saving, and returns whether it changed."""
     if state == State.OPEN:
         closed_at = None
     elif closed_at is None:
@@ -41,7 +41,7 @@ def note_state(ticket: Ticket, state: State, closed_at: datetime | None) -> bool
 
 
 def set_fix_date(ticket: Ticket, fixed_at: datetime | None) -> None:
-    """None goes back to counting from the close."""
+    """Sets when the fix took effect. With None, the time at which the ticket was closed is used."""
     if ticket.state != State.DONE:
         raise BadInput(f"{ticket} has no fix to date, because it was not closed as done.")
     with ticket.project.locked():
@@ -72,7 +72,7 @@ def scopes_by_ticket(project: Project) -> dict[Ticket, list[Scope]]:
 
 
 def _stays_fixed(ticket: Ticket, scopes: list[Scope], changed_since: date) -> bool:
-    """Verified fixes pile up over the years, and only a failure can change one."""
+    """Whether a verified fix has no new failure, and so need not be checked again."""
     return (
         ticket.fix_state == FixState.FIXED
         and all(each.on and each.on < changed_since for each in ticket.verifications.all())

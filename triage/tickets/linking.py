@@ -26,7 +26,7 @@ def link_ticket(
     test: Test | None = None,
     user: Any = None,
 ) -> Link:
-    """Linking the same again adds nothing, and accepts the suites that the signature has spread to."""
+    """Linking again adds no second link, but extends it to the suites that the signature now fails in."""
     return link_many(project, reference, [(signature, test)], user=user)[0]
 
 

@@ -101,7 +101,7 @@ def signatures_in(text: str) -> list[str]:
         part for part in re.split(r"\n\s*\n", prose) if re.search(r"(?i)error|exception|panic|fail", part)
     ]
     messages = [message for message in [*blocks, *parts, *paragraphs] if message.strip()][:MAX_MESSAGES]
-    # With no evidence, a block is configuration or a command. Prose must also have a known cause.
+    # A block with no error is configuration or a command. Prose counts only if its cause is known.
     read = [(classify(message), message in paragraphs) for message in messages]
     errors = [
         each

@@ -1,4 +1,4 @@
-"""What people paste to name a ticket, read into one spelling."""
+"""Parses the URLs and short forms that name a ticket into one standard form."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The failures that a link stands for today, after merges and splits of signatures and merges of tests."""
+"""The failures that a link covers now, after signatures are merged or split and tests are merged."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class Scope:
 
     signature_id: int | None
     test_ids: frozenset[int]
-    # What was split off the signature. Those stay covered in `suites`, or anywhere if there are none.
+    # Signatures split off from this one. They stay covered in `suites`, or everywhere if that is empty.
     part_ids: frozenset[int]
     suites: frozenset[str]
 

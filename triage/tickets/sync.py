@@ -21,7 +21,7 @@ from triage.tickets.trackers import Client, RemoteTicket
 INTERVAL = timedelta(minutes=15)
 RETRY = timedelta(minutes=2)
 MAX_LISTED = 5_000
-# Tickets that the listing leaves out cost a request each. The longest unread go first.
+# Each ticket that the listing leaves out costs a request. The least recently read go first.
 MAX_READS = 200
 
 
@@ -87,7 +87,7 @@ def _read_singly(tracker: Tracker, client: Client, skipped: Collection[int], lis
 
 
 def _store(tracker: Tracker, answers: Iterable[tuple[int | None, RemoteTicket]]) -> set[int]:
-    """Each answer comes with the id of the ticket that was asked for, if one was."""
+    """Saves the tracker's answers. Each is paired with the id of the ticket requested, or None."""
     project, stored, changed = tracker.project, set(), []
     with project.locked():
         for pk, remote in answers:

@@ -32,6 +32,6 @@ def wake_due() -> None:
 
 @shared_task(name="tickets.discover_without_trackers")
 def discover_without_trackers() -> None:
-    """Such projects have no sync, but their skip reasons name tickets too."""
+    """A project with no tracker is never synced, but its skip reasons can still name tickets."""
     for project in Project.objects.filter(trackers=None):
         discover(project)

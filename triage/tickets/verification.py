@@ -16,12 +16,12 @@ LUCK = 0.05
 OLD_RUNS = 31
 # Fewer failures than this cannot show when a bad stretch began or ended.
 STRETCH_FAILURES = 3
-# With many tests, one nearly always fails for another reason. A run is clean if the tests that passed
-# had this share of the ticket's failures.
+# With many tests, one nearly always fails for another reason. So a run counts as clean if the tests that
+# passed in it account for this share of the ticket's past failures.
 CLEAN_SHARE = 0.9
 # A test with no result in this many runs was removed, and is not waited for.
 REMOVED_AFTER = 7
-# Nobody has claimed a fix for an open ticket, so one pass is too little to flag it.
+# An open ticket needs at least this many clean runs before it is shown as passing again.
 FEWEST_PASSES = 3
 
 
@@ -36,7 +36,7 @@ class Seen(Enum):
 
 
 class FixState(StrEnum):
-    """From worst to best: a ticket stands where its worst variant does."""
+    """From worst to best. A ticket takes the state of its worst variant."""
 
     FAILED_AGAIN = "failed_again"
     FAILING = "failing"
@@ -74,7 +74,7 @@ class FixCheck:
 
 @dataclass(frozen=True, slots=True)
 class _Run:
-    """One turn of all the ticket's tests. They often fail together, so together they are one trial."""
+    """One run of all the ticket's tests. They often fail together, so they count as a single trial."""
 
     night: date
     tests: dict[Hashable, Seen]
@@ -133,7 +133,7 @@ def watch_open(observations: Sequence[Observation]) -> FixCheck | None:
         sentence = f"passing again: {counted(len(clean), 'clean run')}"
         reason = f"Last failed on {last}. {_odds(old, needed)}"
         return FixCheck(FixState.PASSING, sentence, reason, old, len(clean), needed, clean[needed - 1].night)
-    reason = f"It struck in {old.count} runs up to then, with {counted(len(clean), 'clean run')} since."
+    reason = f"It failed in {old.count} runs up to then, with {counted(len(clean), 'clean run')} since."
     return FixCheck(FixState.FAILING, f"last failed on {last}", reason, old, len(clean), needed, last)
 
 
@@ -147,7 +147,7 @@ def _runs(observations: Iterable[Observation]) -> list[_Run]:
 
 
 def _old_rate(runs: Sequence[_Run]) -> Rate:
-    """The rate while the problem lasted, without green stretches around it that are too long to be luck."""
+    """The failure rate while the problem lasted. Long runs of passes before and after it are left out."""
     counted = (Seen.PASS, Seen.FAILURE, Seen.OTHER_FAILURE)
     failed = [run.saw(Seen.FAILURE) for run in runs if any(map(run.saw, counted))]
     if not any(failed):
@@ -155,7 +155,7 @@ def _old_rate(runs: Sequence[_Run]) -> Rate:
     end = len(failed) - failed[::-1].index(True)
     start = failed.index(True, max(0, end - OLD_RUNS))
     failures = sum(failed[start:end])
-    # The first and last failure were picked for being failures, so this estimate leans low on purpose.
+    # The stretch begins and ends with a failure by construction, so one failure is not counted.
     passing = 1 - (failures - 1) / (end - start) if failures >= STRETCH_FAILURES else 1
     if passing ** (len(failed) - end) >= LUCK:
         end = len(failed)

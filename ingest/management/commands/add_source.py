@@ -43,7 +43,7 @@ class Command(DatabaseCommand):
         try:
             self._show(in_rounds(partial(preview, source, PATIENCE)))
         except RemoteError as error:
-            # A server that says that it is busy is at least the right one.
+            # A "busy" answer still shows that the URL is right.
             if not (isinstance(error, TemporaryError) and error.status):
                 raise BadInput(f"{error} The source was not added.") from error
             self.stderr.write(f"Warning: its builds cannot be listed just now. {error}")

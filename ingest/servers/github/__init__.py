@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from typing import Any
 from urllib.parse import SplitResult, parse_qs
 
-from ingest.servers.contract import Build, Server
+from ingest.servers.contract import Build, JsonObject, Server
 from ingest.servers.github.api import Api
 from ingest.servers.github.results import read_run
 from ingest.servers.parts import runs_of
@@ -27,7 +26,7 @@ class GitHub(Server):
     looks_back = timedelta(days=35)  # a run can be re-run for a month, and keeps its date
 
     def _connect(self, url: SplitResult, token: str, patience: float) -> None:
-        # The page of a workflow's file names the workflow as well as the page of its runs does.
+        # Accept the URL of a workflow's file as well as the URL of its runs.
         page = _PAGE.fullmatch(re.sub(r"/blob/.+/\.github/workflows/", "/actions/workflows/", url.path))
         if not page:
             raise self._wrong_url()
@@ -45,8 +44,8 @@ class GitHub(Server):
     def _read(self, build: Build) -> list[ReportedRun]:
         return runs_of(build, read_run(self._api, build, self.selection), self.selection)
 
-    def _runs(self, start: datetime, end: datetime | None) -> Iterator[dict[str, Any]]:
-        """A search ends silently at its cap, so a period that reaches it is halved."""
+    def _runs(self, start: datetime, end: datetime | None) -> Iterator[JsonObject]:
+        """GitHub silently cuts a search off at SEARCH_CAP runs, so a period with that many is halved."""
         created = f"{_stamp(start)}..{_stamp(end)}" if end else f">={_stamp(start)}"
         search = {"created": created} | ({} if self.selection.count_all else {"event": "schedule"})
         half = ((end or datetime.now(UTC)) - start) // _SECOND // 2 * _SECOND
@@ -57,7 +56,7 @@ class GitHub(Server):
                 return
             yield from page["workflow_runs"]
 
-    def _build(self, run: dict[str, Any]) -> Build:
+    def _build(self, run: JsonObject) -> Build:
         name, branch = run.get("name") or "Workflow", run.get("head_branch") or ""
         attempt, event = run.get("run_attempt") or 1, run.get("event", "schedule")
         created_at = datetime.fromisoformat(run["created_at"])

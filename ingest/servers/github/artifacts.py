@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from datetime import datetime, timedelta
 
+from ingest.servers.contract import JsonObject
 from ingest.servers.github.api import Api
-from ingest.servers.github.attempts import Attempt, Row, time_of
+from ingest.servers.github.attempts import Attempt, time_of
 from ingest.servers.logs import GONE, add_results
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
@@ -18,13 +19,13 @@ _GATHERING_WORDS = {"all", "merged", "combined"}
 
 
 class Uploads:
-    """`part_names` is shared by a run's attempts, so that an artifact stays the same part in each."""
+    """One attempt's artifacts. Attempts share `part_names`, so an artifact keeps its name in a re-run."""
 
     def __init__(self, api: Api, attempt: Attempt, selection: Selection, part_names: dict[str, str]) -> None:
-        self.by_job: dict[int | None, list[Part]] = defaultdict(list)  # None where the job cannot be told
+        self.by_job: dict[int | None, list[Part]] = defaultdict(list)  # under None if the job is unknown
         self.lost: set[int | None] = set()  # jobs with an artifact that has expired or is damaged
         self.warnings: list[str] = []
-        self._read: list[tuple[set[str], Part]] = []  # with the words that tell each from the others
+        self._read: list[tuple[set[str], Part]] = []  # each with the distinctive words of its name
         for artifact in sorted(attempt.artifacts, key=_originals_first):
             name, job = artifact["name"], _maker_of(artifact, attempt.jobs)
             if selection.why_name_left_out(name, job.get("name", "")):
@@ -55,13 +56,13 @@ class Uploads:
                 part.attempts = [attempt for attempt in part.attempts if attempt.test not in repeated]
 
 
-def _originals_first(artifact: Row) -> tuple[bool, bool, str]:
+def _originals_first(artifact: JsonObject) -> tuple[bool, bool, str]:
     words = _words(artifact["name"])
     return bool(words & _GATHERING_WORDS), bool(words & _LOG_WORDS), artifact["name"]
 
 
-def _download(api: Api, artifact: Row, part: Part) -> bool:
-    """False if whatever results it held are lost."""
+def _download(api: Api, artifact: JsonObject, part: Part) -> bool:
+    """Adds the artifact's results to the part. False if it is expired, deleted, too large or damaged."""
     if artifact.get("expired"):
         return False
     try:
@@ -74,8 +75,8 @@ def _download(api: Api, artifact: Row, part: Part) -> bool:
     return not (part.is_empty and part.warnings)
 
 
-def _maker_of(artifact: Row, jobs: list[Row]) -> Row:
-    """Of the jobs that ran at the time, the one with the closest name. Empty if they tie."""
+def _maker_of(artifact: JsonObject, jobs: list[JsonObject]) -> JsonObject:
+    """The job that probably uploaded it: running at the time, with the closest name. Empty on a tie."""
     made = time_of(artifact, "created_at")
     running = [job for job in jobs if made and _was_running(job, made)] or jobs
     words = _words(artifact["name"])
@@ -84,7 +85,7 @@ def _maker_of(artifact: Row, jobs: list[Row]) -> Row:
     return running[shared.index(most)] if shared.count(most) == 1 else {}
 
 
-def _was_running(job: Row, time: datetime) -> bool:
+def _was_running(job: JsonObject, time: datetime) -> bool:
     start, end = time_of(job, "started_at"), time_of(job, "completed_at")
     return not (start and end) or start <= time <= end + _CLOCK_SKEW
 

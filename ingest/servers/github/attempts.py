@@ -3,13 +3,10 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
-from ingest.servers.contract import Build, if_offered
+from ingest.servers.contract import Build, JsonObject, if_offered
 from ingest.servers.github.api import Api
 from ingest.servers.parts import Part
-
-Row = dict[str, Any]
 
 _CELL = re.compile(r"\((.+)\)")
 
@@ -20,13 +17,13 @@ class Attempt:
     number: int
     started_at: datetime
     conclusion: str | None
-    jobs: list[Row] = field(default_factory=list)
-    artifacts: list[Row] = field(default_factory=list)
+    jobs: list[JsonObject] = field(default_factory=list)
+    artifacts: list[JsonObject] = field(default_factory=list)
 
     def part_named(self, name: str) -> Part:
         return Part(name, self.workflow, ci_attempt=self.number)
 
-    def part_for(self, job: Row) -> Part:
+    def part_for(self, job: JsonObject) -> Part:
         suite = _CELL.sub("", job["name"]).strip() or self.workflow
         cell = "".join(_CELL.findall(job["name"]))
         return Part(job["name"], suite, cell, job.get("html_url") or "", self.number)
@@ -39,8 +36,8 @@ def attempts_of(api: Api, build: Build) -> list[Attempt]:
     seen: set[tuple[object, ...]] = set()
     for number in range(1, last + 1):
         own_path = path if number == last else f"{path}/attempts/{number}"
-        row: Row = latest if number == last else {}
-        jobs: list[Row] = []
+        row: JsonObject = latest if number == last else {}
+        jobs: list[JsonObject] = []
         with if_offered():
             row = row or api.get_json(own_path)
         with if_offered():
@@ -51,7 +48,7 @@ def attempts_of(api: Api, build: Build) -> list[Attempt]:
         seen.update(map(_identity, jobs))
         attempts.append(Attempt(build.details["name"], number, started_at, row.get("conclusion"), ran))
 
-    # An artifact names no attempt, so its time has to tell.
+    # GitHub does not say which attempt made an artifact, so go by its creation time.
     for artifact in api.rows(f"{path}/artifacts", "artifacts"):
         made = time_of(artifact, "created_at")
         begun = [attempt for attempt in attempts if made is None or attempt.started_at <= made]
@@ -59,9 +56,9 @@ def attempts_of(api: Api, build: Build) -> list[Attempt]:
     return attempts
 
 
-def time_of(row: Row, key: str) -> datetime | None:
+def time_of(row: JsonObject, key: str) -> datetime | None:
     return datetime.fromisoformat(row[key]) if row.get(key) else None
 
 
-def _identity(job: Row) -> tuple[object, ...]:
+def _identity(job: JsonObject) -> tuple[object, ...]:
     return job["name"], job.get("started_at") or job["id"], job.get("conclusion")

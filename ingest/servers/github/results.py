@@ -1,9 +1,9 @@
 """The results of a GitHub Actions run: files in its artifacts, or else its job logs."""
 
-from ingest.servers.contract import Build, if_offered
+from ingest.servers.contract import Build, JsonObject, if_offered
 from ingest.servers.github.api import Api
 from ingest.servers.github.artifacts import Uploads
-from ingest.servers.github.attempts import Attempt, Row, attempts_of, time_of
+from ingest.servers.github.attempts import Attempt, attempts_of, time_of
 from ingest.servers.logs import LogEnding, read_log
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
@@ -27,7 +27,7 @@ def read_run(api: Api, build: Build, selection: Selection) -> list[Part]:
 def _read_attempt(api: Api, attempt: Attempt, uploads: Uploads, selection: Selection) -> list[Part]:
     parts = uploads.parts
     jobs = [job for job in attempt.jobs if not selection.why_name_left_out(job["name"])]
-    failed: list[Row] = []
+    failed: list[JsonObject] = []
     for job in sorted(jobs, key=lambda job: job.get("started_at") or ""):
         own = uploads.by_job[job["id"]]
         if not any(part.has_failure for part in own):
@@ -45,7 +45,9 @@ def _read_attempt(api: Api, attempt: Attempt, uploads: Uploads, selection: Selec
     return [*parts, whole]
 
 
-def _read_job(api: Api, attempt: Attempt, job: Row, uploads: Uploads, failed_before: list[Row]) -> Part:
+def _read_job(
+    api: Api, attempt: Attempt, job: JsonObject, uploads: Uploads, failed_before: list[JsonObject]
+) -> Part:
     """What the log adds to a job whose artifacts show no failure."""
     part, conclusion = attempt.part_for(job), job.get("conclusion")
     green = conclusion not in (*RED, "cancelled")
@@ -54,7 +56,7 @@ def _read_job(api: Api, attempt: Attempt, job: Row, uploads: Uploads, failed_bef
         return part
     ending = read_log(api, f"actions/jobs/{job['id']}/logs", None if own else part)
 
-    # A later job often uploads every job's results. Matrix cells, though, share tests by design.
+    # Skip the log's tests if an artifact has them too, unless both are matrix cells, which share tests.
     tests = part.tests
     copies = [
         other for other in uploads.parts if not (lost or (part.cell and other.cell)) and tests & other.tests
@@ -72,8 +74,8 @@ def _read_job(api: Api, attempt: Attempt, job: Row, uploads: Uploads, failed_bef
     return part
 
 
-def _why_not_green(api: Api, job: Row, ending: LogEnding, lost: bool) -> str:
-    """Nothing for a job that somebody, or another job's failure, cancelled."""
+def _why_not_green(api: Api, job: JsonObject, ending: LogEnding, lost: bool) -> str:
+    """The job's failure message. Empty if a person, or another job's failure, cancelled it."""
     conclusion = job["conclusion"]
     if not ending.time_limit and (conclusion == "timed_out" or _was_cancelled_at_limit(api, job)):
         ending = ending._replace(time_limit=TIME_LIMIT)
@@ -83,7 +85,7 @@ def _why_not_green(api: Api, job: Row, ending: LogEnding, lost: bool) -> str:
     return ending.explain(f"The job ended as {conclusion}, and {tests}.")
 
 
-def _was_cancelled_at_limit(api: Api, job: Row) -> bool:
+def _was_cancelled_at_limit(api: Api, job: JsonObject) -> bool:
     """A job that runs out of time is "cancelled", and only an annotation says why."""
     if job["conclusion"] == "cancelled":
         with if_offered():
@@ -92,6 +94,6 @@ def _was_cancelled_at_limit(api: Api, job: Row) -> bool:
     return False
 
 
-def _came_after(job: Row, other: Row) -> bool:
+def _came_after(job: JsonObject, other: JsonObject) -> bool:
     start, end = time_of(job, "started_at"), time_of(other, "completed_at")
     return bool(start and end and start >= end)

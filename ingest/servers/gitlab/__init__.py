@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any
 from urllib.parse import SplitResult, parse_qsl
 
-from ingest.servers.contract import Build, Server, if_offered
+from ingest.servers.contract import Build, JsonObject, Server, if_offered
 from ingest.servers.gitlab.api import FINISHED, Api, possible_prefixes, project_in
 from ingest.servers.gitlab.results import read_pipeline
 from ingest.servers.parts import runs_of
@@ -53,11 +52,11 @@ class GitLab(Server):
                 build = replace(build, started_at=datetime.fromisoformat(start))
         return runs_of(build, read_pipeline(api, project, build, self.selection), self.selection)
 
-    def _build(self, row: dict[str, Any], prefix: str) -> Build:
+    def _build(self, row: JsonObject, prefix: str) -> Build:
         name, branch = row.get("name") or "Pipeline", row.get("ref") or ""
         created_at = datetime.fromisoformat(row["created_at"])
         updated_at = datetime.fromisoformat(row.get("updated_at") or row["created_at"])
-        # A report read just after a change may be the cached one, so it is read once more later.
+        # GitLab may serve a stale report just after a change, so the build is read again later.
         fresh = abs(datetime.now(UTC) - updated_at) < REPORT_CACHE
         left_out = self.selection.why_left_out([name], branch, row.get("source", "schedule") != "schedule")
         return Build(

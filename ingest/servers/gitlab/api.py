@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import quote, unquote
 
-from ingest.servers.contract import page_numbers
+from ingest.servers.contract import JsonObject, page_numbers
 from triage.lib.remote import Params, Remote, bearer
 
-# A pipeline that waits for a manual job has done all that it will do by itself.
+# "manual" counts as finished: the pipeline does nothing more unless a person starts a job.
 FINISHED = ("success", "failed", "canceled", "skipped", "manual")
 DEEPEST_PREFIX = 2
 
@@ -20,7 +19,7 @@ def project_in(page_path: str, prefix: str = "") -> str:
 
 
 def possible_prefixes(page_path: str) -> list[str]:
-    """A URL does not show where a prefix ends and the groups begin. Each of these leaves a project."""
+    """The path prefixes under which GitLab might be installed. A URL alone does not show which."""
     steps = page_path.split("/")
     prefixes = ["/".join(steps[:count]) for count in range(1, min(len(steps), DEEPEST_PREFIX + 2))]
     return [prefix for prefix in prefixes if re.search(r"^[^-].*%2F|^\d+$", project_in(page_path, prefix))]
@@ -31,7 +30,7 @@ class Api(Remote):
         super().__init__(f"{host_url}{prefix}/api/v4/projects", bearer(token), patience=patience)
         self.prefix = prefix
 
-    def rows(self, path: str, search: Params | None = None) -> Iterator[dict[str, Any]]:
+    def rows(self, path: str, search: Params | None = None) -> Iterator[JsonObject]:
         for number in page_numbers():
             page, response = self.get_page(path, {**(search or {}), "per_page": 100, "page": number})
             yield from page

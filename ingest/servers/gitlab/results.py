@@ -7,14 +7,12 @@ from urllib.parse import urlsplit
 
 from ingest.formats.messages import tidy_message
 from ingest.formats.suites import short_suite
-from ingest.servers.contract import Build, StillRunning, if_offered
+from ingest.servers.contract import Build, JsonObject, StillRunning, if_offered
 from ingest.servers.gitlab.api import FINISHED, Api, project_in
 from ingest.servers.logs import add_results, read_log
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
 from triage.reported import ReportedAttempt, Status
-
-Row = dict[str, Any]
 
 STATUSES = {
     "success": Status.PASSED,
@@ -33,15 +31,15 @@ class Pipeline:
     project: str
     id: int | str
     prefix: str = ""  # the names of the trigger jobs that lead to it
-    suites: list[Row] = field(default_factory=list)
-    jobs: list[Row] = field(default_factory=list)  # retried ones too, oldest first
+    suites: list[JsonObject] = field(default_factory=list)
+    jobs: list[JsonObject] = field(default_factory=list)  # retried ones too, oldest first
 
     @property
-    def latest_jobs(self) -> list[Row]:
+    def latest_jobs(self) -> list[JsonObject]:
         return list({job["name"]: job for job in self.jobs}.values())
 
     @property
-    def retried_jobs(self) -> list[Row]:
+    def retried_jobs(self) -> list[JsonObject]:
         latest = {job["id"] for job in self.latest_jobs}
         return [job for job in self.jobs if job["id"] not in latest]
 
@@ -67,7 +65,7 @@ def _family(api: Api, pipeline: Pipeline, seen: set[str], warnings: list[str]) -
     seen.add(str(pipeline.id))
     path = f"{pipeline.project}/pipelines/{pipeline.id}"
     pipeline.suites = api.get_json(f"{path}/test_report").get("test_suites") or []
-    bridges: list[Row] = []
+    bridges: list[JsonObject] = []
     with if_offered():
         pipeline.jobs = sorted(
             api.rows(f"{path}/jobs", {"include_retried": "true"}), key=lambda job: job["id"]
@@ -82,7 +80,7 @@ def _family(api: Api, pipeline: Pipeline, seen: set[str], warnings: list[str]) -
         if child.get("status", "success") not in FINISHED:
             raise StillRunning(f"Its child pipeline {child['id']} is still running.")
         prefix = f"{pipeline.prefix}{bridge.get('name') or child['id']}/"
-        # Most are in the parent's project. Ids are unique across projects, so a wrong guess finds nothing.
+        # Try the parent's project first. Ids are unique across projects, so a wrong guess is harmless.
         named = str(
             child.get("project_id") or project_in(urlsplit(child.get("web_url") or "").path, api.prefix)
         )
@@ -97,7 +95,7 @@ def _family(api: Api, pipeline: Pipeline, seen: set[str], warnings: list[str]) -
 
 
 def _drop_repeated_cases(parent: Pipeline, below: list[Pipeline]) -> None:
-    """Whether a parent's report includes its children's is not documented."""
+    """Removes its children's cases from a parent's report, in case GitLab includes them there."""
     theirs = [suite for child in below for suite in child.suites]
     cases = {_case_key(suite, case) for suite in theirs for case in suite.get("test_cases") or []}
     errors = {(suite.get("name"), suite.get("suite_error")) for suite in theirs}
@@ -109,7 +107,7 @@ def _drop_repeated_cases(parent: Pipeline, below: list[Pipeline]) -> None:
             suite["suite_error"] = None
 
 
-def _case_key(suite: Row, case: Row) -> tuple[Any, ...]:
+def _case_key(suite: JsonObject, case: JsonObject) -> tuple[Any, ...]:
     return suite.get("name"), case.get("classname"), case["name"]
 
 
@@ -122,7 +120,7 @@ def _latest_parts(api: Api, pipeline: Pipeline) -> list[Part]:
             part.fail(f"GitLab could not read the test report: {suite['suite_error']}")
     reported = {name: part for name, part in reported.items() if not part.is_empty}
     jobs = [job for job in pipeline.latest_jobs if job.get("status") in ("success", "failed")]
-    # That suites are named after jobs is not documented, so a suite of no job may be any job's.
+    # Suites are usually named after jobs. One that matches no job's name could belong to any job.
     names = {name for job in jobs for name in (job["name"], _group(job["name"]))}
     unowned = [part for name, part in reported.items() if name not in names]
     parts = list(reported.values())
@@ -135,7 +133,7 @@ def _latest_parts(api: Api, pipeline: Pipeline) -> list[Part]:
     return parts
 
 
-def _read_job(api: Api, pipeline: Pipeline, job: Row, red: bool, has_results: bool) -> Part:
+def _read_job(api: Api, pipeline: Pipeline, job: JsonObject, red: bool, has_results: bool) -> Part:
     part = _part(pipeline, job["name"], job.get("web_url") or "")
     ending = read_log(api, f"{pipeline.project}/jobs/{job['id']}/trace", None if has_results else part)
     if red and not part.has_failure:
@@ -146,20 +144,20 @@ def _read_job(api: Api, pipeline: Pipeline, job: Row, red: bool, has_results: bo
     return part
 
 
-def _earlier_part(api: Api, pipeline: Pipeline, job: Row, number: int, latest: list[Part]) -> Part:
-    """A retry wipes a job's failures from the report, but its artifacts or its log still have them."""
+def _earlier_part(api: Api, pipeline: Pipeline, job: JsonObject, number: int, latest: list[Part]) -> Part:
+    """The results of a job that was retried. The report drops them, so read its artifacts or log."""
     names = [pipeline.prefix + name for name in (job["name"], _group(job["name"]))]
-    successors = [part for part in latest if part.name in names and part.attempts]
+    retries = [part for part in latest if part.name in names and part.attempts]
     part = _part(pipeline, job["name"])
-    if job.get("status") == "failed" and successors:
+    if job.get("status") == "failed" and retries:
         with if_offered(), api.download(f"{pipeline.project}/jobs/{job['id']}/artifacts") as archive:
             add_results(part, archive, f"the artifacts of {job['name']}")
         if part.is_empty:
             read_log(api, f"{pipeline.project}/jobs/{job['id']}/trace", part)
-        # A log may spell names otherwise than the report, and must not invent tests.
-        known = successors[0].tests
+        # A log may spell test names differently, so keep only the tests that the report has.
+        known = retries[0].tests
         part.attempts = [attempt for attempt in part.attempts if (attempt.suite, attempt.test) in known]
-        part.name, part.cell, part.ci_attempt = successors[0].name, successors[0].cell, number
+        part.name, part.cell, part.ci_attempt = retries[0].name, retries[0].cell, number
     return part
 
 
@@ -173,7 +171,7 @@ def _group(job_name: str) -> str:
     return _SHARD.sub("", job_name)
 
 
-def _attempt(case: Row) -> ReportedAttempt:
+def _attempt(case: JsonObject) -> ReportedAttempt:
     status = STATUSES[case["status"]]
     texts = [] if status is Status.PASSED else [case.get("system_output"), case.get("stack_trace")]
     message = tidy_message("\n".join(filter(None, texts)))

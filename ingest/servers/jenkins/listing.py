@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from ingest.servers.contract import Build, if_offered, page_numbers
+from ingest.servers.contract import Build, JsonObject, if_offered, page_numbers
 from ingest.servers.selection import Selection, same_branch
 from triage.lib.remote import Remote
-
-Row = dict[str, Any]
 
 PAGE_SIZE = 50
 DEEPEST = 8  # folders in folders, or jobs that start jobs
@@ -38,7 +36,7 @@ class Job(NamedTuple):
 class Listing:
     def __init__(self, remote: Remote, selection: Selection, since: datetime) -> None:
         self._remote, self._selection, self._since = remote, selection, since
-        self._rows: dict[str, dict[int, Row]] = {}
+        self._rows: dict[str, dict[int, JsonObject]] = {}
 
     def builds(self, place: str) -> Iterator[Build]:
         for job in self._jobs(place):
@@ -61,9 +59,9 @@ class Listing:
             elif depth < DEEPEST:
                 yield from self._jobs(child_path, depth + 1)
 
-    def _rows_of(self, path: str) -> dict[int, Row]:
+    def _rows_of(self, path: str) -> dict[int, JsonObject]:
         if path not in self._rows:
-            rows: dict[int, Row] = {}
+            rows: dict[int, JsonObject] = {}
             for page in page_numbers():
                 tree = f"{TREE}{{{(page - 1) * PAGE_SIZE},{page * PAGE_SIZE}}}"
                 found = self._remote.get_json(f"{path}/api/json", {"tree": tree}).get("allBuilds") or []
@@ -74,7 +72,7 @@ class Listing:
             self._rows[path] = rows
         return self._rows[path]
 
-    def _build(self, job: Job, row: Row) -> Build:
+    def _build(self, job: Job, row: JsonObject) -> Build:
         names = job.names
         full_name = "/".join(names)
         branch, commit = self._branch_and_commit(job, row)
@@ -97,7 +95,7 @@ class Listing:
             },
         )
 
-    def _branch_and_commit(self, job: Job, row: Row) -> tuple[str, str]:
+    def _branch_and_commit(self, job: Job, row: JsonObject) -> tuple[str, str]:
         """A build can check out several repositories. The one on the source's branch is preferred."""
         revisions = [
             action["lastBuiltRevision"] for action in _actions(row) if action.get("lastBuiltRevision")
@@ -114,7 +112,7 @@ class Listing:
         named_for_branch = job.is_branch or name == wanted or re.fullmatch(r"[PM]R-\d+", name)
         return name if named_for_branch else branch, commit
 
-    def _why_left_out(self, job: Job, row: Row, branch: str) -> str:
+    def _why_left_out(self, job: Job, row: JsonObject, branch: str) -> str:
         selection, causes = self._selection, self._first_causes(row)
         manual = any(_BY_HAND.search(cause) for cause in causes)
         if reason := selection.why_left_out([*job.names, "/".join(job.names)], branch, manual):
@@ -130,7 +128,7 @@ class Listing:
             return "a push to a side branch"
         return ""
 
-    def _first_causes(self, row: Row, depth: int = 0) -> list[str]:
+    def _first_causes(self, row: JsonObject, depth: int = 0) -> list[str]:
         """What started the build or, where that can be seen, the job that started it."""
         found = []
         for cause in (cause for action in _actions(row) for cause in action.get("causes") or []):
@@ -140,7 +138,7 @@ class Listing:
                 found.append(f"{cause.get('_class', '')} {cause.get('shortDescription', '')}")
         return found
 
-    def _upstream(self, cause: Row) -> Row | None:
+    def _upstream(self, cause: JsonObject) -> JsonObject | None:
         if not cause.get("upstreamUrl"):
             return None
         path = _without_views(f"/{cause['upstreamUrl'].strip('/')}")
@@ -153,9 +151,9 @@ def _without_views(place: str) -> str:
     return _VIEW.sub(lambda step: step[0] if step[1] == "job" else "", place)
 
 
-def _actions(row: Row) -> list[Row]:
+def _actions(row: JsonObject) -> list[JsonObject]:
     return [action for action in row.get("actions") or [] if action]
 
 
-def _time_of(row: Row) -> datetime:
+def _time_of(row: JsonObject) -> datetime:
     return datetime.fromtimestamp(row["timestamp"] / 1000, UTC)

@@ -6,14 +6,12 @@ from urllib.parse import unquote, urlsplit
 
 from ingest.formats.messages import tidy_message
 from ingest.formats.suites import short_suite
-from ingest.servers.contract import Build, if_offered
+from ingest.servers.contract import Build, JsonObject, if_offered
 from ingest.servers.logs import read_log
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
 from triage.lib.remote import FinalError, Remote
 from triage.reported import ReportedAttempt, ReportedRunFailure, Status
-
-Row = dict[str, Any]
 
 _SUITES = (
     "suites[name,enclosingBlockNames,cases[className,name,status,duration,errorDetails,errorStackTrace,"
@@ -42,7 +40,7 @@ def read_build(remote: Remote, build: Build, selection: Selection) -> list[Part]
     return [whole, *(part for part in parts if not selection.why_name_left_out(part.name))]
 
 
-def _test_report(remote: Remote, path: str) -> Row:
+def _test_report(remote: Remote, path: str) -> JsonObject:
     try:
         return remote.get_json(f"{path}/testReport/api/json", {"tree": TREE})
     except FinalError as error:
@@ -51,7 +49,7 @@ def _test_report(remote: Remote, path: str) -> Row:
         raise
 
 
-def _stages(report: Row, suite: str) -> list[Part]:
+def _stages(report: JsonObject, suite: str) -> list[Part]:
     """A Pipeline's parallel branches can run the same tests, so each stage is a part."""
     parts: dict[str, Part] = {}
     for found in report.get("suites") or []:
@@ -65,7 +63,7 @@ def _stages(report: Row, suite: str) -> list[Part]:
     return list(parts.values())
 
 
-def _children(report: Row, build: Build) -> dict[str, Part]:
+def _children(report: JsonObject, build: Build) -> dict[str, Part]:
     """Matrix cells or Maven modules, by their step in the URL."""
     children = {}
     for entry in report.get("childReports") or []:
@@ -77,7 +75,7 @@ def _children(report: Row, build: Build) -> dict[str, Part]:
 
 
 def _complete_cells(remote: Remote, build: Build, children: dict[str, Part], selection: Selection) -> None:
-    """A cell can fail, or run its tests, without appearing in the report."""
+    """Adds the matrix cells that failed, or ran tests, without appearing in the report."""
     cells = []
     with if_offered():
         cells = remote.get_json(f"{build.details['path']}/api/json", {"tree": "runs[number,url,result]"}).get(
@@ -91,8 +89,8 @@ def _complete_cells(remote: Remote, build: Build, children: dict[str, Part], sel
                 _consult_log(remote, path, part, cell.get("result"), has_results=not part.is_empty)
 
 
-def _step_of(child: Row, build: Build) -> str:
-    """Nothing for a cell of an older build, which Jenkins lists when this build did not run that cell."""
+def _step_of(child: JsonObject, build: Build) -> str:
+    """The child's step in its URL. Empty for a cell that Jenkins carried over from an older build."""
     *_, step, number = ["", "", *urlsplit(child.get("url") or "").path.strip("/").split("/")]
     return "" if "=" in unquote(step) and str(child.get("number", number)) != build.number else step
 
@@ -112,13 +110,13 @@ def _consult_log(remote: Remote, path: str, part: Part, result: str | None, has_
     if has_results and result not in NOT_GREEN:
         return
     ending = read_log(remote, f"{path}/consoleText", None if has_results else part)
-    # Time limits and lost agents abort builds too, so only the log shows that somebody chose to.
+    # Time limits and lost agents also abort builds, so only the log shows a deliberate abort.
     by_choice = result == "ABORTED" and _BY_CHOICE.search(ending.text) and not ending.time_limit
     if result in NOT_GREEN and not by_choice and not part.has_failure:
         part.fail(ending.explain(f"The build ended as {result}, with no failed test."))
 
 
-def _add_suite(part: Part, suite: Row) -> None:
+def _add_suite(part: Part, suite: JsonObject) -> None:
     for case in suite.get("cases") or []:
         name = short_suite(case.get("className") or suite.get("name") or "")
         status = case.get("status")
@@ -137,7 +135,7 @@ def _add_suite(part: Part, suite: Row) -> None:
 
 
 def _retries(attempt: ReportedAttempt, entries: list[Any] | None) -> list[ReportedAttempt]:
-    """Their shape is not documented, so an entry counts as a failed attempt whatever it holds."""
+    """One failed attempt for each entry, whatever it holds, as Jenkins does not document the format."""
     rows = [entry if isinstance(entry, dict) else {"message": str(entry)} for entry in entries or []]
     return [
         _failed(attempt._replace(duration=None), row.get("message"), row.get("stackTrace")) for row in rows

@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import Any
 
-from ingest.servers.contract import Build, if_offered
+from ingest.servers.contract import Build, JsonObject, if_offered
 from ingest.servers.selection import MANUAL, Selection
 from ingest.servers.teamcity.rest import Rest, locator_value
-
-Row = dict[str, Any]
 
 DEFAULT_BRANCH = "<default>"
 COMPOSITE = "a composite, whose parts are read instead"
@@ -30,7 +27,7 @@ class Listing:
             f"{scope},defaultFilter:false,personal:false{tag},"
             f"startDate:(date:{after:%Y%m%dT%H%M%S%z},condition:after),count:100"
         )
-        self._dependencies: dict[int, list[Row]] = {}
+        self._dependencies: dict[int, list[JsonObject]] = {}
 
     def builds(self) -> Iterator[Build]:
         rows = self._rows()
@@ -52,9 +49,9 @@ class Listing:
                 composite.left_out = COMPOSITE
         yield from builds.values()
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[JsonObject]:
         # Running builds are asked for first, so that one that finishes in between is not missed.
-        running: list[Row] = []
+        running: list[JsonObject] = []
         with if_offered():
             running = list(self._find("state:running,branch:(default:any)", FIELDS))
         rows = {
@@ -62,10 +59,10 @@ class Listing:
         }
         return list(filter(_has_dates, rows.values()))
 
-    def _find(self, dimensions: str, fields: str) -> Iterator[Row]:
+    def _find(self, dimensions: str, fields: str) -> Iterator[JsonObject]:
         return self._rest.rows("build", f"{self._locator},{dimensions}", fields)
 
-    def _branch(self, row: Row) -> str:
+    def _branch(self, row: JsonObject) -> str:
         wanted = self._selection.branch
         named = row.get("branchName") or ""
         if wanted and (wanted == DEFAULT_BRANCH or not named) and row["id"] in self._ids_on_branch:
@@ -81,7 +78,7 @@ class Listing:
             branch = f"(name:(value:{branch}))"
         return {row["id"] for row in self._find(f"branch:{branch}", "id")}
 
-    def _build(self, row: Row, branch: str) -> Build:
+    def _build(self, row: JsonObject, branch: str) -> Build:
         configuration = row["buildTypeId"]
         name = (row.get("buildType") or {}).get("name") or configuration
         number = str(row.get("number") or row["id"])
@@ -109,8 +106,8 @@ class Listing:
             },
         )
 
-    def _leave_out_manual_chains(self, rows: list[Row], builds: dict[int, Build]) -> None:
-        """A dependency is manual if a manual build caused it, and no composite that counts uses it."""
+    def _leave_out_manual_chains(self, rows: list[JsonObject], builds: dict[int, Build]) -> None:
+        """Leaves out the builds that a manual build triggered, unless a counted composite uses them."""
         if self._selection.count_all:
             return
         caused = {
@@ -125,8 +122,8 @@ class Listing:
         for build_id in caused & builds.keys():
             builds[build_id].left_out = builds[build_id].left_out or MANUAL
 
-    def _below(self, row: Row, through_all: bool) -> Iterator[Row]:
-        """A whole chain, or else only the builds that do a composite's work."""
+    def _below(self, row: JsonObject, through_all: bool) -> Iterator[JsonObject]:
+        """The build's dependencies: all with `through_all`, else only those that do a composite's work."""
         seen, waiting = {row["id"]}, [row]
         while waiting:
             for part in self._direct_dependencies(waiting.pop()["id"]):
@@ -137,7 +134,7 @@ class Listing:
                     if through_all or not _is_composite(part):
                         yield part
 
-    def _direct_dependencies(self, build_id: int) -> list[Row]:
+    def _direct_dependencies(self, build_id: int) -> list[JsonObject]:
         if build_id not in self._dependencies:
             locator = (
                 f"snapshotDependency:(to:(id:{build_id}),recursive:false),defaultFilter:false,count:1000"
@@ -151,33 +148,33 @@ class Listing:
         return self._dependencies[build_id]
 
 
-def _trigger(row: Row) -> str:
+def _trigger(row: JsonObject) -> str:
     return (row.get("triggered") or {}).get("type") or ""
 
 
-def _is_manual(row: Row) -> bool:
-    """The word for a schedule is not documented, so only the kinds known to be manual are left out."""
+def _is_manual(row: JsonObject) -> bool:
+    """Only a user's trigger counts as manual, as the type of a scheduled one is not documented."""
     return _trigger(row) == "user"
 
 
-def _is_composite(row: Row) -> bool:
+def _is_composite(row: JsonObject) -> bool:
     return bool(row.get("composite"))
 
 
-def _has_dates(row: Row) -> bool:
+def _has_dates(row: JsonObject) -> bool:
     return any(row.get(date) for date in ("startDate", "queuedDate", "finishDate"))
 
 
-def _was_reused(part: Row, parent: Row) -> bool:
+def _was_reused(part: JsonObject, parent: JsonObject) -> bool:
     finished, queued = part.get("finishDate"), parent.get("queuedDate")
     return bool(finished and queued and datetime.fromisoformat(finished) < datetime.fromisoformat(queued))
 
 
-def _is_batch_of(part: Row, composite: Row) -> bool:
-    """Parallel Tests deals tests into generated configurations, differently each time."""
+def _is_batch_of(part: JsonObject, composite: JsonObject) -> bool:
+    """Whether it is a batch that Parallel Tests generated. Tests move between batches in each build."""
     batch = rf"{re.escape(composite['buildTypeId'])}_(virtual_?|batch_?)?\d+"
     return bool(re.fullmatch(batch, part["buildTypeId"], re.IGNORECASE))
 
 
-def _revision(row: Row) -> Row:
+def _revision(row: JsonObject) -> JsonObject:
     return next(iter((row.get("revisions") or {}).get("revision") or []), {})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
-from ingest.servers.contract import if_offered, page_numbers
+from ingest.servers.contract import JsonObject, if_offered, page_numbers
 from triage.lib.remote import FinalError, Remote, bearer
 
 
@@ -23,7 +23,7 @@ class Rest:
         self._prefix = "app/rest"
         self._may_be_guest = not token
 
-    def rows(self, kind: str, locator: str, fields: str) -> Iterator[dict[str, Any]]:
+    def rows(self, kind: str, locator: str, fields: str) -> Iterator[JsonObject]:
         """Every `build`, `testOccurrence` or `problemOccurrence` that a locator finds."""
         query = urlencode({"locator": locator, "fields": f"count,nextHref,{kind}({fields})"}, quote_via=quote)
         for _ in page_numbers():

@@ -1,11 +1,10 @@
 """The tests and problems of one TeamCity build."""
 
 import re
-from typing import Any
 
 from ingest.formats.messages import tidy_message
 from ingest.formats.teamcity_names import split_test_name
-from ingest.servers.contract import Build, if_offered
+from ingest.servers.contract import Build, JsonObject, if_offered
 from ingest.servers.parts import Part
 from ingest.servers.teamcity.rest import Rest
 from triage.reported import ReportedAttempt, Status
@@ -33,7 +32,7 @@ def read_build(rest: Rest, build: Build) -> Part:
     return part
 
 
-def _attempt(row: dict[str, Any]) -> ReportedAttempt:
+def _attempt(row: JsonObject) -> ReportedAttempt:
     suite, test = split_test_name(row["name"])
     duration = None if row.get("duration") is None else row["duration"] / 1000
     if row.get("ignored") or row.get("status") == "UNKNOWN":
@@ -46,14 +45,14 @@ def _attempt(row: dict[str, Any]) -> ReportedAttempt:
 
 
 def _why_not_green(rest: Rest, build: Build, muted_failure: bool) -> str:
-    """Nothing if a muted failure explains it: muting a test does not change its runner's exit code."""
+    """The build's failure message. Empty if a muted test explains it, as that still fails the runner."""
     problems = []
     with if_offered():
         problems = list(rest.rows("problemOccurrence", f"build:(id:{build.id})", "id,type,identity,details"))
     if muted_failure and all(problem.get("type") in _CAUSED_BY_TESTS for problem in problems):
         return ""
     lines = [": ".join(filter(None, [problem.get("type"), problem.get("details")])) for problem in problems]
-    # A time limit also kills the step, and that exit code is only its effect.
+    # Put a time limit first: it also kills the step, so the exit code is only a side effect.
     lines.sort(key=lambda line: not _TIME_LIMIT.search(line))
     lines = lines or [build.details["summary"] or "The build failed, and no test did."]
     return tidy_message("\n".join([*lines, build.details["cancel_note"]]))

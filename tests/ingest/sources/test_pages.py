@@ -109,4 +109,6 @@ def test_the_inbox_flags_a_source_that_has_stopped(ci, add_source, command, admi
     ci.token = "rotated"
     with pytest.raises(CommandError):
         command("scrape")
-    assert "TeamCity source of default has stopped" in admin_client.get(inbox).text
+    page = admin_client.get(inbox).text
+    assert "The TeamCity source of default has stopped with an error." in page
+    assert f'<a href="{reverse("sources", args=["provider"])}">Check the sources</a>' in page

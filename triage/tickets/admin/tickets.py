@@ -31,7 +31,7 @@ class TicketAdmin(ProjectScopedAdmin):
         return [*synced, "project", "reference", "url", "tracker", "fix_sentence", "checked_at", "error"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Ticket | None = None) -> bool:
-        return False  # its links would go with it
+        return False  # deleting a ticket would delete its links
 
     def save_model(self, request: HttpRequest, obj: Ticket, form: Any, change: bool) -> None:
         obj.project.lock()

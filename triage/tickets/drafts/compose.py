@@ -26,7 +26,7 @@ SIZES = ((100, 4_000), (30, 2_000), (10, 500), (3, 200))
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """`tests` has the worst first, and none for a failure of the run. `builds` are labels and URLs."""
+    """`tests` is sorted by most failures, and empty for a failure of the run. A build is (label, URL)."""
 
     project: str
     suite: str

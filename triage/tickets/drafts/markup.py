@@ -4,7 +4,7 @@ import re
 from typing import Protocol
 from urllib.parse import quote
 
-# Has no width, and stops a tracker from recognising what it splits.
+# An invisible character. Put inside a mention or a reference, it stops the tracker from recognising it.
 JOINER = "\u2060"
 
 

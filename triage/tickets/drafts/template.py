@@ -61,7 +61,7 @@ class TicketTemplate:
 
 
 def check_line(template: str) -> None:
-    """For a title, or for labels."""
+    """Checks the template of a title or of labels."""
     _check_names(template, LINE_FIELDS)
 
 

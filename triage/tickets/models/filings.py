@@ -1,4 +1,4 @@
-"""Tickets on their way to a tracker."""
+"""Tickets that are waiting to be filed, and what became of them."""
 
 import uuid
 
@@ -21,7 +21,7 @@ class Filing(Target, Job):
         CANCELLED = "cancelled"
 
     tracker = models.ForeignKey(Tracker, models.CASCADE, related_name="filings")
-    # Made with the preview and written into the ticket, so that neither a click nor a retry repeats it.
+    # A random id written into the ticket's body, by which a second click or a retry finds the first.
     marker = models.UUIDField(default=uuid.uuid4)
     title = models.TextField()
     body = models.TextField()
@@ -30,7 +30,7 @@ class Filing(Target, Job):
     sent_at = models.DateTimeField(null=True)  # set while a write may have reached the tracker
     error = models.TextField(default="")
     ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="filings")
-    night = models.DateField(null=True)  # whose cap it counts against, if nobody asked for it
+    night = models.DateField(null=True)  # if filed automatically, the night whose cap it uses
     created_at = models.DateTimeField(default=timezone.now)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 

@@ -21,13 +21,13 @@ FIX_STATES = [(state.value, state.label) for state in FixState]
 
 class TicketQuerySet(models.QuerySet["Ticket"]):
     def linked(self) -> "TicketQuerySet":
-        """Without those that were only read from a tracker, or that were unlinked."""
+        """The tickets that have a link now."""
         return self.filter(pk__in=Link.objects.live().values("ticket"))
 
 
 class Ticket(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="tickets")
-    # Without one, nothing is ever contacted, and maintainers keep the state by hand.
+    # With no tracker, nothing is contacted, and maintainers set the state by hand.
     tracker = models.ForeignKey(Tracker, models.SET_NULL, null=True, editable=False, related_name="tickets")
     reference = models.CharField(max_length=600, editable=False)
     site = models.CharField(max_length=500, default="", editable=False)
@@ -81,7 +81,7 @@ class Ticket(models.Model):
 
     @property
     def status(self) -> str:
-        """One word for where it stands: a FixState's value, else a State's."""
+        """The FixState's value if it has one, else the State's."""
         return self.state if self.fix_state in ("", FixState.FAILING) else self.fix_state
 
     @property
@@ -157,7 +157,7 @@ class Suggestion(Target):
 
 
 class Verification(models.Model):
-    """Where a ticket's failures stand in one variant. Derived; see `FixCheck`."""
+    """The state of a ticket's fix in one variant. Derived; see `FixCheck`."""
 
     ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="verifications")
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="+")

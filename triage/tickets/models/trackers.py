@@ -21,7 +21,7 @@ LONGEST_PAUSE = 24 * 3600
 class Tracker(models.Model):
     """One GitHub repository or Jira project."""
 
-    # They decide which server gets which secret, which reaches beyond one project.
+    # Only site admins may edit these, as they decide which secret is sent to which server.
     SITE_ADMIN_FIELDS = ("kind", "url", "token_env", "account")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="trackers")

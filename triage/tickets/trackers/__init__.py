@@ -1,4 +1,4 @@
-"""One module a tracker, behind the contract in `contract.py` and listed in `clients.py`. No Django."""
+"""One module for each kind of tracker. Each implements `contract.Client`, without Django."""
 
 from triage.tickets.trackers.contract import Client, RemoteTicket, State
 

@@ -66,7 +66,7 @@ class Client(Protocol):
 
 @contextmanager
 def expecting(product: str) -> Iterator[None]:
-    """Around code that picks an answer apart."""
+    """Wraps code that parses an answer, so that a malformed one gives a clear error."""
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError) as error:

@@ -67,7 +67,7 @@ class Jira:
         return self._search("statusCategory != Done" + (f" AND ({condition})" if condition else ""))
 
     def created_since(self, moment: datetime) -> Iterator[RemoteTicket]:
-        # A date in JQL is read in the account's time zone, which is unknown here. An age is not.
+        # Search by age, as JQL reads dates in the account's time zone, which is unknown here.
         minutes = ceil((datetime.now(UTC) - moment).total_seconds() / 60)
         return self._search(f"created >= -{max(minutes, 1)}m")
 
@@ -137,7 +137,7 @@ class Jira:
 
     def _get(self, path: str, params: Params) -> Any:
         answer, response = self._remote.get_page(path, params)
-        # Jira answers a bad token as it would an anonymous visitor: with 200 and less in it.
+        # Jira treats a bad token as an anonymous visitor: it answers 200, and leaves tickets out.
         if "FAILED" in response.headers.get("X-Seraph-LoginReason", ""):
             raise FinalError(
                 "Jira did not accept the token. On Jira Cloud it needs its owner's e-mail address.", 401
