@@ -1,6 +1,6 @@
 """Lets higher layers, which the inbox may not import, warn that a project's results may be missing."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.dispatch import Signal
 
@@ -17,4 +17,5 @@ class MissingResults(NamedTuple):
 
 
 def missing_results(project: Project) -> list[MissingResults]:
-    return [warning for _, found in collect_warnings.send(Project, project=project) for warning in found]
+    answers: list[tuple[Any, Any]] = collect_warnings.send(Project, project=project)
+    return [warning for _, warnings in answers for warning in warnings]

@@ -1,7 +1,11 @@
 """What is posted with nobody's click, which only an admin's opt-in allows."""
 
+from django.utils import timezone
+
 from tests.histories import store_history
 from tests.triage.tickets.arrangements import MARCH, NODE, add_nights, before_night, connect, named, sync
+from triage.models.jobs import claim
+from triage.tickets.comments import keep_comments
 from triage.tickets.filing import due_filings, send_filing
 from triage.tickets.linking import link_ticket
 
@@ -38,6 +42,18 @@ def test_one_comment_is_kept_up_to_date_even_when_an_answer_is_lost(project, ser
     (comment,) = issue.comments.values()
     assert "verifying: 3 of 8 clean runs" in comment
     assert len(server.writes) == writes
+
+
+def test_a_sync_that_lost_its_lease_posts_no_comment(project, github):
+    store_history(project, {NODE: MARCH})
+    tracker = connect(project, github, keeps_comment=True)
+    link_ticket(project, github.reference(github.add("No TPUs")), test=named(project))
+    lease = claim(project.trackers.all(), tracker.pk)
+    project.trackers.update(leased_until=timezone.now())
+    keep_comments(tracker, tracker.client(), lease)
+    assert github.writes == []
+    sync(tracker)
+    assert len(github.writes) == 1
 
 
 def test_newly_broken_signatures_are_filed_once_each_within_the_nightly_cap(project, github):
