@@ -36,7 +36,6 @@ def test_an_upload_whose_worker_is_killed_resumes_after_a_restart(site):
     )
     (folder / "report.xml").write_text(f'<testsuite name="tpu" timestamp="2023-03-01">{cases}</testsuite>')
 
-    site.run("migrate")
     site.run("shell", "--command", QUEUE_UPLOAD.format(key=folder.name))
     site.start("beat")
     worker = site.start("worker", "--concurrency", 1)
