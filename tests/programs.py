@@ -26,10 +26,13 @@ def is_listening(port):
 
 def wait_for(condition, what, seconds=120):
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.2)
-    return value
+    while True:
+        began = time.monotonic()
+        if value := condition():
+            return value
+        assert began < deadline, f"gave up waiting for {what}"
+        # A costly condition, such as a command, is asked less often, to leave the processor to the work.
+        time.sleep(min(0.05 + time.monotonic() - began, 2))
 
 
 class Redis:

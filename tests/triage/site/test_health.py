@@ -22,6 +22,7 @@ with transaction.atomic():
     pathlib.Path("locked").touch()
     time.sleep(300)
 """
+STALE_NIGHTS = "from triage.models import Night; print(Night.objects.stale().count())"
 
 
 @pytest.fixture
@@ -58,4 +59,10 @@ def test_a_worker_and_the_scheduler_stay_alive_through_a_backfill(site):
             heartbeat.unlink()
     wait_for(lambda: site.run("health", "worker", check=False).returncode == 0, "one more heartbeat")
     assert [process.poll() for process in processes] == [None, None]
-    backfill.kill()  # or the worker would be slow to stop
+
+    worker = processes[0]
+    worker.terminate()
+    wait_for(lambda: "Warm shutdown" in site.log.read_text(), "the worker to be told")
+    backfill.kill()
+    assert worker.wait(60) == 0
+    assert site.run("shell", "-v", 0, "-c", STALE_NIGHTS).stdout == "0\n", "it finishes the task in hand"

@@ -1,12 +1,17 @@
 import os
+import threading
+import time
 from argparse import ArgumentParser
 from typing import Any
 
+from billiard import active_children
 from celery.bootsteps import StartStopStep
-from celery.signals import worker_process_init
+from celery.signals import worker_process_init, worker_shutting_down
+from celery.worker.state import reserved_requests
 from django.db import connections
 
 from triage.management.base import DatabaseCommand
+from triage.site.broker import create_queue
 from triage.site.celery import app
 from triage.site.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
 
@@ -15,6 +20,20 @@ from triage.site.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
 def leave_process_group(**_: Any) -> None:
     # A signal to the whole group would kill the pool under the worker, which stops it gently by itself.
     os.setpgrp()
+
+
+@worker_shutting_down.connect
+def exit_once_idle(exitcode: int, **_: Any) -> None:
+    """Tasks in hand are finished. After them, Celery would sleep for about five seconds in its own loops."""
+
+    def watch() -> None:
+        while reserved_requests:
+            time.sleep(0.05)
+        for child in active_children():
+            child.terminate()
+        os._exit(exitcode)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 class Heartbeat(StartStopStep):
@@ -41,6 +60,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--concurrency", type=int, default=2, help="tasks at once (%(default)s)")
 
     def handle(self, *args: Any, concurrency: int, **options: Any) -> None:
+        create_queue()
         connections.close_all()  # forked children must not share one
         app.steps["consumer"].add(Heartbeat)
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
