@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from triage.figures.nights import load_window
-from triage.figures.trends import course_of
+from triage.figures.signature_trends import trend_of
+from triage.figures.window import load_window
 from triage.lib.errors import BadInput
 from triage.models import Assignment, Note, Project, Signature, Snooze
 
@@ -46,7 +46,7 @@ def snooze(project: Project, signatures: Sequence[Signature], days: int, by: Use
     start = max(project.latest_night, project.night_of(timezone.now()))
     snoozes = []
     for pk in _subjects(signatures):
-        level = course_of(window, pk).level
+        level = trend_of(window, pk).level
         snoozes.append(
             Snooze(
                 signature_id=pk,

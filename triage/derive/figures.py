@@ -19,10 +19,17 @@ from triage.models import (
     SuiteNight,
 )
 from triage.models.bulk import insert_selected
+from triage.models.figures import IN_TOTALS
 from triage.reported.outcomes import COUNTED, FAILING, Outcome
 
 COUNTS = ("runs", "failures", "skips", "interrupted")
 SUMS = {name: Sum(name) for name in COUNTS}
+RESULT_COUNTS = {
+    "runs": Count("pk", filter=Q(outcome__in=COUNTED)),
+    "failures": Count("pk", filter=Q(outcome__in=FAILING)),
+    "skips": Count("pk", filter=Q(outcome=Outcome.SKIPPED)),
+    "interrupted": Count("pk", filter=Q(outcome=Outcome.INTERRUPTED)),
+}
 IN_OUTAGE = Q(outage__isnull=False)
 
 
@@ -31,9 +38,9 @@ def refresh_result_figures(project: Project, changes: PendingChanges) -> None:
         _replace(
             SuiteNight,
             {"project": project, "night__in": nights},
-            _results(project, nights),
+            _results(project, nights).filter(IN_TOTALS),
             by={"variant_id": F("series__variant"), "suite": F("series__test__suite"), "night": F("night")},
-            totals=_result_counts(Q(inherited=False)),
+            totals=RESULT_COUNTS,
         )
         _replace(
             SuiteMonth,
@@ -47,7 +54,7 @@ def refresh_result_figures(project: Project, changes: PendingChanges) -> None:
             {"project": project, "month": month},
             _results(project, days_of(month)),
             by=_columns("series_id"),
-            totals=_result_counts(Q()),
+            totals=RESULT_COUNTS,
         )
         _total_nights(project, nights)
 
@@ -107,15 +114,6 @@ def _replace(
 
 def _results(project: Project, nights: list[date]) -> QuerySet[Result]:
     return Result.objects.filter(run__in=project.runs.filter(night__in=nights))
-
-
-def _result_counts(failure_counts_if: Q) -> dict[str, Count]:
-    return {
-        "runs": Count("pk", filter=Q(outcome__in=COUNTED)),
-        "failures": Count("pk", filter=Q(outcome__in=FAILING) & failure_counts_if),
-        "skips": Count("pk", filter=Q(outcome=Outcome.SKIPPED)),
-        "interrupted": Count("pk", filter=Q(outcome=Outcome.INTERRUPTED)),
-    }
 
 
 def _columns(*names: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from triage.models import Project
 from triage.stats.weekdays import FEWEST_NIGHTS, usual_weekdays
 
 GRACE = timedelta(hours=20)  # a nightly can take most of a day
-HABIT_DAYS = 56
+SCHEDULE_DAYS = 56
 # With no schedule to go by.
 LONGEST_SILENCE_DAYS = 14
 # Past this nobody is waiting for the next night: it is a history that was imported, or a retired variant.
@@ -26,12 +26,16 @@ class Silence(NamedTuple):
     is_history: bool = False
 
 
+def scheduled_weekdays(nights: Sequence[date]) -> set[int]:
+    """Judged by the last weeks of these nights, which are given oldest first."""
+    return usual_weekdays([night for night in nights if (nights[-1] - night).days < SCHEDULE_DAYS])
+
+
 def find_silence(nights: Sequence[date], due_until: date) -> Silence | None:
     """`nights` had data, oldest first. `due_until` is the last night whose results should be in by now."""
     last = nights[-1]
     days = (due_until - last).days
-    habit = [night for night in nights if (last - night).days < HABIT_DAYS]
-    if weekdays := usual_weekdays(habit):
+    if weekdays := scheduled_weekdays(nights):
         if days > HISTORY_DAYS:
             return Silence(last, 0, is_history=True)
         missed = sum((last + timedelta(day)).weekday() in weekdays for day in range(1, days + 1))
@@ -49,7 +53,7 @@ def silences(project: Project, now: datetime) -> dict[str, Silence]:
     started = project.runs.filter(night=latest).aggregate(first=Min("started_at"))["first"]
     due_until = latest + timedelta((now - (started or now) - GRACE).days)
     by_variant = defaultdict(list)
-    recent = project.nights.filter(date__gt=days_before(latest, 2 * HABIT_DAYS)).order_by("date")
+    recent = project.nights.filter(date__gt=days_before(latest, 2 * SCHEDULE_DAYS)).order_by("date")
     for variant, night in recent.values_list("variant__name", "date"):
         by_variant[variant].append(night)
     if silence := find_silence(sorted(set().union(*by_variant.values()) or [latest]), due_until):

@@ -1,34 +1,29 @@
-"""Reads the prepared monthly figures into frames."""
+"""Monthly rates, from the prepared figures."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
-import pandas as pd
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Q, QuerySet
 
-from triage.classify.categories import Category
-from triage.figures.months import Span
-from triage.stats.rates import Rate, wilson_interval
+from triage.figures.months import MonthRange
+from triage.figures.tallies import Tally, load_tallies, total
+from triage.models import (
+    Project,
+    SeriesMonth,
+    SeriesMonthCategory,
+    SuiteMonth,
+    SuiteMonthCategory,
+    VariantMonthCategory,
+)
+from triage.stats.rates import Rate
 
-
-class Month(NamedTuple):
-    start: date
-    rate: Rate
-    skips: int
-    by_category: dict[str, int]
-
-    @property
-    def breakdown(self) -> str:
-        """Such as "Capacity 7, Timeout 3"."""
-        return ", ".join(f"{Category(name).label} {count:,}" for name, count in category_totals([self]))
+Months = dict[date, Tally]  # by the month's first day, oldest first
 
 
 @dataclass(frozen=True)
-class Figures:
+class MonthlyFigures:
     """Counts and their split by category, for each value of the column `key`: a series, suite or project.
 
     With a `category`, only its failures count, out of all the runs.
@@ -40,89 +35,60 @@ class Figures:
     without_outages: bool = False
     category: str | None = None
 
-    def where(self, **conditions: Any) -> "Figures":
-        return replace(
-            self, counts=self.counts.filter(**conditions), categories=self.categories.filter(**conditions)
-        )
+    def where(self, *conditions: Q, **lookups: Any) -> "MonthlyFigures":
+        counts, categories = (rows.filter(*conditions, **lookups) for rows in (self.counts, self.categories))
+        return replace(self, counts=counts, categories=categories)
 
-    def failing(self, span: Span) -> QuerySet[Any]:
+    def failing(self, span: MonthRange) -> QuerySet[Any]:
         """The rows of `categories` that count as failures."""
         rows = self.categories.filter(month__range=span.bounds)
         rows = rows.filter(category=self.category) if self.category else rows
         return rows.filter(in_outage=False) if self.without_outages else rows
 
-    def worst_first(self, span: Span) -> list[Any]:
+    def tallies(self, *by: str) -> dict[tuple[Any, ...], Tally]:
+        """By `key` and any further columns."""
+        found = load_tallies(self.counts, self.categories, self.key, *by)
+        for key, tally in found.items():
+            tally = tally.without_outages() if self.without_outages and tally.in_outage else tally
+            found[key] = tally.only(self.category) if self.category else tally
+        return found
+
+    def worst_first(self, span: MonthRange, among: Q | None = None) -> list[Any]:
         """The keys that failed, by the low end of their rate's interval, so 1 of 1 comes after 28 of 30."""
-        failing = self.failing(span)
-        among_them = Q(month__range=span.bounds, **{f"{self.key}__in": failing.values(self.key)})
-        failures = self._totals(failing, "failures")
-        runs = self._totals(self.counts.filter(among_them), "runs")
-        set_aside = {}
-        if self.without_outages:
-            set_aside = self._totals(self.categories.filter(among_them, in_outage=True), "failures")
+        failed = self.failing(span).filter(among or Q()).values(self.key)
+        tallies = self.where(month__range=span.bounds, **{f"{self.key}__in": failed}).tallies()
+        low = cache(lambda rate: rate.low or 0)
+        return [key for (key,) in sorted(tallies, key=lambda key: (-low(tallies[key].rate), key))]
 
-        @cache
-        def badness(failed: int, ran: int) -> float:
-            # A run may be counted between the queries above.
-            return wilson_interval(failed, max(failed, ran))[0]
-
-        return sorted(
-            sorted(failures),
-            key=lambda key: -badness(failures[key], runs.get(key, 0) - set_aside.get(key, 0)),
-        )
-
-    def months(self, keys: list[Any], span: Span) -> dict[Any, list[Month]]:
+    def months(self, keys: list[Any], span: MonthRange) -> dict[Any, Months]:
         """Every month of the span for each key. One with no results has no runs, and so no rate."""
-        chosen = self.where(month__range=span.bounds, **{f"{self.key}__in": keys})
-        index = [self.key, "month"]
-        counts = _frame(chosen.counts, index, ["runs", "skips"])
-        failures = _frame(chosen.categories, [*index, "category", "in_outage"], ["failures"]).reset_index()
-        if self.without_outages:
-            in_outage = failures["in_outage"].astype(bool)
-            counts["runs"] -= (
-                failures[in_outage].groupby(index)["failures"].sum().reindex(counts.index, fill_value=0)
-            )
-            failures = failures[~in_outage]
-        if self.category:
-            failures = failures[failures["category"] == self.category]
-
-        by_category: dict[tuple[Any, date], dict[str, int]] = {}
-        totals = failures.groupby([*index, "category"])[["failures"]].sum()
-        for (key, month, category), count in totals.itertuples(name=None):
-            by_category.setdefault((key, month), {})[category] = count
+        found = self.where(month__range=span.bounds, **{f"{self.key}__in": keys}).tallies("month")
         starts = span.months
-        table = {key: {start: Month(start, Rate(), 0, {}) for start in starts} for key in keys}
-        for (key, month), runs, skips in counts.itertuples(name=None):
-            split = by_category.get((key, month), {})
-            failed = sum(split.values())
-            table[key][month] = Month(month, Rate(failed, max(failed, runs)), skips, split)
-        return {key: list(row.values()) for key, row in table.items()}
-
-    def _totals(self, rows: QuerySet[Any], column: str) -> dict[Any, int]:
-        return dict(rows.values_list(self.key).annotate(total=Sum(column)))
+        return {key: {start: found[key, start] for start in starts} for key in keys}
 
 
-def total_rate(months: Sequence[Month]) -> Rate:
-    return Rate(sum(month.rate.failures for month in months), sum(month.rate.runs for month in months))
+def series_figures(without_outages: bool = False, category: str | None = None) -> MonthlyFigures:
+    """Not narrowed to a project: given one, SQLite reads all its months instead of a few series' own."""
+    counts, categories = SeriesMonth.objects.all(), SeriesMonthCategory.objects.all()
+    return MonthlyFigures(counts, categories, "series", without_outages, category)
 
 
-def added_up(rows: Iterable[list[Month]]) -> list[Month]:
+def project_figures(project: Project, variant: str, without_outages: bool) -> tuple[MonthlyFigures, ...]:
+    """The whole project's, and each suite's."""
+    scope = Q(project=project, variant__name__iexact=variant) if variant else Q(project=project)
+    return tuple(
+        MonthlyFigures(SuiteMonth.objects.all(), categories, key, without_outages).where(scope)
+        for categories, key in (
+            (VariantMonthCategory.objects.all(), "project"),
+            (SuiteMonthCategory.objects.all(), "suite"),
+        )
+    )
+
+
+def added_up(rows: list[Months]) -> Months:
     """One row of months from several that cover the same span."""
-    return [
-        Month(same[0].start, total_rate(same), sum(each.skips for each in same), dict(category_totals(same)))
-        for same in zip(*rows, strict=True)
-    ]
+    return {start: total(row[start] for row in rows) for start in rows[0]} if rows else {}
 
 
-def category_totals(months: Iterable[Month]) -> list[tuple[str, int]]:
-    """The commonest first."""
-    totals: Counter[str] = Counter()
-    for month in months:
-        if month.by_category:
-            totals.update(month.by_category)
-    return totals.most_common()
-
-
-def _frame(rows: QuerySet[Any], index: list[str], columns: list[str]) -> pd.DataFrame:
-    sums = rows.values_list(*index).annotate(*(Sum(column) for column in columns))
-    return pd.DataFrame(list(sums), columns=[*index, *columns]).set_index(index)
+def rates_of(months: Months) -> list[Rate]:
+    return [tally.rate for tally in months.values()]

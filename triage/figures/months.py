@@ -9,7 +9,7 @@ MOST_MONTHS = 120
 
 
 @dataclass(frozen=True)
-class Span:
+class MonthRange:
     """From one month to another, each given by its first day."""
 
     first: date
@@ -22,7 +22,7 @@ class Span:
         return f"{start} – {self.last:%b %Y}"
 
     @classmethod
-    def of_nights(cls, first: date, last: date) -> "Span":
+    def of_nights(cls, first: date, last: date) -> "MonthRange":
         return cls(month_of(first), month_of(last))
 
     @property
@@ -37,11 +37,11 @@ class Span:
     def nights(self) -> tuple[date, date]:
         return self.first, days_of(self.last)[-1]
 
-    def latest(self, count: int) -> "Span":
-        return Span(max(self.first, add_months(self.last, 1 - count)), self.last)
+    def latest(self, count: int) -> "MonthRange":
+        return MonthRange(max(self.first, add_months(self.last, 1 - count)), self.last)
 
-    def between(self, start: date | None, end: date | None) -> "Span | None":
+    def between(self, start: date | None, end: date | None) -> "MonthRange | None":
         """The part from one date's month to another's, or None if they leave nothing."""
         first = max(self.first, month_of(start or self.first))
         last = min(self.last, month_of(end or self.last))
-        return Span(first, last).latest(MOST_MONTHS) if first <= last else None
+        return MonthRange(first, last).latest(MOST_MONTHS) if first <= last else None

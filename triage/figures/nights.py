@@ -1,59 +1,71 @@
-"""Reads the window from the prepared figures, in three queries."""
+"""Which nights have results, and each night's totals."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from django.db.models import CharField, F, QuerySet
+from django.db.models import CharField, Count, F, Min, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 
-from triage.figures.window import Counts, Lane, Window
-from triage.models import Project, SignatureNight, SuiteNight
+from triage.models import Night, Outage, Project, SignatureNight
+from triage.stats.rates import Rate
 
-WINDOW_NIGHTS = 28
 # Dates are read as text, because parsing one for each of many thousand rows is most of a query's time.
 DAY = Cast("night", CharField())
 
 
-def counted_nights(project: Project, until: date | None = None) -> QuerySet[Any, date]:
-    """The latest first. With no `until`, a night that is stored but not yet counted is not among them."""
-    nights = project.nights.filter(date__lte=until or project.latest_night or date.min)
+def counted_nights(project: Project, until: date | None = None, **only: Any) -> QuerySet[Any, date]:
+    """The latest first. `only` narrows them, as in `variant=…`.
+
+    With no `until`, a night that is stored but not yet counted is left out.
+    """
+    nights = project.nights.filter(date__lte=until or project.latest_night or date.min, **only)
     return nights.order_by("-date").values_list("date", flat=True).distinct()
 
 
-def latest_nights(project: Project, count: int, until: date | None = None) -> list[date]:
+def latest_nights(project: Project, count: int, until: date | None = None, **only: Any) -> list[date]:
     """Oldest first."""
-    return list(counted_nights(project, until)[:count])[::-1]
+    return list(counted_nights(project, until, **only)[:count])[::-1]
 
 
-def load_window(project: Project, until: date | None = None) -> Window:
-    """Ends at the night `until`, or else at the project's latest, which must exist."""
-    window = Window(latest_nights(project, WINDOW_NIGHTS, until))
-    places = {night.isoformat(): place for place, night in enumerate(window.nights)}
-    scope = {"project": project, "night__in": window.nights}
+def nights_after(project: Project, night: date, count: int) -> list[date]:
+    """Oldest first."""
+    return list(counted_nights(project, date__gt=night).reverse()[:count])
 
-    results = F("runs") + F("skips") + F("interrupted")
-    suites = SuiteNight.objects.filter(**scope).values_list("variant", "suite", DAY, "runs", results)
-    for variant, suite, day, runs, reported in suites:
-        window.runs[variant, suite][places[day]] = runs
-        window.reported[variant, suite][places[day]] = reported
 
-    signatures = SignatureNight.objects.filter(**scope).values_list(
-        "signature", "variant", "suite", DAY, "in_outage", "failures", "run_failures"
+def nightly_rates(project: Project, nights: Iterable[date]) -> dict[date, Rate]:
+    return _rates(project.nights.filter(date__in=nights), "date")
+
+
+def latest_rates(projects: Sequence[Project]) -> dict[int, Rate]:
+    """Of each project's latest night, by the project's id."""
+    return _rates(Night.objects.filter(project__in=projects, date=F("project__latest_night")), "project")
+
+
+def nights_with(project: Project, nights: Sequence[date], **condition: Any) -> list[date]:
+    """Those that have a SignatureNight which meets the condition, the latest first."""
+    rows = SignatureNight.objects.filter(project=project, night__range=(nights[0], nights[-1]), **condition)
+    return list(rows.order_by("-night").values_list("night", flat=True).distinct())
+
+
+def outages_on(project: Project, nights: Iterable[date]) -> QuerySet[Outage]:
+    failures = project.failures.filter(night__in=nights)
+    return project.outages.filter(pk__in=failures.values("outage")).select_related("signature")
+
+
+def signature_totals(project: Project, night: date) -> list[Any]:
+    """Each signature's failures on one night, the largest first."""
+    rows = SignatureNight.objects.filter(project=project, night=night).values("signature")
+    totals = rows.annotate(
+        count=Sum(F("failures") + F("run_failures")),
+        suites=Count("suite", distinct=True),
+        first_suite=Min("suite"),
+        outages=Count("pk", filter=Q(in_outage=True)),
     )
-    for signature, variant, suite, day, in_outage, failures, run_failures in signatures:
-        lane, night = (variant, suite), places[day]
-        strikes = window.outage_strikes if in_outage else window.strikes
-        _add(strikes[signature], lane, night, failures + run_failures)
-        _add(window.outage_failures if in_outage else window.failures, lane, night, failures)
-        if in_outage:
-            _add(window.runs, lane, night, -failures)
-        if run_failures:
-            _add(window.reported, lane, night, 0)
-            if not in_outage:
-                _add(window.run_failures, lane, night, run_failures)
-    return window
+    return list(totals.filter(count__gt=0).order_by("-count", "signature"))
 
 
-def _add(counts: Counts, lane: Lane, night: int, count: int) -> None:
-    nights = counts[lane]
-    nights[night] = nights.get(night, 0) + count
+def _rates(nights: QuerySet[Night], by: str) -> dict[Any, Rate]:
+    totals = nights.values_list(by).annotate(Sum("failures"), Sum("runs"))
+    return defaultdict(Rate, {key: Rate(failures, runs) for key, failures, runs in totals})

@@ -6,8 +6,8 @@ from datetime import date
 from django.db.models import Q
 
 from triage.classify.categories import Category
-from triage.findings.failures import Strike, grouped, load_strikes
-from triage.findings.finding import Finding, quoted, ranked, toll
+from triage.findings.failures import FailureFacts, grouped, load_failures
+from triage.findings.finding import Finding, extent, quoted, ranked
 from triage.findings.stops import mark_stops
 from triage.lib.wording import some_of
 from triage.models import Project
@@ -24,61 +24,61 @@ GENERAL_ADVICE = {
 def capacity_findings(
     project: Project, first_night: date, last_night: date, narrow: Q | None = None
 ) -> list[Finding]:
-    strikes = load_strikes(project, first_night, last_night, Q(category=Category.CAPACITY), narrow)
-    findings = [_finding(group) for group in grouped(strikes, _shortage).values()]
-    mark_stops(project, findings, first_night, last_night)
+    failures = load_failures(project, first_night, last_night, Q(category=Category.CAPACITY), narrow)
+    findings = [_finding(group) for group in grouped(failures, _shortage).values()]
+    mark_stops(project, findings, last_night)
     return ranked(findings)
 
 
-def place_of(strike: Strike) -> str:
-    zone, region = strike.facts.get("zone", ""), strike.facts.get("region", "")
+def place_of(failure: FailureFacts) -> str:
+    zone, region = failure.facts.get("zone", ""), failure.facts.get("region", "")
     if zone.isdigit():  # Azure numbers the zones within each region
         return f"{region} zone {zone}".strip()
     return str(zone or region)
 
 
-def _shortage(strike: Strike) -> tuple[object, ...]:
-    if quota := strike.facts.get("quota"):
-        return "quota", quota, strike.facts.get("region")
-    if _is_stock_out(strike):
-        return "place", place_of(strike) or strike.facts["machine_type"]
-    return "signature", strike.signature_id, place_of(strike)
+def _shortage(failure: FailureFacts) -> tuple[object, ...]:
+    if quota := failure.facts.get("quota"):
+        return "quota", quota, failure.facts.get("region")
+    if _is_stock_out(failure):
+        return "place", place_of(failure) or failure.facts["machine_type"]
+    return "signature", failure.signature_id, place_of(failure)
 
 
-def _is_stock_out(strike: Strike) -> bool:
-    return strike.cause == "stockout" and bool(place_of(strike) or strike.facts.get("machine_type"))
+def _is_stock_out(failure: FailureFacts) -> bool:
+    return failure.cause == "stockout" and bool(place_of(failure) or failure.facts.get("machine_type"))
 
 
-def _finding(strikes: list[Strike]) -> Finding:
-    latest = strikes[-1]
+def _finding(failures: list[FailureFacts]) -> Finding:
+    latest = failures[-1]
     if latest.facts.get("quota"):
-        return _quota(strikes)
+        return _quota(failures)
     if _is_stock_out(latest):
-        return _stock_out(strikes)
+        return _stock_out(failures)
     label, advice = GENERAL_ADVICE.get(latest.cause, ("Capacity", ""))
     place = place_of(latest)
-    statement = f"{quoted(latest.title)}{f' in {place}' if place else ''}: {toll(strikes)}."
+    statement = f"{quoted(latest.title)}{f' in {place}' if place else ''}: {extent(failures)}."
     has_facts = bool(place or latest.facts.get("machine_type"))
-    return Finding(label, latest.title, statement, strikes, advice, has_facts)
+    return Finding(label, latest.title, statement, failures, advice, has_facts)
 
 
-def _quota(strikes: list[Strike]) -> Finding:
-    latest = strikes[-1]
+def _quota(failures: list[FailureFacts]) -> Finding:
+    latest = failures[-1]
     name, region = latest.facts["quota"], latest.facts.get("region")
     where = f" in {region}" if region else ""
-    statement = f"The {name} quota{where} ran out: {toll(strikes)}."
+    statement = f"The {name} quota{where} ran out: {extent(failures)}."
     if latest.cause == "rate_limit":
         label, advice = GENERAL_ADVICE["rate_limit"]
     else:
         label, advice = "Quota", f"Raise {name}{where}, or clear out what uses it up."
-    return Finding(label, name + where, statement, strikes, advice)
+    return Finding(label, name + where, statement, failures, advice)
 
 
-def _stock_out(strikes: list[Strike]) -> Finding:
-    place = place_of(strikes[-1])
-    counts = Counter(strike.facts.get("machine_type") for strike in strikes)
+def _stock_out(failures: list[FailureFacts]) -> Finding:
+    place = place_of(failures[-1])
+    counts = Counter(failure.facts.get("machine_type") for failure in failures)
     machines = some_of([name for name, _ in counts.most_common() if name])
-    statement = f"{place or 'The cloud'} had no {machines or 'capacity'} to give: {toll(strikes)}."
+    statement = f"{place or 'The cloud'} had no {machines or 'capacity'} to give: {extent(failures)}."
     advice = f"Leave {place}" if place else "Try another zone"
     advice += ", or use another machine type." if machines else "."
-    return Finding("Stock-out", place or machines, statement, strikes, advice)
+    return Finding("Stock-out", place or machines, statement, failures, advice)

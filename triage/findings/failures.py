@@ -18,7 +18,7 @@ COLUMNS = (
 )
 
 
-class Strike(NamedTuple):
+class FailureFacts(NamedTuple):
     night: date
     facts: dict[str, Any]
     failure_id: int
@@ -35,19 +35,21 @@ class Strike(NamedTuple):
     duration: float | None
 
 
-def load_strikes(project: Project, first: date, last: date, kind: Q, narrow: Q | None) -> list[Strike]:
+def load_failures(project: Project, first: date, last: date, kind: Q, narrow: Q | None) -> list[FailureFacts]:
     """Oldest first."""
-    failures = project.failures.listed().filter(kind, narrow or Q(), night__range=(first, last))
+    found = project.failures.listed().filter(kind, narrow or Q(), night__range=(first, last))
     # Thousands of rows share a few nights and sets of facts, so each is read as text and parsed once.
     night_of, facts_of = cache(date.fromisoformat), cache(json.loads)
-    rows = failures.order_by("night", "pk").values_list(
+    rows = found.order_by("night", "pk").values_list(
         Cast("night", TextField()), Cast("message__facts", TextField()), *COLUMNS
     )
-    return [Strike(night_of(night), facts_of(facts), *rest) for night, facts, *rest in rows]
+    return [FailureFacts(night_of(night), facts_of(facts), *rest) for night, facts, *rest in rows]
 
 
-def grouped(strikes: Iterable[Strike], key: Callable[[Strike], Hashable]) -> dict[Any, list[Strike]]:
+def grouped(
+    failures: Iterable[FailureFacts], key: Callable[[FailureFacts], Hashable]
+) -> dict[Any, list[FailureFacts]]:
     groups = defaultdict(list)
-    for strike in strikes:
-        groups[key(strike)].append(strike)
+    for failure in failures:
+        groups[key(failure)].append(failure)
     return groups

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from django.utils.text import Truncator
 
-from triage.findings.failures import Strike
+from triage.findings.failures import FailureFacts
 from triage.lib.wording import counted, day
 
 LONGEST_QUOTE = 140
@@ -34,10 +34,15 @@ class Finding:
     label: str  # what kind of thing it is, such as "Quota"
     subject: str  # what it is about, such as "N2_CPUS in us-central1"
     statement: str  # what happened
-    strikes: list[Strike]  # oldest first
+    strikes: list[FailureFacts]  # the released name of `failures`
     advice: str = ""
     has_facts: bool = True  # if not, the subject is its signature's title
     stop: Stop | None = None
+
+    @property
+    def failures(self) -> list[FailureFacts]:
+        """Oldest first."""
+        return self.strikes
 
     @property
     def sentence(self) -> str:
@@ -50,11 +55,11 @@ class Finding:
 
     @property
     def count(self) -> int:
-        return len(self.strikes)
+        return len(self.failures)
 
     @property
-    def latest(self) -> Strike:
-        return self.strikes[-1]
+    def latest(self) -> FailureFacts:
+        return self.failures[-1]
 
     @property
     def last_night(self) -> date:
@@ -63,7 +68,7 @@ class Finding:
     @property
     def signature_key(self) -> str:
         """That of most of its failures."""
-        return Counter(strike.signature_key for strike in self.strikes).most_common(1)[0][0]
+        return Counter(failure.signature_key for failure in self.failures).most_common(1)[0][0]
 
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
@@ -73,11 +78,11 @@ def ranked(findings: Iterable[AnyFinding]) -> list[AnyFinding]:
     return sorted(findings, key=lambda finding: (finding.stop is not None, -finding.count, finding.subject))
 
 
-def toll(strikes: list[Strike]) -> str:
+def extent(failures: list[FailureFacts]) -> str:
     """Such as "12 failures in 3 tests"."""
-    tests = {strike.test_id for strike in strikes} - {None}
-    failures = counted(len(strikes), "failure")
-    return f"{failures} in {counted(len(tests), 'test')}" if tests else f"{failures} of the run"
+    tests = {failure.test_id for failure in failures} - {None}
+    where = f"in {counted(len(tests), 'test')}" if tests else "of the run"
+    return f"{counted(len(failures), 'failure')} {where}"
 
 
 def quoted(text: str) -> str:

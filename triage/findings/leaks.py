@@ -4,8 +4,8 @@ from datetime import date
 
 from django.db.models import Q
 
-from triage.findings.failures import Strike, grouped, load_strikes
-from triage.findings.finding import Finding, quoted, ranked, toll
+from triage.findings.failures import FailureFacts, grouped, load_failures
+from triage.findings.finding import Finding, extent, quoted, ranked
 from triage.models import Project
 
 SAYS_SO = Q(message__facts__has_key="leak")
@@ -17,22 +17,22 @@ def possible_leaks(
     project: Project, first_night: date, last_night: date, narrow: Q | None = None
 ) -> list[Finding]:
     """Of any category. None has a `stop`, because a leak outlasts its cause."""
-    strikes = load_strikes(project, first_night, last_night, SAYS_SO | ABANDONED, narrow)
-    groups = grouped(strikes, lambda strike: strike.facts.get("resource") or strike.signature_id)
+    failures = load_failures(project, first_night, last_night, SAYS_SO | ABANDONED, narrow)
+    groups = grouped(failures, lambda failure: failure.facts.get("resource") or failure.signature_id)
     return ranked(_finding(group) for group in groups.values())
 
 
-def _finding(strikes: list[Strike]) -> Finding:
-    latest = strikes[-1]
+def _finding(failures: list[FailureFacts]) -> Finding:
+    latest = failures[-1]
     resource = latest.facts.get("resource")
     what = (
         f"{resource} may be left behind"
         if resource
         else f"Something may be left behind by {quoted(latest.title)}"
     )
-    statement = f"{what}: {toll(strikes)}."
-    if any(strike.facts.get("leak") for strike in strikes):
+    statement = f"{what}: {extent(failures)}."
+    if any(failure.facts.get("leak") for failure in failures):
         label, advice = "Not cleaned up", "The log says that clean-up did not finish."
     else:
         label, advice = "Abandoned", "The test gave up waiting, and the cloud may have carried on."
-    return Finding(label, resource or latest.title, statement, strikes, advice)
+    return Finding(label, resource or latest.title, statement, failures, advice)

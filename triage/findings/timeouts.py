@@ -8,8 +8,8 @@ from datetime import date
 from django.db.models import Q
 
 from triage.classify.categories import Category
-from triage.findings.failures import Strike, grouped, load_strikes
-from triage.findings.finding import Finding, quoted, ranked, toll
+from triage.findings.failures import FailureFacts, grouped, load_failures
+from triage.findings.finding import Finding, extent, quoted, ranked
 from triage.findings.stops import mark_stops
 from triage.findings.waits import Pass, Reading, cut_off, judge_wait, share_used
 from triage.lib.dates import days_before
@@ -40,22 +40,22 @@ class TimeoutFinding(Finding):
 def timeout_findings(
     project: Project, first_night: date, last_night: date, narrow: Q | None = None
 ) -> list[TimeoutFinding]:
-    strikes = load_strikes(project, first_night, last_night, Q(category=Category.TIMEOUT), narrow)
-    findings = [_finding(group) for group in grouped(strikes, _wait).values()]
-    mark_stops(project, findings, first_night, last_night)
+    failures = load_failures(project, first_night, last_night, Q(category=Category.TIMEOUT), narrow)
+    findings = [_finding(group) for group in grouped(failures, _wait).values()]
+    mark_stops(project, findings, last_night)
     findings = ranked(findings)
     passes_from = min(first_night, days_before(last_night, FEWEST_DAYS_OF_PASSES))
     _judge(findings[:MOST_JUDGED], passes_from, last_night)
     return findings
 
 
-def _wait(strike: Strike) -> tuple[object, ...]:
-    facts = strike.facts
-    return facts.get("resource") or strike.signature_id, facts.get("last_state"), facts.get("limit_seconds")
+def _wait(failure: FailureFacts) -> tuple[object, ...]:
+    facts = failure.facts
+    return facts.get("resource") or failure.signature_id, facts.get("last_state"), facts.get("limit_seconds")
 
 
-def _finding(strikes: list[Strike]) -> TimeoutFinding:
-    latest = strikes[-1]
+def _finding(failures: list[FailureFacts]) -> TimeoutFinding:
+    latest = failures[-1]
     resource, state, limit = (latest.facts.get(key) for key in ("resource", "last_state", "limit_seconds"))
     if resource:
         what = f"{resource} was still {state}" if state else f"{resource} timed out"
@@ -65,8 +65,8 @@ def _finding(strikes: list[Strike]) -> TimeoutFinding:
     return TimeoutFinding(
         "Timeout",
         resource or latest.title,
-        f"{what}{when}: {toll(strikes)}.",
-        strikes,
+        f"{what}{when}: {extent(failures)}.",
+        failures,
         has_facts=bool(resource or state or limit),
         limit=limit,
     )
@@ -101,11 +101,11 @@ def _judge(findings: Sequence[TimeoutFinding], first: date, last: date) -> None:
 
 def _cut_offs(finding: TimeoutFinding) -> dict[int, float]:
     """By series. A test's variants share one, since each may have timed out only once."""
-    by_test = grouped(finding.strikes, lambda strike: strike.test_id)
-    hit = Counter((strike.series_id, strike.test_id) for strike in finding.strikes)
+    by_test = grouped(finding.failures, lambda failure: failure.test_id)
+    hit = Counter((failure.series_id, failure.test_id) for failure in finding.failures)
     cut_offs = {}
     for (series, test), _ in hit.most_common(MOST_SERIES):
-        timed_out = [strike.duration for strike in by_test[test] if strike.duration]
+        timed_out = [failure.duration for failure in by_test[test] if failure.duration]
         if series and (usual := cut_off(timed_out, finding.limit)):
             cut_offs[series] = usual
     return cut_offs

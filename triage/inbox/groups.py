@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-from triage.figures.trends import FRESH_NIGHTS, RECENT_NIGHTS, Course
+from triage.figures.completeness import RECENT_NIGHTS
+from triage.figures.signature_trends import FRESH_NIGHTS, SignatureTrend
 from triage.lib.wording import counted, some_of
 from triage.stats.worsening import Level, find_rise_over, mean
 
@@ -27,7 +28,7 @@ class Group(StrEnum):
 NEEDING_A_DECISION = (Group.OUTAGE, Group.NEW, Group.WORSE, Group.BACK)
 
 
-class Placing(NamedTuple):
+class Placement(NamedTuple):
     group: Group
     reason: str = ""
 
@@ -39,7 +40,7 @@ class Snoozed(NamedTuple):
 
 @dataclass
 class Situation:
-    course: Course
+    trend: SignatureTrend
     crash: bool = False
     outage_since: date | None = None
     predates_history: bool = False  # it was there on the project's first night, so nobody knows its age
@@ -51,69 +52,67 @@ class Situation:
     snoozed: Snoozed | None = None
 
 
-def place(situation: Situation) -> Placing:
+def place(situation: Situation) -> Placement:
     if situation.snoozed and not situation.ticketed:
         return _place_snoozed(situation, situation.snoozed)
     if situation.ticketed:
-        return Placing(Group.HANDLED, "An outage" if situation.outage_since else _worsening(situation))
+        return Placement(Group.HANDLED, "An outage" if situation.outage_since else _worsening(situation))
     if situation.outage_since:
-        return Placing(Group.OUTAGE)
+        return Placement(Group.OUTAGE)
     if situation.failed_again:
         return _back_after(list(situation.failed_again))
     if situation.spread_to:
-        return Placing(Group.WORSE, f"Spread to {some_of(situation.spread_to)} since it was ticketed")
+        return Placement(Group.WORSE, f"Spread to {some_of(situation.spread_to)} since it was ticketed")
     if _is_new(situation):
-        return Placing(Group.NEW)
+        return Placement(Group.NEW)
     if situation.nights_away:
-        return Placing(Group.BACK, f"Back after {situation.nights_away:,} nights without it")
+        return Placement(Group.BACK, f"Back after {situation.nights_away:,} nights without it")
     if reason := _worsening(situation):
-        return Placing(Group.WORSE, reason)
-    return Placing(Group.ONGOING)
+        return Placement(Group.WORSE, reason)
+    return Placement(Group.ONGOING)
 
 
-def _place_snoozed(situation: Situation, snoozed: Snoozed) -> Placing:
+def _place_snoozed(situation: Situation, snoozed: Snoozed) -> Placement:
     """Only what has happened since the snooze can end it."""
     if situation.outage_since:
-        return Placing(Group.OUTAGE if situation.outage_since > snoozed.night else Group.HANDLED)
+        return Placement(Group.OUTAGE if situation.outage_since > snoozed.night else Group.HANDLED)
     if tickets := [ticket for ticket, night in situation.failed_again.items() if night > snoozed.night]:
         return _back_after(tickets)
-    since = [point for point in situation.course.points if point.night > snoozed.night]
+    since = [point for point in situation.trend.points if point.night > snoozed.night]
     rise = find_rise_over(snoozed.level, since)
     if reason := rise.figures if rise else _fresh_breaks(situation, after=snoozed.night):
-        return Placing(Group.WORSE, f"Worse than when snoozed: {reason}")
-    return Placing(Group.HANDLED)
+        return Placement(Group.WORSE, f"Worse than when snoozed: {reason}")
+    return Placement(Group.HANDLED)
 
 
-def _back_after(tickets: Sequence[str]) -> Placing:
-    return Placing(Group.BACK, f"Failed again after the fix for {some_of(tickets)}")
+def _back_after(tickets: Sequence[str]) -> Placement:
+    return Placement(Group.BACK, f"Failed again after the fix for {some_of(tickets)}")
 
 
 def _is_new(situation: Situation) -> bool:
-    course = situation.course
-    if situation.predates_history or not (course.first_seen and course.points):
+    trend = situation.trend
+    if situation.predates_history or not (trend.first_seen and trend.points):
         return False
-    if course.first_seen >= course.start_of_last(FRESH_NIGHTS):
+    if trend.first_seen >= trend.start_of_last(FRESH_NIGHTS):
         # One failure that did not come again is no decision, unless it was a crash.
-        return (
-            situation.crash or not course.quiet_nights or sum(point.failures for point in course.points) > 1
-        )
-    return not course.quiet_nights and course.points[-1].night - course.first_seen < NEW_FOR
+        return situation.crash or not trend.quiet_nights or sum(point.failures for point in trend.points) > 1
+    return not trend.quiet_nights and trend.points[-1].night - trend.first_seen < NEW_FOR
 
 
 def _worsening(situation: Situation) -> str:
-    course = situation.course
-    return course.rise.figures if course.rise else _fresh_breaks(situation, course.first_seen or date.min)
+    trend = situation.trend
+    return trend.rise.figures if trend.rise else _fresh_breaks(situation, trend.first_seen or date.min)
 
 
 def _fresh_breaks(situation: Situation, after: date) -> str:
     """One more broken test is too few failures for a rise, but its verdict rests on a change point too."""
-    course = situation.course
+    trend = situation.trend
     breaks = [
-        night for night in situation.breaks if night > after and night >= course.start_of_last(RECENT_NIGHTS)
+        night for night in situation.breaks if night > after and night >= trend.start_of_last(RECENT_NIGHTS)
     ]
     if not breaks:
         return ""
-    before = [point for point in course.points if point.night < min(breaks)]
-    if mean(course.points[len(before) :]) <= mean(before):
+    before = [point for point in trend.points if point.night < min(breaks)]
+    if mean(trend.points[len(before) :]) <= mean(before):
         return ""
     return counted(len(breaks), "newly broken test")

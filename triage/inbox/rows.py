@@ -6,12 +6,14 @@ from datetime import date
 
 from triage.classify.categories import Category
 from triage.decisions.signatures import Decisions, decisions_of
-from triage.figures.nights import WINDOW_NIGHTS
-from triage.figures.trends import FRESH_NIGHTS, RECENT_NIGHTS, Course, course_of, nightly_totals
-from triage.figures.window import Window
+from triage.figures.completeness import RECENT_NIGHTS
+from triage.figures.endings import signature_endings
+from triage.figures.signature_trends import FRESH_NIGHTS, SignatureTrend, trend_of
+from triage.figures.window import WINDOW_NIGHTS, Window
 from triage.inbox.affected import Affected, affected_since, failed_before
-from triage.inbox.groups import Group, Placing, Situation, Snoozed, place
+from triage.inbox.groups import Group, Placement, Situation, Snoozed, place
 from triage.models import Outage, Project, Signature
+from triage.stats.stopping import FEWEST_QUIET_NIGHTS
 from triage.stats.worsening import Level, Point
 from triage.tickets.coverage import Coverage, TicketStatus
 
@@ -22,12 +24,12 @@ LONGEST_WAIT = 14
 @dataclass
 class InboxRow:
     signature: Signature
-    course: Course
+    trend: SignatureTrend
     affected: list[Affected]  # for an outage, only its suites
     ticket_status: TicketStatus
     decisions: Decisions
     outage: Outage | None = None
-    placing: Placing = Placing(Group.ONGOING)  # noqa: RUF009
+    placement: Placement = Placement(Group.ONGOING)  # noqa: RUF009
 
     @property
     def tests(self) -> list[Affected]:
@@ -48,7 +50,7 @@ class InboxRow:
     @property
     def latest_count(self) -> int | None:
         """Failures in the project's latest night; None if its suites are not in."""
-        return self.course.counts[-1]
+        return self.trend.counts[-1]
 
 
 def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[InboxRow]:
@@ -62,22 +64,36 @@ def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[Inb
     rows = []
     for signature in signatures:
         if outage := outages.get(signature.pk):
-            course, struck = _course_of_outage(window, outage)
+            trend, lately = _trend_of_outage(window, outage)
         elif signature.pk in affected:
-            course = course_of(window, signature.pk, signature.first_seen)
-            recent = course.start_of_last(RECENT_NIGHTS)
-            struck = [each for each in affected[signature.pk] if each.last_night >= recent]
+            trend = trend_of(window, signature.pk, signature.first_seen)
+            recent = trend.start_of_last(RECENT_NIGHTS)
+            lately = [each for each in affected[signature.pk] if each.last_night >= recent]
         else:
             continue
-        ticket_status = coverage.ticket_status(signature.pk, [(each.test_id, each.suite) for each in struck])
-        # One failure after a fix is news, however quiet the nights since.
-        if outage or ticket_status.failed_again or (struck and not course.has_stopped):
-            rows.append(InboxRow(signature, course, struck, ticket_status, decisions[signature.pk], outage))
+        ticket_status = coverage.ticket_status(signature.pk, [(each.test_id, each.suite) for each in lately])
+        if outage or ticket_status.failed_again or lately:
+            rows.append(InboxRow(signature, trend, lately, ticket_status, decisions[signature.pk], outage))
 
+    rows = _without_stopped(project, rows, window)
     earlier = failed_before(project, list(_perhaps_back(rows, window)), window.nights[0])
     for row in rows:
-        row.placing = place(_situation(row, window, earlier.get(row.signature.pk, [])))
+        row.placement = place(_situation(row, window, earlier.get(row.signature.pk, [])))
     return sorted(rows, key=_rank)
+
+
+def _without_stopped(project: Project, rows: list[InboxRow], window: Window) -> list[InboxRow]:
+    """One failure after a fix stays news, however quiet the nights since."""
+    long_enough_ago = window.nights[-FEWEST_QUIET_NIGHTS:][0]
+    quiet = [
+        row.signature
+        for row in rows
+        if not (row.outage or row.ticket_status.failed_again) and row.affected[0].last_night < long_enough_ago
+    ]
+    stopped = {
+        pk for pk, ending in signature_endings(project, quiet, outages=False).items() if ending.stopped
+    }
+    return [row for row in rows if row.signature.pk not in stopped]
 
 
 def _present_outages(project: Project, window: Window) -> dict[int, Outage]:
@@ -86,19 +102,21 @@ def _present_outages(project: Project, window: Window) -> dict[int, Outage]:
     return {outage.signature_id: outage for outage in outages}
 
 
-def _course_of_outage(window: Window, outage: Outage) -> tuple[Course, list[Affected]]:
-    strikes = window.outage_strikes[outage.signature_id]
-    counts = nightly_totals(window, strikes)
+def _trend_of_outage(window: Window, outage: Outage) -> tuple[SignatureTrend, list[Affected]]:
+    by_suite = window.outages_by_signature[outage.signature_id]
+    counts = window.nightly_totals(by_suite)
     suites = {
-        suite for (_, suite), nights in strikes.items() if window.nights[max(nights)] >= outage.first_night
+        suite for (_, suite), nights in by_suite.items() if window.nights[max(nights)] >= outage.first_night
     }
     points = [Point(night, count, 1) for night, count in zip(window.nights, counts, strict=True)]
-    return Course(list(counts), points, outage.first_night), [Affected(None, each) for each in sorted(suites)]
+    return SignatureTrend(list(counts), points, outage.first_night), [
+        Affected(None, each) for each in sorted(suites)
+    ]
 
 
 def _perhaps_back(rows: list[InboxRow], window: Window) -> Iterator[int]:
     for row in rows:
-        quiet = row.course.points[-FRESH_NIGHTS - RECENT_NIGHTS : -FRESH_NIGHTS]
+        quiet = row.trend.points[-FRESH_NIGHTS - RECENT_NIGHTS : -FRESH_NIGHTS]
         older = row.first_night and row.first_night < window.nights[0]
         if older and not any(point.failures for point in quiet):
             yield row.signature.pk
@@ -107,11 +125,11 @@ def _perhaps_back(rows: list[InboxRow], window: Window) -> Iterator[int]:
 def _situation(row: InboxRow, window: Window, earlier: list[bool]) -> Situation:
     snooze = row.decisions.snooze
     return Situation(
-        row.course,
+        row.trend,
         crash=row.signature.category == Category.CRASH,
         outage_since=row.outage.first_night if row.outage else None,
         predates_history=1 < len(window.nights) < WINDOW_NIGHTS and row.first_night == window.nights[0],
-        nights_away=row.course.nights_away(earlier),
+        nights_away=row.trend.nights_away(earlier),
         breaks=[max(each.broke_on) for each in row.affected if each.broke_on],
         ticketed=row.ticket_status.ticketed,
         spread_to=row.ticket_status.spread_to,
@@ -124,14 +142,14 @@ def _situation(row: InboxRow, window: Window, earlier: list[bool]) -> Situation:
 
 
 def _rank(row: InboxRow) -> tuple[object, ...]:
-    group = row.placing.group
+    group = row.placement.group
     return (
         list(Group).index(group),
         not (group == Group.NEW and row.signature.category == Category.CRASH),
         not (group == Group.BACK and row.ticket_status.failed_again),
-        not (group == Group.HANDLED and row.placing.reason),
-        row.course.quiet_nights > 0,
-        -sum(point.failures for point in row.course.points[-FRESH_NIGHTS:]),
+        not (group == Group.HANDLED and row.placement.reason),
+        row.trend.quiet_nights > 0,
+        -sum(point.failures for point in row.trend.points[-FRESH_NIGHTS:]),
         -len(row.affected),
         row.signature.key,
     )

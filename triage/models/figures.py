@@ -1,7 +1,4 @@
-"""Figures that are prepared when runs are stored, so that pages do not slow down as history grows.
-
-A series' figures count the failures that a Go parent takes from its subtests. All wider ones leave them out.
-"""
+"""Figures that are prepared when runs are stored, so that pages do not slow down as history grows."""
 
 from django.db import models
 
@@ -11,6 +8,9 @@ from triage.models.projects import Project, Variant
 from triage.models.runs import UNCHECKED
 from triage.models.tests import Series
 from triage.stats.rates import Rate
+
+# A Go parent that only its subtest failed counts in its own rate. It is in neither part of any wider one.
+IN_TOTALS = models.Q(inherited=False)
 
 
 class Counts(models.Model):
@@ -28,7 +28,7 @@ class Counts(models.Model):
 
 
 class CategoryCount(models.Model):
-    """Part of a `Counts.failures`. To leave outages out, take those `in_outage` from it and from `runs`."""
+    """The part of a `Counts.failures` that has one category, in outages or outside them."""
 
     category = models.CharField(max_length=20, choices=CATEGORY_CHOICES)
     in_outage = models.BooleanField()

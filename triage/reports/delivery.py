@@ -7,6 +7,7 @@ from django.core.mail import get_connection
 from django.utils import timezone
 
 from triage.derive import derive
+from triage.figures.weeks import Week
 from triage.models import Project
 from triage.models.jobs import Lease, leased
 from triage.reports.backend import mail_folder
@@ -16,7 +17,6 @@ from triage.reports.models import Mail, Report, Subscription
 from triage.reports.refusals import judge
 from triage.reports.rendering import build_report
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 
 LONGEST_ERROR = 500
 

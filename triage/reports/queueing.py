@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from triage.figures.weeks import finished_week
 from triage.reports.models import Mail, Subscription
-from triage.reports.weeks import finished_week
 
 # A report that is due later than this was scheduled while the clock was wrong.
 FURTHEST_AHEAD = timedelta(days=8)

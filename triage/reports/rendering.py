@@ -5,12 +5,12 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
+from triage.figures.weeks import Week
 from triage.reports.content import chart
 from triage.reports.content.news import News, gather
 from triage.reports.content.sections import MOST_ITEMS, link, one_line
 from triage.reports.models import Report
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 
 # Gmail clips a mail at 102 KB. This leaves room for the footer and for the growth that encoding brings.
 MOST_HTML_BYTES = 70_000

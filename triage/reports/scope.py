@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from triage.decisions.owners import Ownership
+from triage.figures.weeks import Week
 from triage.lib.wording import some_of
 from triage.models import Failure, Project, Series, SuiteNight, Test
-from triage.reports.weeks import Week
 
 
 @dataclass
@@ -48,12 +49,15 @@ class Scope:
         return self.project.series.filter(Q() if self.is_whole else Q(test__in=self.tests))
 
     @property
+    def of_its_suites(self) -> dict[str, Any]:
+        """The lookup for prepared figures of every suite that has one of its tests."""
+        return (
+            {} if self.is_whole else {"suite__in": self.tests.values("suite") if self.owner else self.suites}
+        )
+
+    @property
     def suite_nights(self) -> QuerySet[SuiteNight]:
-        """Of every suite that has one of its tests."""
-        rows = SuiteNight.objects.filter(project=self.project)
-        if self.owner:
-            return rows.filter(suite__in=self.tests.values("suite"))
-        return rows.filter(suite__in=self.suites) if self.suites else rows
+        return SuiteNight.objects.filter(project=self.project, **self.of_its_suites)
 
     @property
     def failure_filter(self) -> Q:

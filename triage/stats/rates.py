@@ -17,6 +17,10 @@ class Rate:
     def __add__(self, other: "Rate") -> "Rate":
         return Rate(self.failures + other.failures, self.runs + other.runs)
 
+    def without(self, failures: int) -> "Rate":
+        """As if these failed runs had never been. This is how outages are left out of a rate."""
+        return Rate(self.failures - failures, self.runs - failures)
+
     def __str__(self) -> str:
         return f"{self.percent} ({self.count})" if self.runs else self.percent
 

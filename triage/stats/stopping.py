@@ -1,34 +1,82 @@
-"""Whether a way of failing has stopped. Every page that says so asks here.
+"""Whether a kind of failure has stopped, and whether the code changed when it did.
 
-`struck` has a flag for each night on which it could have struck, oldest first.
+`failed` has a flag for each night on which the failure could have happened, oldest first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from datetime import date
 from itertools import dropwhile
+from typing import NamedTuple
 
 FEWEST_QUIET_NIGHTS, ENOUGH_QUIET_NIGHTS = 3, 7
 CHANCE_TO_STOP = 0.05
-HABIT_NIGHTS = 28
+NIGHTS_BEFORE = 28  # from which its old rate is taken
+STEADY_RUNS = 3  # a test that failed so many in a row is taken to fail every time
 
 
-def has_stopped(struck: Sequence[bool]) -> bool:
-    quiet = quiet_at_end(struck)
+class Trial(NamedTuple):
+    """One run of a test that has had the failure."""
+
+    night: date
+    series_id: int
+    failed: bool  # with this failure; if it failed with another, it has neither failed nor passed
+    passed: bool
+    commit: str
+
+
+class Commits(NamedTuple):
+    """What the last failure and the first pass built. Both are empty where the commits show nothing."""
+
+    last_bad: str = ""
+    first_good: str = ""
+
+    @property
+    def are_same(self) -> bool:
+        return bool(self.last_bad) and self.last_bad == self.first_good
+
+
+def has_stopped(failed: Sequence[bool]) -> bool:
+    quiet = quiet_at_end(failed)
     if quiet < FEWEST_QUIET_NIGHTS:
         return False
-    return quiet >= ENOUGH_QUIET_NIGHTS or sum(struck) < 2 or chance_of_quiet(struck) < CHANCE_TO_STOP
+    return quiet >= ENOUGH_QUIET_NIGHTS or sum(failed) < 2 or chance_of_quiet(failed) < CHANCE_TO_STOP
 
 
-def quiet_at_end(struck: Sequence[bool]) -> int:
-    return next((quiet for quiet, failed in enumerate(reversed(struck)) if failed), len(struck))
+def quiet_at_end(failed: Sequence[bool]) -> int:
+    return next((quiet for quiet, each in enumerate(reversed(failed)) if each), len(failed))
 
 
-def chance_of_quiet(struck: Sequence[bool]) -> float:
-    """Of the quiet nights at the end, had it gone on as before. That rate is unsure too (Beta-binomial)."""
-    quiet = quiet_at_end(struck)
-    habit = list(dropwhile(lambda failed: not failed, struck[: len(struck) - quiet][-HABIT_NIGHTS:]))
-    # The first and last are failures by construction, and so are no evidence.
-    between = habit[1:-1]
+def chance_of_quiet(failed: Sequence[bool]) -> float:
+    """How likely the quiet nights at the end are at the old rate, itself uncertain (Beta-binomial)."""
+    quiet = quiet_at_end(failed)
+    before = list(dropwhile(lambda each: not each, failed[: len(failed) - quiet][-NIGHTS_BEFORE:]))
+    # The first and last of these are always failures, so they say nothing about the rate.
+    between = before[1:-1]
     chance = 1.0
-    for night in range(min(quiet, HABIT_NIGHTS)):
+    for night in range(min(quiet, NIGHTS_BEFORE)):
         chance *= (between.count(False) + 1 + night) / (len(between) + 2 + night)
     return chance
+
+
+def commits_at_stop(trials: Collection[Trial], last_night: date, sudden: bool = False) -> Commits:
+    """Takes trials oldest first. `sudden` is for an outage, whose end is known to the night.
+
+    If a test failed every time, its first pass dates the end. A flaky one would often have passed anyway,
+    so its next seven passes must all be on the same commit, and a change of commit proves nothing.
+    """
+    pairs, steady = [], True
+    for failure in (trial for trial in trials if trial.failed and trial.night == last_night):
+        own = [trial for trial in trials if trial.series_id == failure.series_id]
+        lead_up = [trial.failed for trial in own if trial.night <= last_night][-STEADY_RUNS:]
+        was_steady = sudden or sum(lead_up) == STEADY_RUNS
+        steady &= was_steady
+        passes = [trial for trial in own if trial.night > last_night and trial.passed]
+        pairs += [
+            Commits(failure.commit, each.commit)
+            for each in passes[: 1 if was_steady else ENOUGH_QUIET_NIGHTS]
+        ]
+    if not pairs or not all(map(all, pairs)):
+        return Commits()
+    if changed := [pair for pair in pairs if not pair.are_same]:
+        return changed[0] if steady else Commits()
+    return pairs[0]

@@ -27,7 +27,7 @@ PRIOR_NIGHTS = 8
 class Point(NamedTuple):
     night: date
     failures: int
-    exposure: float  # 1 when all that the signature strikes ran once
+    exposure: float  # 1 when each suite that has the signature ran once
 
 
 class Level(NamedTuple):

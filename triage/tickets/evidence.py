@@ -11,7 +11,7 @@ from triage.models import Failure, Message, Project, Result, Series, Signature, 
 from triage.reported.outcomes import COUNTED
 from triage.tickets.coverage import Coverage
 from triage.tickets.drafts.compose import Evidence
-from triage.tickets.drafts.rates import RECENT_RUNS, History
+from triage.tickets.drafts.rates import RECENT_RUNS, RunHistory
 from triage.tickets.models import Suggestion, Ticket
 from triage.tickets.observations import own_failures
 from triage.tickets.scopes import Lineage, Scope
@@ -84,8 +84,13 @@ def _recent(scope: Scope) -> QuerySet[Failure]:
     return failures.filter(night__in=list(nights))
 
 
+<<<<<<< HEAD
 def _histories(scope: Scope, test_ids: list[int]) -> list[History]:
     # Filter by id, or SQLite would scan the signature's whole history.
+=======
+def _histories(scope: Scope, test_ids: list[int]) -> list[RunHistory]:
+    # By id, or SQLite would go through the signature's whole history.
+>>>>>>> 0182890 (Give every count, window and ending one owner in triage.figures)
     own = own_failures([scope]).filter(pk__in=Failure.objects.filter(test__in=test_ids).values("pk"))
     failed = set(own.values_list("result", flat=True))
     first_failures = dict(own.values_list("series").annotate(Min("night")))
@@ -102,4 +107,4 @@ def _histories(scope: Scope, test_ids: list[int]) -> list[History]:
     for pk, series_id, night in results.values_list("pk", "series", "night"):
         runs[series_id].append((night, pk in failed))
     ordered = sorted(series, key=lambda each: (test_ids.index(each.test_id), each.variant.name))
-    return [History(each.test.name, each.variant.name, runs[each.pk]) for each in ordered]
+    return [RunHistory(each.test.name, each.variant.name, runs[each.pk]) for each in ordered]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from django.db.models import Min, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Coalesce
 
+from triage.figures.nights import latest_nights
 from triage.models import Failure, Result, Run, SuiteNight, Variant
 from triage.reported.outcomes import Outcome
 from triage.tickets.scopes import Scope
@@ -41,7 +42,7 @@ class _Failure(NamedTuple):
 
 
 def own_failures(scopes: Sequence[Scope]) -> QuerySet[Failure]:
-    """An outage is the failure of a ticket for its signature, and not of one for a test that it struck."""
+    """An outage's failures count against a ticket for their signature, but not against one for a test."""
     conditions = [
         scope.condition() & (Q() if scope.signature_id else Q(outage=None)) for scope in _joined(scopes)
     ]
@@ -53,8 +54,8 @@ def observe(scopes: Sequence[Scope], variant: Variant, fixed_at: datetime | None
     own = own_failures(scopes).filter(variant=variant)
     before_fix = own.alias(began=BEGAN).filter(began__lt=fixed_at) if fixed_at else own
     last = before_fix.order_by("-night").values_list("night", flat=True).first()
-    nights = variant.nights.filter(date__lte=last or date.max).order_by("-date")
-    since = nights.values_list("date", flat=True)[NIGHTS_BACK : NIGHTS_BACK + 1].first() or date.min
+    nights = latest_nights(variant.project, NIGHTS_BACK + 1, last, variant=variant)
+    since = nights[0] if len(nights) > NIGHTS_BACK else date.min
     if fixed_at:
         since = min(since, fixed_at.date() - timedelta(days=2))
     rows = own.filter(night__gte=since).values_list("result", "test", "suite", *WHEN)

@@ -1,35 +1,40 @@
-"""How much of last week's failures has no ticket."""
+"""How many of some failures have no ticket."""
 
-from collections import Counter
-from dataclasses import dataclass
-from datetime import date, timedelta
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
+from triage.models import Failure
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Unticketed:
-    share: Rate  # failures with no ticket, of all failures
-    by_signature: Counter[int]
-    by_ticket: Counter[int]  # the other failures
+    total: int = 0  # with those that have a ticket
+    by_signature: Counter[int] = field(default_factory=Counter)
+    tests: dict[int, set[int | None]] = field(default_factory=lambda: defaultdict(set))  # by signature
+    by_ticket: Counter[int] = field(default_factory=Counter)  # the other failures
+
+    @property
+    def share(self) -> Rate:
+        return Rate(self.by_signature.total(), self.total)
+
+    def largest(self, count: int) -> list[int]:
+        """The ids of the signatures with the most."""
+        return sorted(self.by_signature, key=lambda pk: (-self.by_signature[pk], pk))[:count]
 
 
-def unticketed(coverage: Coverage, last_night: date | None) -> Unticketed:
-    """Over the seven days that end with `last_night`."""
-    by_signature: Counter[int] = Counter()
-    by_ticket: Counter[int] = Counter()
-    total = 0
-    if last_night:
-        week = coverage.project.failures.listed().filter(night__range=(last_night - timedelta(6), last_night))
-        for signature_id, test_id, suite, count in week.values_list("signature", "test", "suite").annotate(
-            Count("pk")
-        ):
-            total += count
-            tickets = coverage.tickets_for(signature_id, test_id, suite)
-            by_ticket.update({ticket.pk: count for ticket in tickets})
-            if not tickets:
-                by_signature[signature_id] += count
-    return Unticketed(Rate(by_signature.total(), total), by_signature, by_ticket)
+def unticketed(coverage: Coverage, failures: QuerySet[Failure]) -> Unticketed:
+    found = Unticketed()
+    for signature, test, suite, count in failures.values_list("signature", "test", "suite").annotate(
+        Count("pk")
+    ):
+        found.total += count
+        tickets = coverage.tickets_for(signature, test, suite)
+        found.by_ticket.update({ticket.pk: count for ticket in tickets})
+        if not tickets:
+            found.by_signature[signature] += count
+            found.tests[signature].add(test)
+    return found

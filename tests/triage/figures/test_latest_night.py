@@ -2,8 +2,9 @@ from datetime import date
 
 from tests.histories import at, store, store_history
 from tests.triage.inbox.reading import many, night, store_suites
-from triage.figures.nights import load_window
-from triage.figures.usual import Mood, compare_with_usual, completeness
+from triage.figures.completeness import completeness
+from triage.figures.usual import Mood, compare_with_usual
+from triage.figures.window import load_window
 from triage.reported import ReportedRun, ReportedRunFailure
 from triage.stats.rates import Rate
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from tests.histories import FIRST_NIGHT, store_history
-from triage.figures.nights import load_window
+from triage.figures.window import load_window
 from triage.inbox.rows import inbox_rows
 from triage.tickets.coverage import Coverage
 
@@ -26,7 +26,7 @@ def rows(project):
 
 
 def groups(project):
-    return [(row.placing.group, row.signature.category) for row in rows(project)]
+    return [(row.placement.group, row.signature.category) for row in rows(project)]
 
 
 def only_row(project):

@@ -34,7 +34,7 @@ def test_a_row_is_a_signature_with_its_tests_trend_and_age(project):
     store_suites(project, {"tpu": {"TestA": "..CC", "TestB": "...C"}, "sql": {"TestC": "...C"}})
     row = only_row(project)
     assert [test.name for test in row.tests] == ["TestA", "TestC", "TestB"]
-    assert (row.suites, row.course.counts, row.first_night) == (["tpu", "sql"], [0, 0, 1, 3], night(2))
+    assert (row.suites, row.trend.counts, row.first_night) == (["tpu", "sql"], [0, 0, 1, 3], night(2))
 
 
 def test_a_weekly_signature_is_new_for_three_runs(project):
@@ -59,12 +59,12 @@ def test_a_rare_flake_is_not_back_each_time_it_strikes(project):
 
 def test_a_signature_is_back_even_when_it_stopped_before_the_window(project):
     store_history(project, {"TestA": "C" * 8 + "." * 35 + "C"})
-    assert only_row(project).placing == ("back", "Back after 35 nights without it")
+    assert only_row(project).placement == ("back", "Back after 35 nights without it")
 
 
 def test_a_suite_that_is_not_in_yet_has_no_count_rather_than_none_failed(project):
     store_suites(project, {"tpu": {"TestA": "CCCCCC"}, "sql": {"TestB": "." * 10}})
-    assert only_row(project).course.counts == [1] * 6 + [None] * 4
+    assert only_row(project).trend.counts == [1] * 6 + [None] * 4
 
 
 def test_a_second_variant_does_not_make_a_signature_worse(project):
@@ -83,12 +83,12 @@ def test_a_suite_that_ran_twice_is_not_worse(project):
     again = ReportedRun(id="again", started_at=at(night(19), 9))
     again.attempts = [each for name in many(8, "") for each in attempts(name, "C")]
     store(project, again)
-    assert (only_row(project).latest_count, only_row(project).placing.group) == (16, "ongoing")
+    assert (only_row(project).latest_count, only_row(project).placement.group) == (16, "ongoing")
 
 
 def test_one_more_test_broken_by_an_old_signature_is_worse(project):
     store_history(project, {"TestFlaky": "C..C.C...C..C..C.C...C..C..", "TestBroke": "." * 22 + "CCCCC"})
-    assert only_row(project).placing == ("worse", "1 newly broken test")
+    assert only_row(project).placement == ("worse", "1 newly broken test")
 
 
 def test_a_failure_of_the_run_has_a_row(project):
@@ -100,14 +100,14 @@ def test_a_failure_of_the_run_has_a_row(project):
         ),
     )
     row = only_row(project)
-    assert (row.placing.group, row.tests, row.suites) == ("new", [], ["tpu"])
+    assert (row.placement.group, row.tests, row.suites) == ("new", [], ["tpu"])
 
 
 def test_an_outage_of_500_tests_is_one_row_and_changes_no_other(project):
     store_history(project, {**many(500, "....E"), "TestBroken": "DDDDE"})
     outage, broken = rows(project)
-    assert (outage.placing.group, outage.latest_count) == ("outage", 501)
-    assert (broken.placing.group, broken.course.counts) == ("ongoing", [1, 1, 1, 1, None])
+    assert (outage.placement.group, outage.latest_count) == ("outage", 501)
+    assert (broken.placement.group, broken.trend.counts) == ("ongoing", [1, 1, 1, 1, None])
 
 
 def test_an_outage_that_is_over_leaves_and_what_it_hid_is_not_back(project):

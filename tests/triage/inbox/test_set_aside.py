@@ -30,7 +30,7 @@ def test_a_snoozed_row_stays_last_while_it_fails_as_before(project, signature):
 def test_a_snoozed_row_returns_when_it_gets_worse_and_can_be_snoozed_at_the_new_level(project, signature):
     decisions.snooze(project, [signature], 0, None)
     go_on(project, "CC", ".C")
-    assert only_row(project).placing == (
+    assert only_row(project).placement == (
         "worse",
         "Worse than when snoozed: 5 failures in the latest night, up from 1",
     )
@@ -71,17 +71,17 @@ def test_decisions_follow_a_merged_signature(project, signature, member):
     decisions.add_note([former], "Asked for more quota", user)
     project.signatures.filter(pk=former.pk).update(merged_into=signature)
     row = only_row(project)
-    assert (row.placing.group, row.decisions.assignment.user) == ("handled", user)
+    assert (row.placement.group, row.decisions.assignment.user) == ("handled", user)
     assert [note.text for note in row.decisions.notes] == ["Asked for more quota"]
     decisions.end_snooze([signature])
-    assert only_row(project).placing.group == "ongoing"
+    assert only_row(project).placement.group == "ongoing"
 
 
 def test_a_ticketed_signature_returns_when_it_spreads_to_another_suite(project, signature):
     link_ticket(project, "b/1", signature=signature)
     assert groups(project) == [("handled", "capacity")]
     store_history(project, {"TestElsewhere": "C"}, suite="sql", first=night(10))
-    assert only_row(project).placing == ("worse", "Spread to sql since it was ticketed")
+    assert only_row(project).placement == ("worse", "Spread to sql since it was ticketed")
     link_ticket(project, "b/1", signature=signature)
     assert groups(project) == [("handled", "capacity")]
 
@@ -91,6 +91,6 @@ def test_failing_again_after_a_fix_returns_a_row_until_it_is_snoozed_anew(projec
     decisions.snooze(project, [signature], 0, None)
     set_state(ticket, State.DONE, at(night(9), 20))
     go_on(project, "..C....")
-    assert only_row(project).placing == ("back", "Failed again after the fix for b/1")
+    assert only_row(project).placement == ("back", "Failed again after the fix for b/1")
     decisions.snooze(project, [signature], 0, None)
     assert groups(project) == [("handled", "capacity")]

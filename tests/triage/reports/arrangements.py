@@ -2,12 +2,12 @@
 
 from tests.histories import at
 from tests.triage.tickets.arrangements import night
+from triage.figures.weeks import Week
 from triage.reports.content.news import gather
 from triage.reports.delivery import deliver
 from triage.reports.models import Mail, Subscription
 from triage.reports.queueing import queue_due
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 
 # Nights 33 to 39 are Monday 3 to Sunday 9 April, and their report is due on the Monday after.
 NIGHTS = 40

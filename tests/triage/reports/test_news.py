@@ -5,11 +5,11 @@ import pytest
 from tests.histories import at, store, store_history
 from tests.triage.reports.arrangements import NIGHTS, WEEK, ending, news_of, section, steady, titles
 from tests.triage.tickets.arrangements import before_night, night, signature_of
+from triage.figures.weeks import Week
 from triage.reported import ReportedRun, ReportedRunFailure
 from triage.reports.content import verdicts
 from triage.reports.rendering import build_report
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 from triage.tickets.fixes import set_state
 from triage.tickets.linking import link_ticket
 from triage.tickets.trackers import State
@@ -71,7 +71,7 @@ def test_an_outage_is_one_item_and_breaks_no_test(project):
     assert [(item.figure, item.detail) for item in section(news, "Outages").items] == [
         ("40 tests", "Fri 7 Apr")
     ]
-    assert str(news.figures.rate_without_outages) == "0% (0 of 240)"
+    assert str(news.figures.total.without_outages().rate) == "0% (0 of 240)"
 
 
 def test_a_ticket_takes_its_signature_off_the_list(project):

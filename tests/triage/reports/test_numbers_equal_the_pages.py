@@ -6,10 +6,10 @@ from django.db.models import Sum
 from tests.histories import store_history
 from tests.triage.reports.arrangements import WEEK, ending, news_of, steady
 from triage.demo.loading import load_demo
+from triage.figures.weeks import Week
 from triage.models import Project, Role, SignatureNight
 from triage.reports.rendering import build_report
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
 from triage.tickets.unticketed import unticketed
@@ -26,16 +26,19 @@ def test_the_demo_agrees_with_its_pages(db, client):
         nights = project.nights.filter(date__range=week.bounds)
         assert figures.rate == sum((night.rate for night in nights), Rate())
         prepared = SignatureNight.objects.filter(night__range=week.bounds, failures__gt=0)
-        assert figures.categories == dict(prepared.values_list("category").annotate(Sum("failures")))
+        assert figures.total.by_category == dict(prepared.values_list("category").annotate(Sum("failures")))
         for night in week.nights:
-            assert figures.rate_on(night).count in client.get(f"/p/demo/nights/{night}/").text
+            assert figures.nights[night].rate.count in client.get(f"/p/demo/nights/{night}/").text
 
     news = news_of(project, Week(project.latest_night))
     stored = Counter(
         project.series.exclude(verdict__in=["healthy", "inactive"]).values_list("verdict", flat=True)
     )
     assert news.tests.in_all == stored
-    assert news.unticketed == unticketed(Coverage(project), project.latest_night).share
+    assert (
+        news.unticketed
+        == unticketed(Coverage(project), Scope(project).failures(Week(project.latest_night))).share
+    )
     for url in {each.url for section in news.sections for each in [section, *section.items]}:
         assert client.get(url.removeprefix("http://127.0.0.1:8000")).status_code == 200, url
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from tests.histories import store_history
 from tests.triage.reports.arrangements import DUE, NIGHTS, WEEK, steady, subscribe, tick
+from triage.figures.weeks import finished_week, last_seven_days
 from triage.reports.models import Mail
 from triage.reports.schedule import Schedule
-from triage.reports.weeks import finished_week, last_seven_days
 
 ZONES = ["UTC", "America/New_York", "Australia/Lord_Howe", "Pacific/Kiritimati", "America/Santiago"]
 

@@ -9,14 +9,16 @@ from markdown_it import MarkdownIt
 
 from triage.tickets.drafts.compose import Evidence, compose
 from triage.tickets.drafts.markup import JIRA_MARKUP, MARKDOWN
-from triage.tickets.drafts.rates import History, rate_band, rate_phrases
+from triage.tickets.drafts.rates import RunHistory, rate_band, rate_phrases
 from triage.tickets.drafts.template import BadTemplate, TicketTemplate
 
 NAME = "TestAccTPUNode_tpuNodeFullExample"
 
 
 def history(marks, first=date(2023, 3, 1), variant="GA"):
-    return History(NAME, variant, [(first + timedelta(day), mark == "F") for day, mark in enumerate(marks)])
+    return RunHistory(
+        NAME, variant, [(first + timedelta(day), mark == "F") for day, mark in enumerate(marks)]
+    )
 
 
 EVIDENCE = Evidence(

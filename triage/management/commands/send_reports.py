@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
 
+from triage.figures.weeks import last_seven_days
 from triage.lib.errors import BadInput
 from triage.lib.wording import counted
 from triage.management.base import DatabaseCommand
@@ -14,7 +15,6 @@ from triage.reports.backend import mail_folder
 from triage.reports.delivery import deliver, send_now
 from triage.reports.models import Mail, Subscription
 from triage.reports.queueing import queue_due
-from triage.reports.weeks import last_seven_days
 
 LONGEST_ADDRESS = 254
 

@@ -1,17 +1,16 @@
 """Why tests failed: outages, signatures with no ticket, and the top findings."""
 
-from collections import Counter, defaultdict
-
 from django.db.models import Count, Max, Min
 
 from triage.classify.categories import Category
+from triage.figures.weeks import Week
 from triage.findings import capacity_findings, drift_findings, timeout_findings
 from triage.lib.wording import counted
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
+from triage.tickets.unticketed import unticketed
 
 MOST_FINDINGS = 2
 FINDINGS = (
@@ -23,11 +22,11 @@ FINDINGS = (
 
 def outages(scope: Scope, week: Week) -> Section:
     project = scope.project
-    struck = scope.failures(week).exclude(outage=None).values("outage")
+    in_outages = scope.failures(week).exclude(outage=None).values("outage")
     rows = list(
-        struck.annotate(tests=Count("test", distinct=True), first=Min("night"), last=Max("night")).order_by(
-            "-tests", "outage"
-        )
+        in_outages.annotate(
+            tests=Count("test", distinct=True), first=Min("night"), last=Max("night")
+        ).order_by("-tests", "outage")
     )
     shown = project.outages.select_related("signature").in_bulk([row["outage"] for row in rows[:MOST_ITEMS]])
     items = []
@@ -44,29 +43,19 @@ def outages(scope: Scope, week: Week) -> Section:
 def without_ticket(scope: Scope, week: Week, coverage: Coverage) -> tuple[Section, Rate]:
     """The largest such signatures, and their share of all failures."""
     project = scope.project
-    failures: Counter[int] = Counter()
-    tests = defaultdict(set)
-    total = 0
-    rows = scope.failures(week).values_list("signature", "test", "suite").annotate(Count("pk"))
-    for signature_id, test_id, suite, count in rows:
-        total += count
-        if not coverage.tickets_for(signature_id, test_id, suite):
-            failures[signature_id] += count
-            tests[signature_id].add(test_id)
-
-    largest = sorted(failures, key=lambda pk: (-failures[pk], pk))[:MOST_ITEMS]
+    found = unticketed(coverage, scope.failures(week))
+    failures, share, largest = found.by_signature, found.share, found.largest(MOST_ITEMS)
     signatures = project.signatures.in_bulk(largest)
     items = []
     for signature in (signatures[pk] for pk in largest):
-        named = tests[signature.pk] - {None}
+        named = found.tests[signature.pk] - {None}
         detail = counted(len(named), "test") if named else "Failure of the run"
         detail += " · first seen this week" if signature.first_seen in week else ""
         url = link(project, "signature", signature.key)
         items.append(
             Item(signature.title, url, detail, counted(failures[signature.pk], "failure"), signature.category)
         )
-    share = Rate(failures.total(), total)
-    note = f"They account for {share.failures:,} of the week's {counted(total, 'failure')}."
+    note = f"They account for {share.failures:,} of the week's {counted(share.runs, 'failure')}."
     url = link(project, "inbox", **({"mine": "on"} if scope.owner else {}))
     return Section("Signatures with no ticket", items, len(failures), url, note=note), share
 

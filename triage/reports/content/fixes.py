@@ -3,9 +3,9 @@
 from collections import defaultdict
 from datetime import date
 
+from triage.figures.weeks import Week
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket, Verification
 from triage.tickets.observations import own_failures

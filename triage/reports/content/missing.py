@@ -1,41 +1,46 @@
 """What a report says of data that it lacks."""
 
 from datetime import date
-from itertools import groupby
 
 from django.db.models import Max
 from django.utils import timezone
 
+from triage.figures.completeness import Completeness, incomplete_nights
 from triage.figures.freshness import GRACE
+from triage.figures.weeks import Week
 from triage.lib.dates import add_months
 from triage.lib.wording import some_of
 from triage.models import Result, SeriesMonth
 from triage.reported.outcomes import COUNTED
-from triage.reports.content.gaps import Gap, week_gaps
 from triage.reports.content.sections import Item, Section, link
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 
 
 def missing_nights(scope: Scope, week: Week) -> Section:
-    project = scope.project
-    now = timezone.now()
-    gaps = [gap for gap in week_gaps(scope, week) if gap.night < project.night_of(now)]
-    has_variants = bool(gaps) and project.variants.count() > 1
+    project, now = scope.project, timezone.now()
     url = link(project, "grid", until=week.last.isoformat(), **scope.page_filters)
+    variants = dict(project.variants.values_list("pk", "name"))
     items = []
-    for night, of_night in groupby(gaps, lambda gap: gap.night):
-        detail = _shortfall(list(of_night), has_variants)
-        if night >= project.night_of(now - GRACE):
-            detail += " They may still be on their way."
-        items.append(Item(f"{night:%A} {night.day} {night:%B}", url, detail))
+    for night, arrived in incomplete_nights(project, week, **scope.of_its_suites).items():
+        if night < project.night_of(now):
+            detail = _shortfall(arrived, variants) if arrived else "No results."
+            if night >= project.night_of(now - GRACE):
+                detail += " They may still be on their way."
+            items.append(Item(f"{night:%A} {night.day} {night:%B}", url, detail))
     return Section("Nights with missing data", items, len(items), url, "warn")
 
 
-def _shortfall(gaps: list[Gap], has_variants: bool) -> str:
-    results, usual = sum(gap.results for gap in gaps), sum(gap.usual for gap in gaps)
-    where = f" from {some_of([gap.variant for gap in gaps])}" if has_variants else ""
-    return f"Only {results:,} of the usual {usual:,} results{where}." if results else f"No results{where}."
+def _shortfall(arrived: Completeness, variants: dict[int, str]) -> str:
+    short = [pk for pk in variants if not arrived.of_variants([pk]).is_whole] or list(variants)
+    arrived = arrived.of_variants(short)
+    usual = round(sum(arrived.usual.values()))
+    where = f" from {some_of([variants[pk] for pk in short])}" if len(variants) > 1 else ""
+    if not arrived.results:
+        return f"No results{where}."
+    if arrived.results < usual:
+        return f"Only {arrived.results:,} of the usual {usual:,} results{where}."
+    suites = sorted({suite for _, suite in arrived.missing + arrived.without_results})
+    return f"No results for {some_of(suites)}{where}."
 
 
 def latest_results(scope: Scope, before: date) -> date | None:

@@ -1,20 +1,21 @@
 """Gathers a week's report, and decides what its news is."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
 from triage.classify.categories import Category
+from triage.figures.weeks import Week
 from triage.lib.wording import counted, day
 from triage.reports.content import causes
 from triage.reports.content.changed_tests import ChangedTests, changed_tests
-from triage.reports.content.figures import Figures, week_figures
+from triage.reports.content.figures import WeekFigures, week_figures
 from triage.reports.content.fixes import fixes
 from triage.reports.content.missing import latest_results, missing_nights
 from triage.reports.content.sections import Section, one_line
 from triage.reports.content.verdicts import week_verdicts
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
 
@@ -37,8 +38,8 @@ class CategoryRow(NamedTuple):
 @dataclass
 class News:
     scope: Scope
-    figures: Figures
-    before: Figures
+    figures: WeekFigures
+    before: WeekFigures
     tests: ChangedTests | None = None  # None if the week has no results, or lies too far back
     events: list[str] = field(default_factory=list)  # a few words each, the gravest first
     caveats: list[str] = field(default_factory=list)  # events that the headline never leaves out
@@ -57,7 +58,7 @@ class News:
 
     @property
     def categories(self) -> list[CategoryRow]:
-        now, before = self.figures.categories, self.before.categories
+        now, before = (Counter(week.total.by_category) for week in (self.figures, self.before))
         ranked = sorted(Category, key=lambda each: (-now[each], -before[each]))
         return [
             CategoryRow(

@@ -10,8 +10,8 @@ from datetime import date
 from django.core.cache import cache
 
 from triage.derive.night_reader import NightReader
+from triage.figures.weeks import Week
 from triage.models import Project
-from triage.reports.weeks import Week
 from triage.stats import snapshots
 from triage.stats.history import History
 from triage.stats.verdicts import Assessment, Verdict, assessments

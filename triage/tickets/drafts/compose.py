@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import Template
 
 from triage.tickets.drafts.markup import Markup, one_line
-from triage.tickets.drafts.rates import History, rate_band, rate_phrases
+from triage.tickets.drafts.rates import RunHistory, rate_band, rate_phrases
 from triage.tickets.drafts.template import (
     BadTemplate,
     TicketTemplate,
@@ -34,7 +34,7 @@ class Evidence:
     category: str
     tests: Sequence[str]
     resources: Sequence[str]
-    histories: Sequence[History]
+    histories: Sequence[RunHistory]
     messages: Sequence[str]
     builds: Sequence[tuple[str, str]]
 

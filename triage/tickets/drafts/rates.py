@@ -16,7 +16,7 @@ BANDS = (100, 50, 10, 0)
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class RunHistory:
     """`runs` has the night of each counted result, oldest first, and whether it had the ticket's failure."""
 
     test: str
@@ -24,7 +24,7 @@ class History:
     runs: Sequence[tuple[date, bool]]
 
 
-def rate_phrases(history: History) -> list[str]:
+def rate_phrases(history: RunHistory) -> list[str]:
     """Such as "100% since 2022-10-08, 24 of 24" and "32% in Mar 2023, 10 of 31", latest first."""
     streak = _streak(history)
     earlier = history.runs[: len(history.runs) - streak]
@@ -41,17 +41,17 @@ def rate_phrases(history: History) -> list[str]:
     return phrases + [f"{months[m].percent} in {m:%b %Y}, {months[m].count}" for m in shown[:MONTHS]]
 
 
-def rate_band(histories: Sequence[History]) -> int:
+def rate_band(histories: Sequence[RunHistory]) -> int:
     """The band of the highest present rate."""
     highest = max((_present_rate(history) for history in histories if history.runs), default=0)
     return next(band for band in BANDS if highest * 100 >= band)
 
 
-def _present_rate(history: History) -> float:
+def _present_rate(history: RunHistory) -> float:
     recent = history.runs[-RECENT_RUNS:]
     return 1 if _streak(history) else sum(failed for _, failed in recent) / len(recent)
 
 
-def _streak(history: History) -> int:
+def _streak(history: RunHistory) -> int:
     length = len(list(takewhile(lambda run: run[1], reversed(history.runs))))
     return length if length >= STREAK else 0

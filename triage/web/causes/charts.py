@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from triage.classify.categories import Category
 from triage.classify.palette import CATEGORY_COLOURS
-from triage.findings.failures import Strike, grouped
+from triage.findings.failures import FailureFacts, grouped
 from triage.findings.timeouts import TimeoutFinding
 from triage.lib.wording import day, duration
 from triage.web.charts import Figure, clear_dots, date_axis, dots, shade
@@ -34,9 +34,9 @@ class Timing(NamedTuple):
 
 
 def night_counts(
-    nights: Sequence[date], named: Sequence[Strike], unnamed: Sequence[Strike]
+    nights: Sequence[date], named: Sequence[FailureFacts], unnamed: Sequence[FailureFacts]
 ) -> list[NightCount]:
-    with_facts, without = (Counter(strike.night for strike in strikes) for strikes in (named, unnamed))
+    with_facts, without = (Counter(failure.night for failure in failures) for failures in (named, unnamed))
     return [NightCount(night, with_facts[night], without[night]) for night in nights]
 
 
@@ -72,9 +72,9 @@ def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
 
 
 def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
-    names = {strike.test_id: escape(strike.test_name or "") for strike in finding.strikes}
-    timed = [strike for strike in finding.strikes if strike.duration]
-    longest = max([each.seconds for each in finding.passes] + [strike.duration or 0 for strike in timed])
+    names = {failure.test_id: escape(failure.test_name or "") for failure in finding.failures}
+    timed = [failure for failure in finding.failures if failure.duration]
+    longest = max([each.seconds for each in finding.passes] + [failure.duration or 0 for failure in timed])
     unit, suffix = (60, " min") if longest >= 180 else (1, " s")
 
     def trace(name: str, points: list[tuple[date, int | None, float]], marker: Figure) -> Figure:
@@ -90,7 +90,7 @@ def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
         ),
         trace(
             "Timed out",
-            [(strike.night, strike.test_id, strike.duration or 0) for strike in timed],
+            [(failure.night, failure.test_id, failure.duration or 0) for failure in timed],
             {"color": CATEGORY_COLOURS[Category.TIMEOUT], "size": 10, "symbol": "x"},
         ),
     ]
@@ -106,14 +106,14 @@ def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
 
 def timings(finding: TimeoutFinding) -> list[Timing]:
     """For the tests whose passes were read."""
-    strikes = grouped(finding.strikes, lambda strike: strike.test_id)
+    failures = grouped(finding.failures, lambda failure: failure.test_id)
     rows = []
     for test in dict.fromkeys(each.test_id for each in finding.passes):
         passes = [each.seconds for each in finding.passes if each.test_id == test]
-        timed_out = [strike.duration for strike in strikes[test] if strike.duration]
+        timed_out = [failure.duration for failure in failures[test] if failure.duration]
         usual = median(timed_out) if timed_out else None
-        name = strikes[test][0].test_name
-        rows.append(Timing(test, name, len(strikes[test]), usual, len(passes), median(passes), max(passes)))
+        name = failures[test][0].test_name
+        rows.append(Timing(test, name, len(failures[test]), usual, len(passes), median(passes), max(passes)))
     return sorted(rows, key=lambda row: -row.time_outs)
 
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from triage.figures.nights import counted_nights
 from triage.findings import Finding
-from triage.findings.failures import Strike, grouped
+from triage.findings.failures import FailureFacts, grouped
 from triage.models import Project
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket
@@ -27,7 +28,7 @@ class HitTest(NamedTuple):
     failures: int
 
 
-class Entry(NamedTuple):
+class FindingRow(NamedTuple):
     finding: Finding
     trend: list[int | None]
     tests: list[HitTest]
@@ -49,7 +50,7 @@ class Facet(NamedTuple):
 
 
 @dataclass
-class Scene:
+class CauseSummary:
     project: Project
     filters: NightSpanFilters
 
@@ -60,10 +61,9 @@ class Scene:
     @cached_property
     def ran(self) -> set[date]:
         """The nights on which the chosen variant, or any, has results."""
-        nights = self.project.nights.filter(date__range=(self.nights[0], self.nights[-1]))
-        if variant := self.filters.value("variant"):
-            nights = nights.filter(variant__name__iexact=variant)
-        return set(nights.values_list("date", flat=True))
+        variant = self.filters.value("variant")
+        only = {"variant__name__iexact": variant} if variant else {}
+        return set(counted_nights(self.project, self.nights[-1], date__gte=self.nights[0], **only))
 
     @property
     def scope(self) -> tuple[Project, date, date, Q]:
@@ -79,9 +79,9 @@ class Scene:
     def coverage(self) -> Coverage:
         return Coverage(self.project)
 
-    def trend(self, strikes: Iterable[Strike]) -> list[int | None]:
+    def trend(self, failures: Iterable[FailureFacts]) -> list[int | None]:
         """Failures in each of a few equal stretches of the nights; None where nothing ran."""
-        counts = Counter(strike.night for strike in strikes)
+        counts = Counter(failure.night for failure in failures)
         step = ceil(len(self.nights) / MOST_BARS)
         stretches = [self.nights[max(end - step, 0) : end] for end in range(len(self.nights), 0, -step)]
         return [
@@ -89,22 +89,24 @@ class Scene:
             for stretch in reversed(stretches)
         ]
 
-    def entry(self, finding: Finding) -> Entry:
-        strikes = finding.strikes
-        tests = Counter((strike.test_id, strike.test_name) for strike in strikes if strike.test_id)
-        kinds = {(strike.signature_id, strike.test_id, strike.suite) for strike in strikes}
+    def entry(self, finding: Finding) -> FindingRow:
+        failures = finding.failures
+        tests = Counter((failure.test_id, failure.test_name) for failure in failures if failure.test_id)
+        kinds = {(failure.signature_id, failure.test_id, failure.suite) for failure in failures}
         tickets = {ticket for kind in kinds for ticket in self.coverage.tickets_for(*kind)}
-        return Entry(
+        return FindingRow(
             finding,
-            self.trend(strikes),
-            [HitTest(*test, failures) for test, failures in tests.most_common()],
-            [suite for suite, _ in Counter(strike.suite for strike in strikes).most_common() if suite],
+            self.trend(failures),
+            [HitTest(*test, count) for test, count in tests.most_common()],
+            [suite for suite, _ in Counter(failure.suite for failure in failures).most_common() if suite],
             sorted(tickets, key=lambda ticket: ticket.pk),
         )
 
-    def facet(self, title: str, strikes: Sequence[Strike], name_of: Callable[[Strike], str]) -> Facet:
-        groups = grouped(strikes, name_of)
+    def facet(
+        self, title: str, failures: Sequence[FailureFacts], name_of: Callable[[FailureFacts], str]
+    ) -> Facet:
+        groups = grouped(failures, name_of)
         unnamed = len(groups.pop("", []))
         largest = sorted(groups.items(), key=lambda item: (-len(item[1]), item[0]))[:MOST_FACET_ROWS]
         rows = [Share(name, len(group), self.trend(group)) for name, group in largest]
-        return Facet(title, rows, len(strikes) - unnamed - sum(row.failures for row in rows), unnamed)
+        return Facet(title, rows, len(failures) - unnamed - sum(row.failures for row in rows), unnamed)

@@ -10,11 +10,11 @@ from django.shortcuts import render
 from triage.classify.categories import Category
 from triage.findings import Finding, capacity_findings, drift_findings, possible_leaks, timeout_findings
 from triage.findings.capacity import place_of
-from triage.findings.failures import Strike
+from triage.findings.failures import FailureFacts
 from triage.models import Project
 from triage.web.access import project_view
 from triage.web.causes.charts import durations_chart, night_counts, nights_chart, timings
-from triage.web.causes.summary import Scene
+from triage.web.causes.summary import CauseSummary
 from triage.web.causes.values import value_rows
 from triage.web.facts import fact_text
 from triage.web.nights.filters import NightSpanFilters
@@ -24,8 +24,8 @@ MOST_DURATION_CHARTS = 6
 MOST_LEAKS = 15
 
 
-def _fact(key: str) -> Callable[[Strike], str]:
-    return lambda strike: fact_text(key, value) if (value := strike.facts.get(key)) else ""
+def _fact(key: str) -> Callable[[FailureFacts], str]:
+    return lambda failure: fact_text(key, value) if (value := failure.facts.get(key)) else ""
 
 
 CAPACITY_FACETS = {"Zone or region": place_of, "Machine type": _fact("machine_type"), "Quota": _fact("quota")}
@@ -36,7 +36,7 @@ TIMEOUT_FACETS = {
 }
 
 
-def _cause_page(describe: Callable[[HttpRequest, Scene], dict[str, Any]]) -> Callable[..., Any]:
+def _cause_page(describe: Callable[[HttpRequest, CauseSummary], dict[str, Any]]) -> Callable[..., Any]:
     name = describe.__name__
 
     @project_view()
@@ -45,50 +45,52 @@ def _cause_page(describe: Callable[[HttpRequest, Scene], dict[str, Any]]) -> Cal
         if project.latest_night:
             filters = NightSpanFilters(request.GET, project)
             variants = list(project.variants.values_list("name", flat=True))
-            context = {"filters": filters, "variants": variants} | describe(request, Scene(project, filters))
+            context = {"filters": filters, "variants": variants} | describe(
+                request, CauseSummary(project, filters)
+            )
         return render(request, f"triage/causes/{name}.html", context)
 
     return view
 
 
 @_cause_page
-def capacity(request: HttpRequest, scene: Scene) -> dict[str, Any]:
-    return _overview(request, scene, Category.CAPACITY, capacity_findings(*scene.scope), CAPACITY_FACETS)
+def capacity(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
+    return _overview(request, summary, Category.CAPACITY, capacity_findings(*summary.scope), CAPACITY_FACETS)
 
 
 @_cause_page
-def drift(request: HttpRequest, scene: Scene) -> dict[str, Any]:
-    context = _overview(request, scene, Category.PLAN_DRIFT, drift_findings(*scene.scope), {})
+def drift(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
+    context = _overview(request, summary, Category.PLAN_DRIFT, drift_findings(*summary.scope), {})
     return context | {"values": [(entry, value_rows(entry.finding)) for entry in context["entries"]]}
 
 
 @_cause_page
-def timeouts(request: HttpRequest, scene: Scene) -> dict[str, Any]:
-    context = _overview(request, scene, Category.TIMEOUT, timeout_findings(*scene.scope), TIMEOUT_FACETS)
+def timeouts(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
+    context = _overview(request, summary, Category.TIMEOUT, timeout_findings(*summary.scope), TIMEOUT_FACETS)
     timed = [finding for finding in context["rows"] if finding.passes][:MOST_DURATION_CHARTS]
-    leaks = possible_leaks(*scene.scope)
+    leaks = possible_leaks(*summary.scope)
     return context | {
-        "waits": [(finding, durations_chart(finding, scene.nights), timings(finding)) for finding in timed],
-        "leaks": [scene.entry(leak) for leak in leaks[:MOST_LEAKS]],
+        "waits": [(finding, durations_chart(finding, summary.nights), timings(finding)) for finding in timed],
+        "leaks": [summary.entry(leak) for leak in leaks[:MOST_LEAKS]],
         "more_leaks": len(leaks[MOST_LEAKS:]),
     }
 
 
 def _overview(
     request: HttpRequest,
-    scene: Scene,
+    summary: CauseSummary,
     category: Category,
     findings: Sequence[Finding],
-    facets: dict[str, Callable[[Strike], str]],
+    facets: dict[str, Callable[[FailureFacts], str]],
 ) -> dict[str, Any]:
     # One failure can be in several findings of drift.
     named = list(
-        {each.failure_id: each for one in findings if one.has_facts for each in one.strikes}.values()
+        {each.failure_id: each for one in findings if one.has_facts for each in one.failures}.values()
     )
-    unnamed = [strike for finding in findings if not finding.has_facts for strike in finding.strikes]
-    counts = night_counts(sorted(scene.ran), named, unnamed)
+    unnamed = [failure for finding in findings if not finding.has_facts for failure in finding.failures]
+    counts = night_counts(sorted(summary.ran), named, unnamed)
     rows = Paginator(findings, FINDINGS_A_PAGE).get_page(request.GET.get("page"))
-    entries = [scene.entry(finding) for finding in rows]
+    entries = [summary.entry(finding) for finding in rows]
     return {
         "category": category,
         "rows": rows,
@@ -99,5 +101,5 @@ def _overview(
         "without_facts": len(unnamed),
         "counts": counts,
         "figure": nights_chart(counts, category) if findings else None,
-        "facets": [scene.facet(title, named + unnamed, name_of) for title, name_of in facets.items()],
+        "facets": [summary.facet(title, named + unnamed, name_of) for title, name_of in facets.items()],
     }

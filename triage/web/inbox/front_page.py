@@ -14,10 +14,11 @@ from django.utils import timezone
 
 from triage.decisions.owners import maintainers_of
 from triage.decisions.signatures import SNOOZE_CHOICES
+from triage.figures.completeness import completeness
 from triage.figures.freshness import silences
-from triage.figures.nights import load_window
-from triage.figures.usual import compare_with_usual, completeness, nightly_rates
-from triage.figures.window import Window
+from triage.figures.nights import nightly_rates
+from triage.figures.usual import compare_with_usual
+from triage.figures.window import Window, load_window
 from triage.inbox.filtering import Filters
 from triage.inbox.groups import NEEDING_A_DECISION, Group
 from triage.inbox.rows import InboxRow, inbox_rows
@@ -97,7 +98,7 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
 def _sections(rows: list[InboxRow], show: str, page: str | None) -> list[Section]:
     sections = []
     for group, (title, about) in HEADINGS.items():
-        own = [row for row in rows if row.placing.group == group]
+        own = [row for row in rows if row.placement.group == group]
         shown = Paginator(own, PAGE_SIZE).get_page(page) if show == group else [] if show else _preview(own)
         sections.append(Section(group, title, about, len(own), shown))
     return sections
@@ -116,7 +117,8 @@ def _summary(project: Project, window: Window, rows: list[InboxRow]) -> dict[str
     for variant, suite in arrived.missing:
         missing[variant].append(suite)
     troubled = project.series.filter(verdict__in=("broken", "flaky", "new")).values_list("verdict")
-    groups = Counter(row.placing.group for row in rows)
+    rates = nightly_rates(project, window.nights)
+    groups = Counter(row.placement.group for row in rows)
     return {
         "arrived": arrived,
         "by_variant": [
@@ -125,7 +127,7 @@ def _summary(project: Project, window: Window, rows: list[InboxRow]) -> dict[str
             if present[pk] or missing[pk]
         ],
         "comparison": compare_with_usual(window, arrived),
-        "nightly_rates": [rate.value for rate in nightly_rates(window)],
+        "nightly_rates": [rates[night].value for night in window.nights],
         "verdicts": dict(troubled.annotate(Count("pk"))),
         "groups": {group.value: count for group, count in groups.items()},
         "all_to_decide": sum(groups[group] for group in NEEDING_A_DECISION),

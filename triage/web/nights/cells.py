@@ -1,17 +1,17 @@
 """The cells of the grid: one test's results in one night."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
 
+from triage.figures.result_changes import WORST_FIRST
+from triage.figures.tallies import OutcomeCounts
 from triage.models import Project, Result, Series
-from triage.reported.outcomes import COUNTED, FAILING
 from triage.stats.rates import Rate
 from triage.web.marks import Mark, MarkLinks, marks_of
-from triage.web.nights.changes import WORST_FIRST
 
 NO_RESULT = '<td class="mark missing"><span class="visually-hidden">No result</span></td>'
 
@@ -31,9 +31,7 @@ def grid_rows(project: Project, series: Sequence[Series], nights: list[date]) ->
     rows = []
     for each in series:
         marks = [mark for of_night in found[each.pk].values() for mark in of_night]
-        rate = Rate(
-            sum(mark.outcome in FAILING for mark in marks), sum(mark.outcome in COUNTED for mark in marks)
-        )
+        rate = OutcomeCounts(Counter(mark.outcome for mark in marks)).rate
         cells = "".join(_cell(links, found[each.pk][night]) for night in nights)
         rows.append(GridRow(each, rate, mark_safe(cells), {mark.category for mark in marks if mark.category}))
     return rows

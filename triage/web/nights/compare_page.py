@@ -3,22 +3,21 @@
 from typing import Any, NamedTuple
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from triage.figures.comparison import Pair, Step, changed_tests, commit_ranges, steps_of
+from triage.figures.nights import nightly_rates, outages_on
+from triage.figures.result_changes import ResultChange
 from triage.models import Project, Test, Variant
-from triage.stats.rates import Rate
 from triage.web.access import project_view
-from triage.web.nights.changes import ResultChange
-from triage.web.nights.comparison import Pair, Step, changed_tests, commit_ranges, steps_of
 from triage.web.nights.filters import CompareFilters
 
 ROWS_IN_OVERVIEW, ROWS_A_PAGE = 10, 50
 MOST_RUN_FAILURES = 10
 
 
-class Section(NamedTuple):
+class ChangeSection(NamedTuple):
     change: ResultChange
     page: Page
     variants: list[Variant]
@@ -43,16 +42,14 @@ def _comparison(request: HttpRequest, project: Project, pair: Pair) -> dict[str,
     else:
         pages = {change: Paginator(ids, ROWS_IN_OVERVIEW).page(1) for change, ids in tests.items() if ids}
     steps = steps_of(project, {test for page in pages.values() for test in page}, pair)
-    totals = project.nights.filter(date__in=pair).values_list("date").annotate(Sum("failures"), Sum("runs"))
+    rates = nightly_rates(project, pair)
     of_runs = project.failures.filter(night=pair[1], test=None).select_related("signature", "variant")
     return {
         "before": pair[0],
         "after": pair[1],
-        "rates": [Rate(failures, runs) for _, failures, runs in totals.order_by("date")],
+        "rates": [rates[night] for night in pair],
         "ranges": commit_ranges(project, pair),
-        "outages": project.outages.filter(
-            pk__in=project.failures.filter(night__in=pair).values("outage")
-        ).select_related("signature"),
+        "outages": outages_on(project, pair),
         "run_failures": Paginator(of_runs.order_by("suite", "pk"), MOST_RUN_FAILURES).page(1),
         "counts": [(change, len(ids)) for change, ids in tests.items()],
         "chosen": chosen,
@@ -60,10 +57,10 @@ def _comparison(request: HttpRequest, project: Project, pair: Pair) -> dict[str,
     }
 
 
-def _section(change: ResultChange, page: Page, steps: dict[int, list[Step]]) -> Section:
+def _section(change: ResultChange, page: Page, steps: dict[int, list[Step]]) -> ChangeSection:
     variants = sorted({step.series.variant for test in page for step in steps[test]}, key=str)
     rows = []
     for test in page:
         by_variant = {step.series.variant: step for step in steps[test]}
         rows.append((steps[test][0].series.test, [by_variant.get(variant) for variant in variants]))
-    return Section(change, page, variants, rows)
+    return ChangeSection(change, page, variants, rows)

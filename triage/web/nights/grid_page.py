@@ -5,21 +5,21 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from triage.classify.categories import Category
-from triage.figures.months import Span
-from triage.figures.nights import counted_nights
-from triage.models import Project, Result, Series, SignatureNight
+from triage.figures.months import MonthRange
+from triage.figures.nights import counted_nights, nightly_rates, nights_after, nights_with
+from triage.models import Project, Result, Series
 from triage.models.tests import VERDICTS
 from triage.stats.rates import Rate
 from triage.web.access import project_view
 from triage.web.nights.cells import grid_rows
 from triage.web.nights.filters import GridFilters
 from triage.web.rates.filters import TestsFilters
-from triage.web.rates.selection import Selection
+from triage.web.rates.selection import TestSelection
 
 ROWS_A_PAGE = 40
 # These mean the same as on the tests page.
@@ -40,15 +40,14 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
     nights = filters.shown
     asked = QueryDict(mutable=True)
     asked.update({name: request.GET[name] for name in TEST_FILTERS if request.GET.get(name)})
-    of_tests = TestsFilters(asked, Span.of_nights(nights[0], nights[-1]))
-    matching = Selection(project, of_tests, request.user).series
+    of_tests = TestsFilters(asked, MonthRange.of_nights(nights[0], nights[-1]))
+    matching = TestSelection(project, of_tests, request.user).series
 
     page = Paginator(_in_order(project, matching, filters), ROWS_A_PAGE).get_page(request.GET.get("page"))
     ids = list(page)
     by_id = Series.objects.select_related("test", "variant").in_bulk(ids)
     rows = grid_rows(project, [by_id[pk] for pk in ids], nights)
     columns = _columns(project, nights)
-    later = counted_nights(project).filter(date__gt=nights[-1]).reverse()[: filters.length]
     context = {
         "filters": filters,
         "problems": dict.fromkeys(filters.problems + of_tests.problems),
@@ -60,11 +59,12 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
         "grid": rows,
         "legend": [name for name in Category if any(name in row.categories for row in rows)],
         "columns": columns,
-        "failed_runs": _failed_runs(project, nights),
+        # A failure of the run has no row, and must not go unseen.
+        "failed_runs": nights_with(project, nights, run_failures__gt=0),
         "highest_rate": max(column.rate.value or 0 for column in columns),
         "months": [list(month) for _, month in groupby(nights, lambda night: night.replace(day=1))],
         "earlier": counted_nights(project).filter(date__lt=nights[0]).first(),
-        "later": max(later, default=None),
+        "later": max(nights_after(project, nights[-1], filters.length), default=None),
     }
     return render(request, "triage/nights/grid.html", context)
 
@@ -87,18 +87,5 @@ def _in_order(project: Project, matching: QuerySet[Series], filters: GridFilters
 
 
 def _columns(project: Project, nights: list[date]) -> list[Column]:
-    span = nights[0], nights[-1]
-    totals = (
-        project.nights.filter(date__range=span).values_list("date").annotate(Sum("failures"), Sum("runs"))
-    )
-    rates = {night: Rate(failures, runs) for night, failures, runs in totals}
-    struck = SignatureNight.objects.filter(project=project, night__range=span, in_outage=True)
-    outage_nights = set(struck.values_list("night", flat=True).distinct())
-    return [Column(night, rates[night], night in outage_nights) for night in nights]
-
-
-def _failed_runs(project: Project, nights: list[date]) -> list[date]:
-    """The nights with a failure of a run, the latest first. It has no row, and must not go unseen."""
-    figures = SignatureNight.objects.filter(project=project, night__range=(nights[0], nights[-1]))
-    failed = figures.filter(run_failures__gt=0).order_by("-night")
-    return list(failed.values_list("night", flat=True).distinct())
+    rates, in_outage = nightly_rates(project, nights), nights_with(project, nights, in_outage=True)
+    return [Column(night, rates[night], night in in_outage) for night in nights]

@@ -4,14 +4,16 @@ from datetime import date
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Count, F, Min, Q, Sum
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from triage.figures.nights import counted_nights, load_window
-from triage.figures.runs import tallies
-from triage.figures.usual import compare_with_usual, completeness
-from triage.models import Project, Signature, SignatureNight
+from triage.figures.completeness import completeness
+from triage.figures.nights import counted_nights, outages_on, signature_totals
+from triage.figures.tallies import outcomes_by_run
+from triage.figures.usual import compare_with_usual
+from triage.figures.window import load_window
+from triage.models import Project, Signature
 from triage.web.access import project_view
 from triage.web.rates.entries import as_entries
 
@@ -40,17 +42,15 @@ def night(request: HttpRequest, project: Project, day: str) -> HttpResponse:
         "interrupted": sum(each.interrupted for each in variants),
         "run_count": project.runs.filter(night=shown).count(),
         "failure_count": project.failures.listed().filter(night=shown).count(),
-        "outages": project.outages.filter(
-            pk__in=project.failures.filter(night=shown).values("outage")
-        ).select_related("signature"),
+        "outages": outages_on(project, [shown]),
         "show": view,
-        **_standing(project, shown),
+        **_summary(project, shown),
         **LISTS[view](request, project, shown),
     }
     return render(request, "triage/nights/night.html", context)
 
 
-def _standing(project: Project, shown: date) -> dict[str, Any]:
+def _summary(project: Project, shown: date) -> dict[str, Any]:
     """What the inbox says of the latest night, as of this one."""
     window = load_window(project, until=shown)
     arrived = completeness(window)
@@ -62,19 +62,7 @@ def _standing(project: Project, shown: date) -> dict[str, Any]:
 
 
 def _signatures(request: HttpRequest, project: Project, shown: date) -> dict[str, Any]:
-    totals = (
-        SignatureNight.objects.filter(project=project, night=shown)
-        .values("signature")
-        .annotate(
-            count=Sum(F("failures") + F("run_failures")),
-            suites=Count("suite", distinct=True),
-            first_suite=Min("suite"),
-            outages=Count("pk", filter=Q(in_outage=True)),
-        )
-        .filter(count__gt=0)
-        .order_by("-count", "signature")
-    )
-    rows = Paginator(list(totals), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    rows = Paginator(signature_totals(project, shown), ROWS_A_PAGE).get_page(request.GET.get("page"))
     signatures = Signature.objects.in_bulk([row["signature"] for row in rows])
     return {"rows": rows, "signatures": [(signatures[row["signature"]], row) for row in rows]}
 
@@ -91,7 +79,7 @@ def _runs(request: HttpRequest, project: Project, shown: date) -> dict[str, Any]
     runs = project.runs.filter(night=shown).select_related("variant")
     worst_first = runs.alias(failed=Count("failures")).order_by("-failed", "started_at", "pk")
     rows = Paginator(worst_first, ROWS_A_PAGE).get_page(request.GET.get("page"))
-    found = tallies(list(rows))
+    found = outcomes_by_run(list(rows))
     return {"rows": rows, "runs": [(run, found[run.pk]) for run in rows]}
 
 

@@ -9,11 +9,11 @@ from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from triage.figures.runs import tallies
+from triage.figures.comparison import Side
+from triage.figures.tallies import outcomes_by_run
 from triage.models import Project, Run
 from triage.reported.outcomes import Outcome
 from triage.web.access import project_view
-from triage.web.nights.comparison import Side
 from triage.web.rates.entries import as_entries
 from triage.web.rates.recent import LONGEST_REASON
 
@@ -24,7 +24,7 @@ MOST_REASONS = 10
 @project_view()
 def run(request: HttpRequest, project: Project, run_id: int) -> HttpResponse:
     shown = get_object_or_404(project.runs.select_related("variant"), pk=run_id)
-    tally = tallies([shown])[shown.pk]
+    tally = outcomes_by_run([shown])[shown.pk]
     wanted = request.GET.get("show", "")
     outcome = next((each for each in Outcome if each.name.lower() == wanted), None)
     page = request.GET.get("page")

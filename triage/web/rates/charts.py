@@ -1,10 +1,12 @@
 """Plotly figures of months."""
 
+from datetime import date
 from typing import Any
 
 from triage.classify.categories import Category
 from triage.classify.palette import CATEGORY_COLOURS
-from triage.figures.monthly import Month, category_totals
+from triage.figures.monthly import Months, rates_of
+from triage.figures.tallies import Tally, total
 from triage.web.charts import Figure
 from triage.web.rates.wording import interval, short_count
 
@@ -12,8 +14,9 @@ FEWEST_COLUMNS = 6  # so that a first month is a bar, not a wall
 MOST_TICKS = 12
 
 
-def rate_chart(months: list[Month], top: float, height: int) -> Figure:
+def rate_chart(months: Months, top: float, height: int) -> Figure:
     """Bars stacked by category, each with its count and its interval. `top` is the highest rate to fit."""
+    top = top or 1
     bars = [each | {"hoverinfo": "skip"} for each in _category_bars(months)]
     return {
         "data": [*bars, _counts(months), _intervals(months)],
@@ -22,10 +25,10 @@ def rate_chart(months: list[Month], top: float, height: int) -> Figure:
     }
 
 
-def margin_chart(months: list[Month]) -> Figure:
+def margin_chart(months: Months) -> Figure:
     """Bare bars, which line up with a heat map's columns and share their labels."""
-    tallest = max(month.rate.value or 0 for month in months) or 1
-    hover = {"hoverinfo": "text", "hovertext": [_description(month) for month in months]}
+    tallest = max(rate.value or 0 for rate in rates_of(months)) or 1
+    hover = {"hoverinfo": "text", "hovertext": [_description(*month) for month in months.items()]}
     layout = _layout(months, height=76)
     return {
         "data": [bars | hover for bars in _category_bars(months)],
@@ -40,11 +43,11 @@ def margin_chart(months: list[Month]) -> Figure:
     }
 
 
-def highest_rate(months: list[Month]) -> float:
-    return max((month.rate.high or 0 for month in months), default=0) or 1
+def highest_rate(months: Months) -> float:
+    return max((rate.high or 0 for rate in rates_of(months)), default=0)
 
 
-def hours_chart(months: list[Month], hours: dict[str, list[float]], height: int) -> Figure:
+def hours_chart(months: Months, hours: dict[str, list[float]], height: int) -> Figure:
     """`hours` has a figure a month for each category."""
     bars = [
         _bars(category, hours[category], months) | {"hovertemplate": "%{y:,.1f} h"}
@@ -55,16 +58,16 @@ def hours_chart(months: list[Month], hours: dict[str, list[float]], height: int)
     return {"data": bars, "layout": _layout(months, height) | layout}
 
 
-def _category_bars(months: list[Month]) -> list[Figure]:
-    present = dict(category_totals(months))
+def _category_bars(months: Months) -> list[Figure]:
+    present = total(months.values()).by_category
     return [
-        _bars(category, [_share(month, category) for month in months], months)
+        _bars(category, [_share(month, category) for month in months.values()], months)
         for category in Category
         if category in present
     ]
 
 
-def _bars(category: Category, heights: list[Any], months: list[Month]) -> Figure:
+def _bars(category: Category, heights: list[Any], months: Months) -> Figure:
     return {
         "type": "bar",
         "name": category.label,
@@ -74,12 +77,12 @@ def _bars(category: Category, heights: list[Any], months: list[Month]) -> Figure
     }
 
 
-def _share(month: Month, category: str) -> float | None:
+def _share(month: Tally, category: str) -> float | None:
     return month.by_category.get(category, 0) / month.rate.runs if month.rate.runs else None
 
 
-def _intervals(months: list[Month]) -> Figure:
-    rates = [month.rate for month in months]
+def _intervals(months: Months) -> Figure:
+    rates = rates_of(months)
     return {
         "type": "scatter",
         "mode": "markers",
@@ -95,14 +98,14 @@ def _intervals(months: list[Month]) -> Figure:
             "thickness": 1,
             "width": 2,
         },
-        "hovertext": [_description(month) for month in months],
+        "hovertext": [_description(*month) for month in months.items()],
         "hoverinfo": "text",
     }
 
 
-def _counts(months: list[Month]) -> Figure:
+def _counts(months: Months) -> Figure:
     """Bars that cannot be seen, for their labels: Plotly hides those that have no room."""
-    rates = [month.rate for month in months]
+    rates = rates_of(months)
     return {
         "type": "bar",
         "x": _labels(months),
@@ -116,13 +119,13 @@ def _counts(months: list[Month]) -> Figure:
     }
 
 
-def _description(month: Month) -> str:
-    lines = [f"<b>{month.start:%B %Y}: {month.rate}</b>", f"95% interval {interval(month.rate)}"]
-    lines += [f"{Category(name).label}: {count:,}" for name, count in category_totals([month])]
+def _description(start: date, month: Tally) -> str:
+    lines = [f"<b>{start:%B %Y}: {month.rate}</b>", f"95% interval {interval(month.rate)}"]
+    lines += [f"{Category(name).label}: {count:,}" for name, count in month.categories]
     return "<br>".join(lines)
 
 
-def _layout(months: list[Month], height: int) -> Figure:
+def _layout(months: Months, height: int) -> Figure:
     spare = max(0, FEWEST_COLUMNS - len(months)) / 2
     return {
         "height": height,
@@ -135,16 +138,14 @@ def _layout(months: list[Month], height: int) -> Figure:
             "range": [-0.5 - spare, len(months) - 0.5 + spare],
             **_ticks(months),
         },
-        "shapes": [_gap(index) for index, month in enumerate(months) if not month.rate.runs],
+        "shapes": [_gap(index) for index, rate in enumerate(rates_of(months)) if not rate.runs],
     }
 
 
-def _ticks(months: list[Month]) -> Figure:
+def _ticks(months: Months) -> Figure:
     """Few enough for a phone, and in step with the years."""
     step = next((step for step in (1, 2, 3, 6) if len(months) <= step * MOST_TICKS), 12)
-    shown = [
-        (index, month.start) for index, month in enumerate(months) if (month.start.month - 1) % step == 0
-    ]
+    shown = [(index, start) for index, start in enumerate(months) if (start.month - 1) % step == 0]
     return {
         "tickangle": 0,
         "tickvals": [index for index, _ in shown],
@@ -170,5 +171,5 @@ def _gap(index: int) -> Figure:
     }
 
 
-def _labels(months: list[Month]) -> list[str]:
-    return [f"{month.start:%b %Y}" for month in months]
+def _labels(months: Months) -> list[str]:
+    return [f"{month:%b %Y}" for month in months]

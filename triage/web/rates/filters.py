@@ -6,7 +6,7 @@ from functools import cached_property
 from django import forms
 from django.http import QueryDict
 
-from triage.figures.months import MOST_MONTHS, Span
+from triage.figures.months import MOST_MONTHS, MonthRange
 from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
 from triage.models.tests import VERDICTS
@@ -26,11 +26,11 @@ def month_field(label: str) -> forms.DateField:
     )
 
 
-def history_of(project: Project) -> Span | None:
+def history_of(project: Project) -> MonthRange | None:
     first = project.nights.order_by("date").values_list("date", flat=True).first()
     if first is None or project.latest_night is None:
         return None
-    return Span.of_nights(min(first, project.latest_night), project.latest_night)
+    return MonthRange.of_nights(min(first, project.latest_night), project.latest_night)
 
 
 class SpanFilters(AddressFilters):
@@ -40,7 +40,7 @@ class SpanFilters(AddressFilters):
     outages = forms.ChoiceField(choices=[("in", "in"), ("out", "out")], required=False)
     variant = forms.CharField(required=False)
 
-    def __init__(self, query: QueryDict, history: Span) -> None:
+    def __init__(self, query: QueryDict, history: MonthRange) -> None:
         super().__init__(query)
         self.history = history
         self.fields["from"] = month_field("From")  # a keyword, so it cannot be declared above
@@ -75,13 +75,13 @@ class SpanFilters(AddressFilters):
         return [(name, label, name == shown) for name, label in labels.items()]
 
     @cached_property
-    def span(self) -> Span:
+    def span(self) -> MonthRange:
         if self.has_dates and (chosen := self.history.between(*self._dates)):
             return chosen
         return self.history.latest(PRESETS[self.preset])
 
     @property
-    def ranking_span(self) -> Span:
+    def ranking_span(self) -> MonthRange:
         """The months that decide what is worst: those that were asked for by date, or else the latest."""
         return self.span if self.has_dates else self.span.latest(RANKING_MONTHS)
 

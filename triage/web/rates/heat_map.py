@@ -8,8 +8,9 @@ from typing import NamedTuple
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
-from triage.figures.monthly import Month, category_totals, total_rate
-from triage.figures.months import Span
+from triage.figures.monthly import Months
+from triage.figures.months import MonthRange
+from triage.figures.tallies import total
 from triage.models import Series
 from triage.stats.rates import Rate
 from triage.web.rates.wording import interval, short_count
@@ -42,7 +43,7 @@ class HeatMapRow(NamedTuple):
 
 
 class HeatMap:
-    def __init__(self, span: Span, ranking_span: Span, scale: Scale) -> None:
+    def __init__(self, span: MonthRange, ranking_span: MonthRange, scale: Scale) -> None:
         self.months = span.months
         self.ranking_span = ranking_span
         self.scale = scale
@@ -55,14 +56,12 @@ class HeatMap:
         """Each year, and how many of its months are shown."""
         return [(year, len(list(months))) for year, months in groupby(self.months, lambda month: month.year)]
 
-    def add(
-        self, name: str, url: str, months: list[Month], month_url: str, series: Series | None = None
-    ) -> None:
+    def add(self, name: str, url: str, months: Months, month_url: str, series: Series | None = None) -> None:
         """`month_url` is a cell's link, with "{month}" in place of its month."""
         pattern = str(escape(month_url))
         cells = []
-        for month, (label, code) in zip(months, self._names, strict=True):
-            if month.rate.runs:
+        for month, (label, code) in zip(months.values(), self._names, strict=True):
+            if month.runs:
                 shade, text, description = _look(month.rate, self.scale)
             elif month.skips:
                 shade, text, description = "skipped", "<small>skipped</small>", "only skipped"
@@ -73,11 +72,11 @@ class HeatMap:
             cells.append(
                 f'<td><a class="{shade}" href="{link}" aria-label="{label}: {description}">{text}</a></td>'
             )
-        ranking = [month for month in months if month.start >= self.ranking_span.first]
-        categories = category_totals(ranking) or category_totals(months)
+        ranking = total(month for start, month in months.items() if start >= self.ranking_span.first)
+        categories = ranking.categories or total(months.values()).categories
         main_category = categories[0][0] if categories else None
         self.rows.append(
-            HeatMapRow(name, series, url, SafeString("".join(cells)), total_rate(ranking), main_category)
+            HeatMapRow(name, series, url, SafeString("".join(cells)), ranking.rate, main_category)
         )
 
 

@@ -1,4 +1,4 @@
-"""One test: where it stands, its monthly rates, the ways it fails and its failures."""
+"""One test: where it stands, its monthly rates, its signatures and its failures."""
 
 from typing import Any, NamedTuple
 
@@ -9,8 +9,9 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.decisions.owners import owners_of
-from triage.figures.monthly import Month, added_up, category_totals, total_rate
-from triage.figures.months import Span
+from triage.figures.monthly import Months, added_up, series_figures
+from triage.figures.months import MonthRange
+from triage.figures.tallies import total
 from triage.models import Failure, Project, Series, SeriesMonth, Test
 from triage.stats.rates import Rate
 from triage.web.access import project_view
@@ -22,8 +23,7 @@ from triage.web.rates.entries import as_entries
 from triage.web.rates.filters import OneTestFilters
 from triage.web.rates.links import address
 from triage.web.rates.recent import recent_marks, skip_reasons
-from triage.web.rates.selection import series_figures
-from triage.web.rates.signatures import ways_of
+from triage.web.rates.signatures import signatures_of
 
 FAILURES_A_PAGE = 10
 
@@ -32,7 +32,7 @@ class Panel(NamedTuple):
     """The test in one variant."""
 
     series: Series
-    months: list[Month]
+    months: Months
     rate: Rate
     figure: Figure
     marks: list[Mark]
@@ -52,7 +52,7 @@ def test(request: HttpRequest, project: Project, test_id: int) -> HttpResponseBa
     }
     ends = SeriesMonth.objects.filter(series__test=found).aggregate(first=Min("month"), last=Max("month"))
     if ends["first"] is not None:
-        filters = OneTestFilters(request.GET, Span(**ends))
+        filters = OneTestFilters(request.GET, MonthRange(**ends))
         if request.GET.get("format") == "csv":
             return rates_download(project, found.series.all(), filters)
         context |= _history(project, found, filters, request.GET.get("page"))
@@ -65,23 +65,21 @@ def _history(project: Project, found: Test, filters: OneTestFilters, page: str |
         found.series.select_related("variant", "last_good_run", "first_bad_run").order_by("variant__name")
     )
     months = series_figures(filters.without_outages).months([each.pk for each in series], span)
-    every_month = [month for row in months.values() for month in row]
-    top = highest_rate(every_month)
+    together = added_up(list(months.values()))
+    whole, top = total(together.values()), max(map(highest_rate, months.values()), default=0)
     panels = [
-        Panel(each, row, total_rate(row), rate_chart(row, top, height=250), recent_marks(each))
+        Panel(each, row, total(row.values()).rate, rate_chart(row, top, height=250), recent_marks(each))
         for each, row in zip(series, months.values(), strict=True)
     ]
-    runs_by_month = {month.start: month.rate.runs for month in added_up(months.values())}
-
     failures = found.failures.filter(night__range=span.nights)
     if filters.without_outages:
         failures = failures.filter(outage=None)
     return {
         "filters": filters,
         "panels": panels,
-        "categories": category_totals(every_month),
-        "ways": ways_of(project, found, failures, runs_by_month),
-        "skip_reasons": skip_reasons(series, span) if any(month.skips for month in every_month) else [],
+        "categories": whole.categories,
+        "signatures": signatures_of(project, found, failures, together),
+        "skip_reasons": skip_reasons(series, span) if whole.skips else [],
         "rows": Paginator(as_entries(_narrowed(failures, filters)), FAILURES_A_PAGE).get_page(page),
     }
 

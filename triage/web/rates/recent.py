@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Count, Max
 from django.db.models.functions import Left
 
-from triage.figures.months import Span
+from triage.figures.months import MonthRange
 from triage.models import Result, Series
 from triage.reported.outcomes import Outcome
 from triage.web.marks import Mark, marks_of
@@ -28,7 +28,7 @@ def recent_marks(series: Series) -> list[Mark]:
     return marks_of(latest)[::-1]
 
 
-def skip_reasons(series: list[Series], span: Span) -> list[SkipReason]:
+def skip_reasons(series: list[Series], span: MonthRange) -> list[SkipReason]:
     skipped = Result.objects.filter(series__in=series, night__range=span.nights, outcome=Outcome.SKIPPED)
     reasons = skipped.values_list(Left("message__text", LONGEST_REASON)).annotate(
         Count("pk"), last=Max("night")

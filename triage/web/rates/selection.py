@@ -1,26 +1,19 @@
 """The rows of the tests page: which series match the filters, and in what order."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from triage.decisions.owners import owned_by
-from triage.figures.monthly import Figures
-from triage.models import Project, Series, SeriesMonth, SeriesMonthCategory
+from triage.figures.monthly import series_figures
+from triage.models import Project, Series
 from triage.models.projects import Visitor
 from triage.web.rates.filters import TestsFilters
 
 MOST_SEARCH_WORDS = 12
 
 
-def series_figures(without_outages: bool, category: str | None = None) -> Figures:
-    """Not narrowed to a project: given one, SQLite reads all its months instead of a few series' own."""
-    counts, categories = SeriesMonth.objects.all(), SeriesMonthCategory.objects.all()
-    return Figures(counts, categories, "series", without_outages, category)
-
-
-class Selection:
+class TestSelection:
     def __init__(self, project: Project, filters: TestsFilters, user: Visitor) -> None:
         self.filters = filters
         self.figures = series_figures(filters.without_outages, filters.value("category"))
@@ -29,8 +22,7 @@ class Selection:
         self._any_verdict = project.series.filter(*chosen, *self._about_its_months())
         self.series: QuerySet[Series] = self._any_verdict.filter(*of_verdict)
         matching = project.series.filter(*chosen, *of_verdict)
-        scope = Q(series__in=matching) if chosen or of_verdict else Q(project=project)
-        self._ranked = replace(self.figures, categories=self.figures.categories.filter(scope))
+        self._among = Q(series__in=matching) if chosen or of_verdict else Q(project=project)
 
     def verdict_counts(self) -> dict[str, int]:
         return dict(self._any_verdict.values_list("verdict").annotate(Count("pk")))
@@ -42,7 +34,7 @@ class Selection:
         """
         seen: set[int] = set()
         for span in dict.fromkeys([self.filters.ranking_span, self.filters.span]):
-            ranked = self._ranked.worst_first(span)
+            ranked = self.figures.worst_first(span, self._among)
             yield from (pk for pk in ranked if pk not in seen)
             seen.update(ranked)
         by_name = self.series.alias(idle=Q(verdict="inactive")).order_by(

@@ -9,7 +9,8 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from triage.figures.monthly import added_up, category_totals
+from triage.figures import tallies
+from triage.figures.monthly import added_up
 from triage.models import Project, Series
 from triage.models.tests import VERDICTS
 from triage.web.access import project_view
@@ -18,7 +19,7 @@ from triage.web.rates.downloads import rates_download
 from triage.web.rates.filters import TestsFilters, history_of
 from triage.web.rates.heat_map import TEST_SCALE, HeatMap
 from triage.web.rates.links import address, extended
-from triage.web.rates.selection import Selection
+from triage.web.rates.selection import TestSelection
 
 ROWS_A_PAGE = 40
 # Past this, the suite is typed instead of picked.
@@ -31,7 +32,7 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
     if history is None:
         return render(request, "triage/rates/tests.html")
     filters = TestsFilters(request.GET, history)
-    selection = Selection(project, filters, request.user)
+    selection = TestSelection(project, filters, request.user)
     if request.GET.get("format") == "csv":
         return rates_download(project, selection.series, filters)
 
@@ -57,7 +58,7 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
     return render(request, "triage/rates/tests.html", context)
 
 
-def _heat_map(project: Project, selection: Selection, ids: list[int]) -> dict[str, Any]:
+def _heat_map(project: Project, selection: TestSelection, ids: list[int]) -> dict[str, Any]:
     if not ids:
         return {}
     filters = selection.filters
@@ -70,5 +71,9 @@ def _heat_map(project: Project, selection: Selection, ids: list[int]) -> dict[st
         variant = urlencode({"variant": series[pk].variant.name})
         month_url = f"{extended(url)}{variant}&month={{month}}#failures"
         heat_map.add(series[pk].test.name, url, months[pk], month_url, series[pk])
-    together = added_up(months.values())
-    return {"heat_map": heat_map, "figure": margin_chart(together), "failures": category_totals(together)}
+    together = added_up(list(months.values()))
+    return {
+        "heat_map": heat_map,
+        "figure": margin_chart(together),
+        "failures": tallies.total(together.values()).categories,
+    }

@@ -3,12 +3,13 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from triage.figures.monthly import Figures, Month, category_totals, total_rate
-from triage.models import Project, SuiteMonth, SuiteMonthCategory, VariantMonthCategory
+from triage.figures.monthly import MonthlyFigures, Months, project_figures
+from triage.figures.tallies import total
+from triage.figures.time_lost import seconds_lost
+from triage.models import Project
 from triage.web.access import project_view
 from triage.web.rates.charts import highest_rate, hours_chart, rate_chart
 from triage.web.rates.filters import SpanFilters, history_of
@@ -25,22 +26,17 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
     if history is None:
         return render(request, "triage/rates/trends.html")
     filters = SpanFilters(request.GET, history)
-    scope: dict[str, Any] = {"project": project}
-    if variant := filters.value("variant"):
-        scope["variant__name__iexact"] = variant
-    counts = SuiteMonth.objects.filter(**scope)
-    whole = Figures(counts, VariantMonthCategory.objects.filter(**scope), "project", filters.without_outages)
-    suites = Figures(counts, SuiteMonthCategory.objects.filter(**scope), "suite", filters.without_outages)
-
+    whole, suites = project_figures(project, filters.value("variant"), filters.without_outages)
     months = whole.months([project.pk], filters.span)[project.pk]
-    with_data = [month for month in months if month.rate.runs]
+    with_data = [(start, month) for start, month in months.items() if month.runs]
+    all_months = total(months.values())
     context = {
         "filters": filters,
         "variants": list(project.variants.values_list("name", flat=True)),
         "months": months,
         "latest_months": with_data[:-3:-1],
-        "rate": total_rate(months),
-        "categories": category_totals(months),
+        "rate": all_months.rate,
+        "categories": all_months.categories,
         "figure": rate_chart(months, highest_rate(months), height=320),
         **_time_lost(whole, months, filters),
         **_by_suite(project, suites, filters, request.GET.get("page")),
@@ -48,27 +44,21 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "triage/rates/trends.html", context)
 
 
-def _time_lost(whole: Figures, months: list[Month], filters: SpanFilters) -> dict[str, Any]:
-    timed = whole.failing(filters.span).filter(seconds__gt=0)
-    seconds = {
-        (name, month): total
-        for name, month, total in timed.values_list("category", "month").annotate(Sum("seconds"))
-    }
-    hours = {
-        category: [seconds.get((category, month.start), 0) / SECONDS_AN_HOUR for month in months]
-        for category in {category for category, _ in seconds}
-    }
-    by_month = [sum(seconds.get((category, month.start), 0) for category in hours) for month in months]
-    by_category = {category: sum(row) * SECONDS_AN_HOUR for category, row in hours.items()}
+def _time_lost(whole: MonthlyFigures, months: Months, filters: SpanFilters) -> dict[str, Any]:
+    seconds = seconds_lost(whole, filters.span)
+    hours = {category: (seconds[category] / SECONDS_AN_HOUR).tolist() for category in seconds.columns}
+    by_month = seconds.sum(axis=1).tolist()
     return {
         "seconds_lost": sum(by_month),
-        "lost_by_month": list(zip(months, by_month, strict=True)),
-        "lost_by_category": sorted(by_category.items(), key=lambda item: -item[1]),
+        "lost_by_month": list(zip(months, months.values(), by_month, strict=True)),
+        "lost_by_category": sorted(seconds.sum().to_dict().items(), key=lambda item: -item[1]),
         "hours_figure": hours_chart(months, hours, height=240),
     }
 
 
-def _by_suite(project: Project, suites: Figures, filters: SpanFilters, page: str | None) -> dict[str, Any]:
+def _by_suite(
+    project: Project, suites: MonthlyFigures, filters: SpanFilters, page: str | None
+) -> dict[str, Any]:
     shown = suites.counts.filter(month__range=filters.span.bounds)
     by_name = shown.order_by("suite").values_list("suite", flat=True).distinct()
     names = list(dict.fromkeys([*suites.worst_first(filters.ranking_span), *by_name]))

@@ -9,12 +9,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from triage.figures.weeks import Week, last_seven_days
 from triage.models import Project, Role
 from triage.reports.delivery import send_now
 from triage.reports.models import Mail, Subscription
 from triage.reports.rendering import build_report
 from triage.reports.scope import Scope
-from triage.reports.weeks import Week, last_seven_days
 from triage.web.access import project_view
 from triage.web.reports.forms import WeekForm
 from triage.web.reports.frame import own_subscription, readable_reports, show

@@ -10,17 +10,21 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.classify import Category
+from triage.figures.endings import signature_endings
+from triage.figures.nights import latest_nights
+from triage.figures.signature_history import history_of
+from triage.figures.signature_span import SignatureSpan, span_of
+from triage.figures.signature_tests import SeriesFailures, failures_by_series, other_signatures, with_results
+from triage.findings import timeout_findings
+from triage.findings.waits import Reading
 from triage.models import Correction, Merge, Project, Signature, Split, Test
+from triage.stats.stopping import NIGHTS_BEFORE
 from triage.teaching.explain import describe_rule_id
 from triage.teaching.merging import dimensions_left
 from triage.web.access import project_view
-from triage.web.signatures.affected import Strikes, other_ways, strikes_of, with_results
-from triage.web.signatures.ending import ending_of, trials_of
 from triage.web.signatures.history import entries
-from triage.web.signatures.pace import judge_limit
 from triage.web.signatures.sample import sample_of
-from triage.web.signatures.span import Span, span_of
-from triage.web.signatures.trend import trend_chart, trend_of
+from triage.web.signatures.trend import trend_chart
 
 TESTS_A_PAGE, PARTS_A_PAGE, MOST_OVERRIDES, MOST_RULES = 12, 50, 10, 3
 # Tests that it reached this much later than its first count as a spread.
@@ -63,31 +67,28 @@ def signature(request: HttpRequest, project: Project, key: str) -> HttpResponse:
     return render(request, "triage/signatures/signature.html", context)
 
 
-def _failures(request: HttpRequest, signature: Signature, span: Span) -> dict[str, Any]:
-    strikes = strikes_of(signature, span)
-    rows = Paginator(strikes, TESTS_A_PAGE).get_page(request.GET.get("page"))
+def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -> dict[str, Any]:
+    by_series = failures_by_series(signature, span)
+    rows = Paginator(by_series, TESTS_A_PAGE).get_page(request.GET.get("page"))
     outages = list(signature.outages.order_by("-last_night")[:3])
     outage = outages[0] if outages and outages[0].last_night == signature.last_seen else None
-    sample, trend = sample_of(signature), trend_of(signature, span)
-    trials = trials_of(signature, span, strikes)
-    ending = ending_of(trials, in_outage=bool(outage))
-    stopped_after = signature.last_seen if ending.stopped else None
+    sample, trend = sample_of(signature), history_of(signature, span)
     totals = signature.nights.filter(night__range=span.bounds)
     suites = list(totals.values("suite").annotate(of_runs=Sum("run_failures"), time=Sum("seconds")))
     return {
         "span": span,
         "rows": rows,
-        "struck": with_results(signature, span, list(rows)),
-        "other_ways": other_ways(signature, span, list(rows)),
-        "test_count": len({each.test_id for each in strikes}),
+        "affected": with_results(signature, span, list(rows)),
+        "other_signatures": other_signatures(signature, span, list(rows)),
+        "test_count": len({each.test_id for each in by_series}),
         "suites": suites,
         "run_failures": sum(suite["of_runs"] for suite in suites),
         "seconds": sum(suite["time"] for suite in suites),
         "outage": outage,
         "earlier_outages": [each for each in outages if each != outage],
-        "ending": ending,
-        "limit": judge_limit(trials, sample.limit_seconds, stopped_after) if sample.limit_seconds else None,
-        "spread": _spread(signature, strikes),
+        "ending": signature_endings(signature.project, [signature]).get(signature.pk),
+        "limit": _limit_advice(signature, span, sample.limit_seconds) if sample.limit_seconds else "",
+        "spread": _spread(signature, by_series),
         "trend": trend,
         "figure": trend_chart(trend, signature.category),
         "sample": sample,
@@ -95,10 +96,19 @@ def _failures(request: HttpRequest, signature: Signature, span: Span) -> dict[st
     }
 
 
-def _spread(signature: Signature, strikes: Sequence[Strikes]) -> dict[str, Any] | None:
+def _limit_advice(signature: Signature, span: SignatureSpan, limit: float) -> str:
+    """What the timeouts page says of this limit, if the passes make it clear."""
+    first = latest_nights(signature.project, NIGHTS_BEFORE, signature.last_seen)[0]
+    findings = timeout_findings(signature.project, first, span.last, Q(signature=signature))
+    return next(
+        (each.advice for each in findings if each.limit == limit and each.reading is not Reading.UNCLEAR), ""
+    )
+
+
+def _spread(signature: Signature, by_series: Sequence[SeriesFailures]) -> dict[str, Any] | None:
     """Set if it began in one test alone, and reached others later."""
     reached = {}
-    for each in sorted(strikes, key=lambda each: each.first, reverse=True):
+    for each in sorted(by_series, key=lambda each: each.first, reverse=True):
         reached[each.test_id] = each.first
     order = sorted(reached, key=reached.__getitem__)
     if len(order) < 2 or reached[order[0]] != signature.first_seen:

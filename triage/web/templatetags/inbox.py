@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from triage.decisions.owners import maintainers_of
 from triage.decisions.signatures import SNOOZE_CHOICES, decisions_of
-from triage.figures.nights import WINDOW_NIGHTS
+from triage.figures.window import WINDOW_NIGHTS
 from triage.lib.wording import counted
 from triage.models import Signature
 from triage.web.templatetags.triage import sparkline

@@ -2,22 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import TYPE_CHECKING
 
 from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from triage.figures.months import MOST_MONTHS, Span
+from triage.classify.categories import Category
+from triage.figures.monthly import Months
+from triage.figures.months import MOST_MONTHS, MonthRange
+from triage.figures.tallies import Tally
 from triage.models.failures import CATEGORY_CHOICES
 from triage.stats.rates import Rate
 from triage.web.forms import option_tags
 from triage.web.marks import Mark, MarkLinks
 from triage.web.rates.wording import interval
 from triage.web.templatetags.triage import colour
-
-if TYPE_CHECKING:  # every template library is loaded with the first template, and this one needs pandas
-    from triage.figures.monthly import Month
 
 register = template.Library()
 
@@ -35,20 +34,26 @@ def category_options(chosen: str | None) -> SafeString:
 
 
 @register.simple_tag
-def month_options(history: Span, chosen: date | None) -> SafeString:
+def month_options(history: MonthRange, chosen: date | None) -> SafeString:
     months = reversed(history.latest(MOST_MONTHS).months)
     pairs = ((f"{month:%Y-%m}", f"{month:%b %Y}") for month in months)
     return option_tags(pairs, f"{chosen:%Y-%m}" if chosen else None)
 
 
 @register.filter
-def month_rows(months: list["Month"]) -> SafeString:
+def breakdown(tally: Tally) -> str:
+    """Such as "Capacity 7, Timeout 3"."""
+    return ", ".join(f"{Category(name).label} {count:,}" for name, count in tally.categories)
+
+
+@register.filter
+def month_rows(months: Months) -> SafeString:
     return format_html_join(
         "",
         '<tr><th scope="row">{}</th><td class="number">{}</td><td class="number">{}</td><td>{}</td></tr>',
         (
-            (f"{month.start:%b %Y}", month.rate, interval(month.rate), month.breakdown)
-            for month in reversed(months)
+            (f"{start:%b %Y}", month.rate, interval(month.rate), breakdown(month))
+            for start, month in reversed(months.items())
         ),
     )
 

@@ -15,7 +15,7 @@ from triage.tickets.models import Link, Ticket
 register = template.Library()
 
 TONES = {"failed_again": "bad", "skipped": "warn", "verifying": "accent", "passing": "good", "fixed": "good"}
-MAX_WAYS = 12
+MOST_SIGNATURES = 12
 LATEST_FAILURES = 2_000
 
 
@@ -51,7 +51,7 @@ def ticket_panel(
         "signature": signature,
         "test": test,
         "tickets": by_ticket.items(),
-        "ways": _ways(test) if test and not signature else [],
+        "signatures": _signatures(test) if test and not signature else [],
         "can_edit": context.get("can_edit"),
         "next": context["request"].get_full_path(),
     }
@@ -71,9 +71,9 @@ def _links_about(project: Project, signature: Signature | None, test: Test | Non
     return sorted(found, key=lambda link: (not link.ticket.is_open, -link.ticket_id, link.pk))
 
 
-def _ways(test: Test) -> list[Any]:
+def _signatures(test: Test) -> list[Any]:
     """The signatures of a test, the latest first."""
-    ways = test.failures.values("signature", "signature__title").annotate(
+    signatures = test.failures.values("signature", "signature__title").annotate(
         last=Max("night"), count=Count("pk")
     )
-    return list(ways.order_by("-last", "-count")[:MAX_WAYS])
+    return list(signatures.order_by("-last", "-count")[:MOST_SIGNATURES])

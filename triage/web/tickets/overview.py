@@ -1,10 +1,12 @@
 from collections import Counter
+from datetime import date
 from typing import NamedTuple
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from triage.figures.weeks import Week
 from triage.models import Project, Signature, Test
 from triage.tickets.coverage import Coverage, load_verifications
 from triage.tickets.discovery import pending
@@ -34,7 +36,8 @@ class TicketRow(NamedTuple):
 @project_view()
 def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
     coverage = Coverage(project)
-    week = unticketed(coverage, project.latest_night)
+    last_week = Week(project.latest_night or date.max)
+    week = unticketed(coverage, project.failures.listed().filter(night__range=last_week.bounds))
     rows = _rows(coverage, week.by_ticket)
     counts = Counter(row.ticket.status for row in rows)
     tab, search = request.GET.get("show", ""), request.GET.get("q", "").strip()
@@ -42,8 +45,8 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
     shown = [row for row in rows if row.ticket.status in statuses and search.lower() in _words(row)]
     page = Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page"))
     load_verifications([row.ticket for row in page])
-    largest = week.by_signature.most_common(LARGEST)
-    signatures = project.signatures.in_bulk([pk for pk, _ in largest])
+    largest = week.largest(LARGEST)
+    signatures = project.signatures.in_bulk(largest)
     filings = Filing.objects.filter(tracker__project=project, stage__in=["waiting", "unsure", "refused"])
     context = {
         "section": "tickets:list",
@@ -54,7 +57,7 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
         "tab": tab if tab in TABS else "",
         "search": search,
         "week": week,
-        "largest": [(signatures[pk], count) for pk, count in largest],
+        "largest": [(signatures[pk], week.by_signature[pk]) for pk in largest],
         "suggested": pending(project).values("ticket").distinct().count(),
         "trackers": project.trackers.all(),
         "filings": filings.select_related("tracker")[:10],

@@ -4,9 +4,9 @@ import pytest
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
 from tests.triage.web.rates.reading import words
+from triage.figures.result_changes import ResultChange, change_between
 from triage.reported import ReportedAttempt, ReportedRun, Status
 from triage.reported.outcomes import Outcome
-from triage.web.nights.changes import ResultChange, change_between
 
 
 def listed(page):

@@ -54,7 +54,7 @@ def test_a_parent_that_its_subtest_failed_is_not_totalled(project, visit):
 
     rates, hours = figures(visit("trends/"))
 
-    assert traces(rates)["Capacity"]["y"] == [0.5]
+    assert traces(rates)["Capacity"]["y"] == [1]
     assert traces(hours)["Capacity"]["y"] == [1]
 
 

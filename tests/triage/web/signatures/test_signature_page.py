@@ -41,13 +41,13 @@ def test_it_shows_each_variants_rate_the_facts_and_the_other_ways_its_tests_fail
 
     response = show()
 
-    assert {each.series.variant.name: each.rate for each in response.context["struck"]} == {
+    assert {each.series.variant.name: each.rate for each in response.context["affected"]} == {
         "GA": Rate(2, 5),
         "Beta": Rate(5, 6),
     }
-    looks = [mark.look for mark in response.context["struck"][0].marks]
+    looks = [mark.look for mark in response.context["affected"][0].marks]
     assert looks == ["failed", "passed", "skipped", "failed other", "passed", "failed"]
-    assert [way["signature__category"] for way in response.context["other_ways"]] == ["plan_drift"]
+    assert [way["signature__category"] for way in response.context["other_signatures"]] == ["plan_drift"]
     assert "Capacity ran short in us-central1-b" in words(response)
     assert "Failing on 5 of the last 6 nights" in words(response)
 
@@ -62,7 +62,7 @@ def test_it_shows_each_variants_rate_the_facts_and_the_other_ways_its_tests_fail
         ("C.C..C.......", "aaaaaaaaaaaaa", "with no new commit", "code changed"),
         (".CCCCC.", "aaaaaaa", "too few to say that it has stopped", "no new commit"),
         (".CCCCCssss", "aaaaaaaaaa", "Not tested since", "Stopped"),
-        (".CCCCCTTTT", "aaaaaaaaaa", "failed the rest in other ways", "no new commit"),
+        (".CCCCCTTTT", "aaaaaaaaaa", "failed the rest with other errors", "no new commit"),
         ("...C", "aaaa", "New in the latest night", "Stopped"),
     ],
 )
@@ -75,7 +75,7 @@ def test_it_says_no_more_about_an_ending_than_the_results_show(project, show, ma
 
 def test_it_says_when_it_is_an_outage(project, show):
     store_history(project, {f"Test{index}": "........C." for index in range(40)})
-    assert "It struck 40 tests that had been passing" in words(show())
+    assert "It failed 40 tests that had been passing" in words(show())
 
 
 @pytest.mark.parametrize(

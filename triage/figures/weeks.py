@@ -1,4 +1,4 @@
-"""Which seven nights a report covers."""
+"""Seven nights in a row, as a report covers them."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from django.db.models import Case, Min, QuerySet, When
 
+from triage.figures.result_changes import WORST_FIRST, ResultChange, change_between
 from triage.models import Failure, Project, Result, Series
 from triage.models.bulk import in_batches
 from triage.reported.outcomes import Outcome
-from triage.web.nights.changes import WORST_FIRST, ResultChange, change_between
 
 Pair = tuple[date, date]
 

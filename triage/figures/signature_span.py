@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from triage.figures.nights import counted_nights, latest_nights, nights_after
 from triage.lib.dates import add_months, month_of
 from triage.models import Project, Signature
 
@@ -12,7 +13,7 @@ MOST_FAILURES_BY_MONTH = 2000
 
 
 @dataclass(frozen=True)
-class Span:
+class SignatureSpan:
     nights: list[date]  # the latest with data, oldest first
     first: date
     by_month: bool
@@ -26,17 +27,16 @@ class Span:
         return self.first, self.last
 
 
-def span_of(project: Project, signature: Signature, view: str) -> Span | None:
+def span_of(project: Project, signature: Signature, view: str) -> SignatureSpan | None:
     """`view` is "nights" or "months". Otherwise a signature that is older than its nights gets months."""
     if not (signature.first_seen and signature.last_seen):
         return None
-    dates = project.nights.values_list("date", flat=True).distinct()
-    after = list(dates.filter(date__gt=signature.last_seen).order_by("date")[:NIGHTS_AFTER])
-    before = dates.filter(date__lte=signature.last_seen).order_by("-date")[: NIGHTS - len(after)]
+    after = nights_after(project, signature.last_seen, NIGHTS_AFTER)
+    before = latest_nights(project, NIGHTS - len(after), signature.last_seen)
     nights = [*sorted({*before, signature.last_seen}), *after]
     is_old = signature.first_seen < nights[0] and signature.failure_count <= MOST_FAILURES_BY_MONTH
     if view == "months" or (is_old and view != "nights"):
         start = max(add_months(month_of(signature.first_seen), -2), add_months(nights[-1], 1 - MONTHS))
-        first_with_data = dates.filter(date__gte=start).order_by("date").first()
-        return Span(nights, month_of(first_with_data or start), by_month=True)
-    return Span(nights, nights[0], by_month=False)
+        first_with_data = counted_nights(project, date__gte=start).last()
+        return SignatureSpan(nights, month_of(first_with_data or start), by_month=True)
+    return SignatureSpan(nights, nights[0], by_month=False)

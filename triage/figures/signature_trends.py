@@ -1,4 +1,4 @@
-"""One signature's failures night by night, and whether it has stopped or come back."""
+"""One signature's failures night by night, and whether it has risen or come back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,18 +6,18 @@ from datetime import date
 from functools import cached_property
 from itertools import dropwhile
 
-from triage.figures.window import Counts, Window
-from triage.stats.stopping import chance_of_quiet, has_stopped, quiet_at_end
+from triage.figures.completeness import RECENT_NIGHTS
+from triage.figures.window import Window
+from triage.stats.stopping import chance_of_quiet, quiet_at_end
 from triage.stats.worsening import Level, Point, Rise, dispersion, find_rise, mean
 
 FRESH_NIGHTS = 3  # so that Monday's inbox still has Saturday's news
-RECENT_NIGHTS = 7
 LEAST_EXPOSURE = 0.2
 CHANCE_TO_RETURN = 0.005
 
 
 @dataclass
-class Course:
+class SignatureTrend:
     counts: list[int | None]  # for each night of the window; None where its suites did not run
     points: list[Point]  # the nights that say something about it
     first_seen: date | None
@@ -31,12 +31,8 @@ class Course:
         return quiet_at_end([point.failures > 0 for point in self.points])
 
     @property
-    def has_stopped(self) -> bool:
-        return has_stopped([point.failures > 0 for point in self.points])
-
-    @property
     def level(self) -> Level:
-        """The highest fair reading of how much it fails at present."""
+        """How much it fails at present: the highest of its averages over 2, 7 and all its nights."""
         points = list(dropwhile(lambda point: not point.failures, self.points))
         if self.rise:
             points = points[-self.rise.nights :]
@@ -44,28 +40,28 @@ class Course:
         return Level(highest, dispersion(points))
 
     def start_of_last(self, nights: int) -> date:
-        """Counts the nights on which it could have struck, so that a weekly suite gets as many as a daily."""
+        """Counts the nights on which it could have happened, so a weekly suite gets as many as a daily."""
         return self.points[-nights:][0].night if self.points else date.min
 
     def nights_away(self, earlier: Sequence[bool]) -> int:
         """How long it had been gone, if it has just come back. `earlier` is the nights before the window."""
-        struck = [*earlier, *(point.failures > 0 for point in self.points)]
-        if not any(struck[-FRESH_NIGHTS:]):
+        failed = [*earlier, *(point.failures > 0 for point in self.points)]
+        if not any(failed[-FRESH_NIGHTS:]):
             return 0
-        before = struck[: struck.index(True, -FRESH_NIGHTS)]
+        before = failed[: failed.index(True, -FRESH_NIGHTS)]
         away = quiet_at_end(before)
         return away if away >= RECENT_NIGHTS and chance_of_quiet(before) < CHANCE_TO_RETURN else 0
 
 
-def course_of(window: Window, signature_id: int, first_seen: date | None = None) -> Course:
-    """Each suite and variant weighs as much as the signature usually fails in it.
+def trend_of(window: Window, signature_id: int, first_seen: date | None = None) -> SignatureTrend:
+    """Each night's failures are set against how many the suites that ran would usually give.
 
-    So a night that lacks some of them is not better, and one with a new variant is not worse.
+    So a night that lacks a suite does not look better, and one with a new variant does not look worse.
     """
-    strikes = window.strikes[signature_id]
+    by_suite = window.by_signature[signature_id]
     failures, expected, whole_night = [0] * len(window.nights), [0.0] * len(window.nights), 0.0
-    for lane, nights in strikes.items():
-        exposure, total = window.exposure[lane], 0
+    for suite, nights in by_suite.items():
+        exposure, total = window.exposure[suite], 0
         for night, count in nights.items():
             if exposure[night]:
                 failures[night] += count
@@ -81,14 +77,6 @@ def course_of(window: Window, signature_id: int, first_seen: date | None = None)
     ]
     counts = [
         count if count or chance else None
-        for count, chance in zip(nightly_totals(window, strikes), expected, strict=True)
+        for count, chance in zip(window.nightly_totals(by_suite), expected, strict=True)
     ]
-    return Course(counts, points, first_seen)
-
-
-def nightly_totals(window: Window, counts: Counts) -> list[int]:
-    totals = [0] * len(window.nights)
-    for nights in counts.values():
-        for night, count in nights.items():
-            totals[night] += count
-    return totals
+    return SignatureTrend(counts, points, first_seen)

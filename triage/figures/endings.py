@@ -1,0 +1,169 @@
+"""Whether a signature or a finding has stopped. The inbox, the pages and the mail all ask here.
+
+Only a night on which one of its tests passed or failed can show that. Other outages' results are left out.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple, TypeVar
+
+from django.db.models import Max, Q
+
+from triage.figures.completeness import RECENT_NIGHTS
+from triage.figures.nights import DAY, latest_nights
+from triage.models import Failure, Project, Result, Signature, SignatureNight
+from triage.models.bulk import in_batches
+from triage.reported.outcomes import COUNTED, Outcome
+from triage.stats.stopping import NIGHTS_BEFORE, Commits, Trial, commits_at_stop, has_stopped, quiet_at_end
+
+# These two keep the queries small. The tests that failed last speak for the rest.
+MOST_SERIES, NIGHTS_AFTER = 30, 56
+
+Key = TypeVar("Key")
+
+
+class Occurrence(NamedTuple):
+    night: date
+    series_id: int | None  # None for a failure of the run, or where only the night is known
+    variant_id: int
+    signature_id: int
+
+
+@dataclass(frozen=True)
+class Ending:
+    stopped: bool
+    failed: list[bool]  # for each night on which its tests ran, oldest first
+    nights_since: int  # since it was last seen, whether its tests ran or not
+    runs_since: int
+    passes_since: int
+    commits: Commits
+    is_sample: bool  # it has more tests than were read
+
+    @property
+    def quiet_nights(self) -> int:
+        return quiet_at_end(self.failed)
+
+    @property
+    def lately(self) -> list[bool]:
+        return self.failed[-RECENT_NIGHTS:]
+
+    @property
+    def failed_lately(self) -> int:
+        return sum(self.lately)
+
+
+def signature_endings(
+    project: Project, signatures: Collection[Signature], outages: bool = True
+) -> dict[int, Ending]:
+    """By id. With `outages` off, a signature's own outages are left out too."""
+    if not signatures:
+        return {}
+    earliest = min(each.last_seen or date.max for each in signatures)
+    scope = Q(
+        signature__in=signatures,
+        night__gte=min(latest_nights(project, NIGHTS_BEFORE, earliest), default=earliest),
+    )
+    groups = defaultdict(list)
+    nights = SignatureNight.objects.filter(scope, Q() if outages else Q(in_outage=False))
+    for night, variant, signature in nights.values_list("night", "variant", "signature").distinct():
+        groups[signature].append(Occurrence(night, None, variant, signature))
+    # As a filter on the rows, the outage would lead SQLite to its index, and so through every failure.
+    last = Max("night", filter=None if outages else Q(outage=None))
+    by_series = Failure.objects.listed().filter(scope).values_list("series", "variant", "signature")
+    for series, variant, signature, night in by_series.annotate(last=last):
+        if night:
+            groups[signature].append(Occurrence(night, series, variant, signature))
+    return endings(project, groups, outages=outages)
+
+
+def endings(
+    project: Project,
+    groups: Mapping[Key, Sequence[Occurrence]],
+    until: date | None = None,
+    outages: bool = True,
+) -> dict[Key, Ending]:
+    """As of the night `until`. A group needs each of its nights, and the last failure of each series."""
+    if not groups:
+        return {}
+    by_variant = defaultdict(list)
+    for variant, night in project.nights.filter(date__lte=until or project.latest_night).values_list(
+        "variant", "date"
+    ):
+        by_variant[variant].append(night)
+    outage_ends = set(project.outages.values_list("signature", "last_night")) if outages else set()
+    watches = {key: _Watch(group, by_variant) for key, group in groups.items()}
+    results = _results(watches.values())
+    return {key: watch.ending(results, outage_ends, outages) for key, watch in watches.items()}
+
+
+class _Result(NamedTuple):
+    night: date
+    outcome: int
+    commit: str
+    signature_id: int | None
+    outage_id: int | None
+
+
+class _Watch:
+    """The tests and nights that tell whether one group of failures has stopped."""
+
+    def __init__(self, group: Sequence[Occurrence], nights_by_variant: Mapping[int, list[date]]) -> None:
+        self.last = max(each.night for each in group)
+        variants = {each.variant_id for each in group if each.night == self.last}
+        nights = sorted({self.last}.union(*(nights_by_variant[variant] for variant in variants)))
+        place = bisect_left(nights, self.last) + 1
+        self.nights = nights[max(place - NIGHTS_BEFORE, 0) : place + NIGHTS_AFTER]
+        self.group = sorted((each for each in group if each.night >= self.nights[0]), key=_latest_first)
+        self.signatures = {each.signature_id for each in self.group}
+        series = dict.fromkeys(each.series_id for each in self.group if each.series_id)
+        # Where whole runs fail, no test can tell, and every night counts.
+        self.series = list(series)[:MOST_SERIES] if self.group[0].series_id else []
+        self.is_sample = len(series) > MOST_SERIES
+
+    def ending(
+        self, results: Mapping[int, list[_Result]], outage_ends: Collection[tuple[int, date]], outages: bool
+    ) -> Ending:
+        trials = []
+        for series in self.series:
+            for night, outcome, commit, signature, outage in results[series]:
+                own = signature in self.signatures and night <= self.last
+                if self.nights[0] <= night <= self.nights[-1] and (not outage or (own and outages)):
+                    trials.append(Trial(night, series, own, outcome == Outcome.PASSED, commit))
+        failed_on = {each.night for each in self.group} | {trial.night for trial in trials if trial.failed}
+        ran = {trial.night for trial in trials} if self.series else set(self.nights)
+        failed = [night in failed_on for night in sorted(ran | failed_on)]
+        nights_since = len(self.nights) - bisect_right(self.nights, self.last)
+        sudden = any((signature, self.last) in outage_ends for signature in self.signatures)
+        stopped = has_stopped(failed) or (not failed[-1] and (sudden or nights_since == NIGHTS_AFTER))
+        tells_why = stopped and (sudden or len(failed_on) > 1)
+        commits = commits_at_stop(trials, self.last, sudden) if tells_why else Commits()
+        since = [trial.passed for trial in trials if trial.night > self.last]
+        return Ending(stopped, failed, nights_since, len(since), sum(since), commits, self.is_sample)
+
+
+def _latest_first(occurrence: Occurrence) -> tuple[int, bool, int]:
+    return -occurrence.night.toordinal(), not occurrence.series_id, occurrence.series_id or 0
+
+
+def _results(watches: Iterable[_Watch]) -> dict[int, list[_Result]]:
+    """By series, oldest first."""
+    spans: dict[int, tuple[date, date]] = {}
+    for watch in watches:
+        for series in watch.series:
+            first, last = spans.get(series, (date.max, date.min))
+            spans[series] = min(first, watch.nights[0]), max(last, watch.nights[-1])
+    found = defaultdict(list)
+    for batch in in_batches(spans):
+        alike = defaultdict(list)
+        for series in batch:
+            alike[spans[series]].append(series)
+        wanted = Q(*(Q(series__in=ids, night__range=span) for span, ids in alike.items()), _connector=Q.OR)
+        results = Result.objects.filter(wanted, outcome__in=COUNTED).order_by("night", "run__started_at")
+        for series, night, *rest in results.values_list(
+            "series", DAY, "outcome", "run__commit", "failure__signature", "failure__outage"
+        ):
+            found[series].append(_Result(date.fromisoformat(night), *rest))
+    return found
