@@ -17,7 +17,15 @@ from triage.figures.nights import DAY, latest_nights
 from triage.models import Failure, Project, Result, Signature, SignatureNight
 from triage.models.bulk import in_batches
 from triage.reported.outcomes import COUNTED, Outcome
-from triage.stats.stopping import NIGHTS_BEFORE, Commits, Trial, commits_at_stop, has_stopped, quiet_at_end
+from triage.stats.stopping import (
+    FEWEST_QUIET_NIGHTS,
+    NIGHTS_BEFORE,
+    Commits,
+    Trial,
+    commits_at_stop,
+    has_stopped,
+    quiet_at_end,
+)
 
 # These two keep the queries small. The tests that failed last speak for the rest.
 MOST_SERIES, NIGHTS_AFTER = 30, 56
@@ -36,7 +44,7 @@ class Occurrence(NamedTuple):
 class Ending:
     stopped: bool
     failed: list[bool]  # for each night on which its tests ran, oldest first
-    nights_since: int  # since it was last seen, whether its tests ran or not
+    untested: bool  # its tests have neither passed nor failed since, for several nights
     runs_since: int
     passes_since: int
     commits: Commits
@@ -141,7 +149,9 @@ class _Watch:
         tells_why = stopped and (sudden or len(failed_on) > 1)
         commits = commits_at_stop(trials, self.last, sudden) if tells_why else Commits()
         since = [trial.passed for trial in trials if trial.night > self.last]
-        return Ending(stopped, failed, nights_since, len(since), sum(since), commits, self.is_sample)
+        ran_since = any(results[series][-1].night > self.last for series in self.series if results[series])
+        untested = nights_since >= FEWEST_QUIET_NIGHTS and failed[-1] and not ran_since
+        return Ending(stopped, failed, untested, len(since), sum(since), commits, self.is_sample)
 
 
 def _latest_first(occurrence: Occurrence) -> tuple[int, bool, int]:

@@ -4,7 +4,6 @@ from datetime import date
 from triage.figures.endings import Occurrence, endings
 from triage.findings.finding import Finding, Stop
 from triage.models import Project
-from triage.stats.stopping import FEWEST_QUIET_NIGHTS
 
 
 def mark_stops(project: Project, findings: Sequence[Finding], last: date) -> None:
@@ -18,5 +17,5 @@ def mark_stops(project: Project, findings: Sequence[Finding], last: date) -> Non
         if finding.last_night < last
     }
     for finding, ending in endings(project, groups, last).items():
-        if ending.stopped or (ending.nights_since >= FEWEST_QUIET_NIGHTS and not ending.quiet_nights):
+        if ending.stopped or ending.untested:
             finding.stop = Stop(finding.last_night, ending.passes_since > 0, ending.commits.are_same)

@@ -18,6 +18,7 @@ from django.test import Client
 from django.utils import timezone
 from triage.inbox.decisions import add_note, assign, snooze
 from triage.inbox.renames import merge_tests
+from triage.reports.weeks import Week
 from triage.teaching.reclassifying import due_reclassifications, run_reclassification
 
 from ingest.models import Source, Upload
@@ -33,7 +34,6 @@ from triage.record import record
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 from triage.reports.delivery import send_now
 from triage.reports.models import Mail, Subscription
-from triage.reports.weeks import Week
 from triage.teaching.corrections import correct
 from triage.teaching.merging import merge, split
 from triage.teaching.rules import add_rule

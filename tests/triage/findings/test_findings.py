@@ -4,6 +4,7 @@ import pytest
 from django.db.models import Q
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
+from tests.triage.teaching.overrides import store_night
 from triage.findings import capacity_findings, drift_findings, possible_leaks, timeout_findings
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
@@ -151,3 +152,17 @@ def test_leaks_come_from_failed_clean_ups_and_abandoned_waits(project):
         ("Not cleaned up", 2),
         ("Abandoned", 1),
     ]
+
+
+@pytest.mark.parametrize(("commits", "blames_cloud"), [("a" * 13, True), ("a" * 9 + "bbbb", False)])
+def test_a_flake_points_to_the_cloud_only_after_seven_passes_on_its_commit(project, commits, blames_cloud):
+    for index, (mark, commit) in enumerate(zip("C.C..C.......", commits, strict=True)):
+        store_night(project, index, *attempts("TestA", mark), commit=commit)
+
+    assert ("no new commit" in found(capacity_findings, project)[0].sentence) is blames_cloud
+
+
+def test_nights_on_which_only_other_tests_ran_do_not_stop_it(project):
+    store_history(project, {"TestA": "C.C..Cssssss.", "TestB": "." * 13})
+
+    assert found(capacity_findings, project)[0].stop is None

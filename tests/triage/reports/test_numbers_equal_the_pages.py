@@ -66,7 +66,11 @@ def test_owning_one_test_narrows_within_its_suite(project, member):
     owner = member(Role.MAINTAINER)
     project.owners.create(user=owner, name="*breaks")
     report = build_report(Scope(project, owner=owner), WEEK)
-    assert report.subject == "provider (your tests): 1 newly broken, failure rate 57% (was 0%)"
+    # Its suite brought four results of five on one night, which that night's page calls incomplete too.
+    assert (
+        report.subject
+        == "provider (your tests): 1 newly broken, 1 night missing data, failure rate 57% (was 0%)"
+    )
     assert "TestOther" not in report.html
     assert news_of(project, WEEK.after.after, owner=owner).latest_results == WEEK.last
 

@@ -53,7 +53,9 @@ def test_the_ways_it_fails_are_told_apart_with_their_spread_and_tickets(project,
     store_history(project, {"TestAcc": "CCC.E.DD", "Sibling": ".......D"})
     link_ticket(project, "b/261834151", signature=project.failures.get(category="service_error").signature)
 
-    drift, service, capacity = map(words, open_test("TestAcc").xpath("//table[@class='ways']/tbody/tr"))
+    drift, service, capacity = map(
+        words, open_test("TestAcc").xpath("//table[@class='by-signature']/tbody/tr")
+    )
 
     assert "1.15.3 → 1.15.4" in drift and "Also in 1 other test" in drift
     assert "Service error" in service and "b/261834151" in service
