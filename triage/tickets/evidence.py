@@ -84,13 +84,8 @@ def _recent(scope: Scope) -> QuerySet[Failure]:
     return failures.filter(night__in=list(nights))
 
 
-<<<<<<< HEAD
-def _histories(scope: Scope, test_ids: list[int]) -> list[History]:
-    # Filter by id, or SQLite would scan the signature's whole history.
-=======
 def _histories(scope: Scope, test_ids: list[int]) -> list[RunHistory]:
-    # By id, or SQLite would go through the signature's whole history.
->>>>>>> 0182890 (Give every count, window and ending one owner in triage.figures)
+    # Filter by id, or SQLite would scan the signature's whole history.
     own = own_failures([scope]).filter(pk__in=Failure.objects.filter(test__in=test_ids).values("pk"))
     failed = set(own.values_list("result", flat=True))
     first_failures = dict(own.values_list("series").annotate(Min("night")))
