@@ -82,8 +82,11 @@ def test_owning_nothing_is_no_data(project, member):
 
 def test_longer_history_takes_no_more_queries(db, django_assert_max_num_queries):
     marks = {"TestBreaks": "DDDD", "TestSteady": ""}
+    counts = []
     for nights in (80, 400):
         project = Project.objects.create(name=f"{nights} nights")
         store_history(project, {test: each.rjust(nights, ".") for test, each in marks.items()})
-        with django_assert_max_num_queries(85):
+        with django_assert_max_num_queries(85) as queries:
             assert "1 newly broken" in build_report(Scope(project), Week(project.latest_night)).subject
+        counts.append(len(queries))
+    assert counts[1] <= counts[0]

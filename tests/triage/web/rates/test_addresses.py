@@ -22,9 +22,10 @@ def test_odd_values_never_break_a_page(project, visit, value):
     store_history(project, {"TestAcc": "C."})
 
     for path in paths(project):
+        results = "1 of 2 results" if path == "trends/" else "TestAcc"  # Trends names no test
         visit(path, **dict.fromkeys([*PARAMETERS, "outages", "signature", "page"], value))
         for name in ("from", "to", "month", "page"):
-            assert "TestAcc" in words(visit(path, **{name: value})) or path == "trends/"
+            assert results in words(visit(path, **{name: value}))
 
 
 def test_an_id_too_large_for_the_database_is_not_found(client, viewer):
