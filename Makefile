@@ -11,7 +11,7 @@ run: .venv/installed
 	.venv/bin/python manage.py serve $(ARGS)
 
 test: .venv/installed-dev
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 1 $(ARGS)
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

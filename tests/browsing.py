@@ -1,14 +1,27 @@
 """A real browser: the machine's Chromium, driven by Playwright."""
 
+from urllib.parse import urlsplit
+
 import pytest
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+from tests.offline.network_guard import is_local
 from tests.programs import program
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
 
 expect.set_options(timeout=30_000)
+
+
+def is_on_this_machine(url):
+    return is_local(urlsplit(url).hostname)
 
 
 @pytest.fixture(scope="session")
@@ -20,12 +33,13 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """Fails its test on a script error, or on anything that the content security policy blocks."""
+    """Fails its test on a script error, a request to another host, or what the security policy blocks."""
     context = browser.new_context(viewport={"width": 1360, "height": 900})
     tab = context.new_page()
     problems = []
     tab.on("pageerror", lambda error: problems.append(str(error)))
     tab.on("console", lambda entry: "Content Security Policy" in entry.text and problems.append(entry.text))
+    context.on("request", lambda request: is_on_this_machine(request.url) or problems.append(request.url))
     yield tab
     context.close()
     assert problems == []

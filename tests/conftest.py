@@ -8,11 +8,25 @@ from django.contrib.auth.models import User
 from tests.browsing import browser, page  # noqa: F401
 from tests.databases import postgres_template, sqlite_template
 from tests.installation import Installation
+from tests.offline import network_guard
+from tests.ordering import pytest_collection_modifyitems, pytest_xdist_auto_num_workers  # noqa: F401
 from tests.postgres import postgres_server, postgres_url  # noqa: F401
 from tests.write_guard import only_record_writes  # noqa: F401
 from triage.models import Project
 
 PASSWORD = "a long enough password"
+
+_refused_hosts = []
+network_guard.install(_refused_hosts.append)
+
+
+@pytest.fixture(autouse=True)
+def refused_hosts():
+    """Fails a test that tried to leave this machine, even if the error was caught."""
+    yield _refused_hosts
+    hosts = _refused_hosts.copy()
+    _refused_hosts.clear()
+    assert not hosts, f"The test tried to reach {hosts}"
 
 
 @pytest.fixture(scope="session")

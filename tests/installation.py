@@ -14,6 +14,8 @@ from tests.databases import scratch_database, sqlite_template
 from tests.programs import Redis, free_port, wait_for
 from tests.shared_data import CHECKOUT
 
+NETWORK_GUARD = str(CHECKOUT / "tests/offline")
+
 
 class Installation:
     """It is on PostgreSQL and Redis whenever the suite is. Add to `env` before running anything.
@@ -27,7 +29,10 @@ class Installation:
         self.home = folder / "home"
         self.log = folder / "processes.log"
         self.command = [sys.executable, str(CHECKOUT / "manage.py")]
+        self._refused_hosts = folder / "refused-hosts.txt"
         self.env = os.environ | {
+            "PYTHONPATH": os.pathsep.join(filter(None, [NETWORK_GUARD, os.environ.get("PYTHONPATH")])),
+            "TEST_REFUSED_HOSTS_FILE": str(self._refused_hosts),
             "TRIAGE_HOME": str(self.home),
             "DJANGO_SETTINGS_MODULE": "triage.site.settings",
         }
@@ -49,6 +54,8 @@ class Installation:
         self._cleanup.close()
         if self.log.exists():
             print(self.log.read_text()[-6000:])  # pytest shows it if the test failed
+        if self._refused_hosts.exists():
+            raise AssertionError(f"A command tried to reach {self._refused_hosts.read_text().split()}")
 
     def run(self, *arguments, check=True, input=None):
         command = [*self.command, *map(str, arguments)]

@@ -1,6 +1,6 @@
 """Runs a command with a throw-away PostgreSQL and Redis on loopback.
 
-Example: python -m tests.with_servers make test
+Example: python -m tests.with_servers make test ARGS="-m database"
 """
 
 import os

@@ -1,0 +1,54 @@
+"""Refuses every connection and name look-up that would leave this machine.
+
+pytest-socket does not fit: once it allows loopback it allows every look-up, and it reaches no other process.
+"""
+
+import ipaddress
+import socket
+from functools import wraps
+
+LOOK_UPS = ("getaddrinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr")
+
+
+def is_local(host):
+    host = host.decode() if isinstance(host, bytes) else host
+    if not host or host.lower() == "localhost":
+        return True
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return address.is_loopback or address.is_unspecified  # servers listen on 0.0.0.0
+
+
+def install(note_refusal):
+    """The product survives network errors, so raising one is not enough: each is also noted."""
+
+    def check(host):
+        if not is_local(host):
+            note_refusal(host)
+            raise PermissionError(f"Tests may use only loopback, not {host}")
+
+    def guard_look_up(look_up):
+        @wraps(look_up)
+        def guarded(host, *arguments, **options):
+            check(host)
+            return look_up(host, *arguments, **options)
+
+        return guarded
+
+    def guard_method(method):
+        @wraps(method)
+        def guarded(self, *arguments):
+            if self.family in (socket.AF_INET, socket.AF_INET6):
+                check(arguments[-1][0])
+            return method(self, *arguments)
+
+        return guarded
+
+    for name in LOOK_UPS:
+        setattr(socket, name, guard_look_up(getattr(socket, name)))
+    for name in ("connect", "connect_ex", "sendto"):
+        setattr(socket.socket, name, guard_method(getattr(socket.socket, name)))
+    # Mail libraries ask for this machine's full name, which would be a look-up.
+    socket.getfqdn = lambda name="": name or socket.gethostname()
