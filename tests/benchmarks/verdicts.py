@@ -8,7 +8,7 @@ from timeit import timeit
 import numpy as np
 
 from tests.benchmarks.simulated_histories import WORLDS, simulate
-from tests.triage.stats.projects import FIRST_NIGHT, night, standings_of
+from tests.triage.stats.projects import FIRST_NIGHT, assessments_of, night
 from triage.reported.outcomes import Outcome
 from triage.stats.history import History
 from triage.stats.nights import NightFailure, NightResults
@@ -36,7 +36,7 @@ def score(world, seeds):
     tally = Counter()
     for seed in seeds:
         project = simulate(world, seed)
-        found = standings_of([test.letters for test in project])
+        found = assessments_of([test.letters for test in project])
         for row, test in enumerate(project):
             right = STATES.get(found[row].verdict) == test.story[-1]
             tally.update(tests=1, right=right, usual=usual_rule(test.letters) == test.story[-1])

@@ -2,6 +2,7 @@
 
 from datetime import date
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,8 +41,6 @@ class NightReader:
         ids, run_ids, series, outcomes = _columns(rows, "run", "series", "outcome")
         described = runs.values_list("pk", "variant", "started_at", "origin", "ci_id", named=True)
         turn_of = {run.pk: turn for turn, run in enumerate(sorted(described, key=_run_order))}
-        order = np.lexsort((outcomes, [turn_of[run] for run in run_ids.tolist()]))
-        place_of = dict(zip(ids[order].tolist(), range(len(order)), strict=True))
 
         stored = self._project.failures.filter(night=night).values_list(
             "pk",
@@ -52,7 +51,14 @@ class NightReader:
             self._silent,
         )
         every = list(map(StoredFailure._make, stored))
-        failures = [failure for failure in every if failure.result_id]
+        failures = sorted((each for each in every if each.result_id), key=attrgetter("signature", "category"))
+        # Merged tests can fail twice in one run. Their signatures then give the order, so that ids never do.
+        rank_of = {each.result_id: rank for rank, each in enumerate(failures)}
+        ranks = [rank_of.get(pk, 0) for pk in ids.tolist()]
+        order = np.lexsort((ranks, outcomes, [turn_of[run] for run in run_ids.tolist()]))
+        place_of = dict(zip(ids[order].tolist(), range(len(order)), strict=True))
+        failures.sort(key=lambda each: place_of[each.result_id])
+
         known = np.searchsorted(self._series, series[order])
         results = NightResults(
             night,

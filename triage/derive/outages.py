@@ -8,18 +8,18 @@ from django.db.models import Count, Max, Q
 from triage.derive.night_reader import StoredNight
 from triage.models import Failure, Outage, Project
 from triage.models.bulk import update_rows
-from triage.stats import outages
+from triage.stats.outages import OpenOutage
 
 
-def assign_failures(project: Project, night: StoredNight, owners: Iterable[outages.Outage | None]) -> bool:
+def assign_failures(project: Project, night: StoredNight, owners: Iterable[OpenOutage | None]) -> bool:
     """Returns whether any failure joined or left an outage."""
     ids: dict[str, int] = {}  # of tonight's outages, by signature
     wanted = []
     for failure, owner in zip(night.failures, owners, strict=True):
         if owner and owner.signature not in ids:
-            ids[owner.signature] = _stored(project, owner).pk
+            ids[owner.signature] = stored_outage(project, owner).pk
         wanted.append((failure, ids[owner.signature] if owner else None))
-    # A build that the same cause stopped before its first test is part of the same event.
+    # A build that the same cause stopped before its first test is part of the same outage.
     wanted += [(failure, ids.get(failure.signature)) for failure in night.run_failures]
 
     moved = [(outage_id, failure.pk) for failure, outage_id in wanted if failure.outage_id != outage_id]
@@ -32,7 +32,7 @@ def assign_failures(project: Project, night: StoredNight, owners: Iterable[outag
 
 
 def recount_outages(project: Project, after: date) -> None:
-    """Those that struck after this night, or had been thought to."""
+    """Recounts the outages that last had failures after this night, and drops any that have none left."""
     for outage in project.outages.filter(last_night__gt=after):
         listed = Q(inherited=False)
         totals = outage.failures.aggregate(
@@ -46,7 +46,7 @@ def recount_outages(project: Project, after: date) -> None:
             outage.delete()
 
 
-def _stored(project: Project, found: outages.Outage) -> Outage:
+def stored_outage(project: Project, found: OpenOutage) -> Outage:
     """An outage that is found again keeps its id."""
     first_night = date.fromordinal(found.first_night)
     return project.outages.get_or_create(

@@ -1,10 +1,11 @@
-"""Replays the nights from the earliest change on, to find their outages and where each test now stands."""
+"""Replays the nights from the earliest change on, to find their outages, their events and each verdict."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
 
 from triage.derive import checkpoints
 from triage.derive.changes import PendingChanges
+from triage.derive.events import EventWriter
 from triage.derive.night_reader import NightReader
 from triage.derive.outages import assign_failures, recount_outages
 from triage.models import Project, Series
@@ -15,20 +16,22 @@ from triage.stats.verdicts import Assessment, Verdict, assessments
 COLUMNS = ("verdict", "since", "reason", "last_good_run_id", "first_bad_run_id")
 WITHOUT_RESULTS = (Verdict.INACTIVE.value, None, "Inactive: it has no results.", None, None)
 
-Row = tuple[str, date | None, str, int | None, int | None]
+StoredVerdict = tuple[str, date | None, str, int | None, int | None]
 
 
 def refresh_outages_and_verdicts(project: Project, changes: PendingChanges) -> None:
-    """One step, because an outage is judged by the verdicts' history and then left out of it."""
+    """One step, because finding an outage needs the tests' history, and that history leaves outages out."""
     history, resumed_after = checkpoints.resume_before(project, min(changes.nights))
     nights = sorted(set(project.nights.filter(date__gt=resumed_after).values_list("date", flat=True)))
     to_keep = checkpoints.thin_out(project, nights)
     reader = NightReader(project)
+    events = EventWriter(project, history, after=resumed_after)
     for night in nights:
         stored = reader.read(night)
-        findings = history.add_night(stored.results)
-        if assign_failures(project, stored, findings.owners):
+        outages = history.add_night(stored.results)
+        if assign_failures(project, stored, outages.owners):
             changes.nights.add(night)
+        events.write(night, outages)
         if night in to_keep:
             checkpoints.save(project, night, history)
     recount_outages(project, after=resumed_after)
@@ -39,13 +42,13 @@ def _store_verdicts(project: Project, found: Mapping[int, Assessment]) -> None:
     commits = _commits_around_changes(project, found.values())
     altered = []
     for pk, *stored in project.series.values_list("pk", *COLUMNS):
-        row = _row(found[pk], commits) if pk in found else WITHOUT_RESULTS
+        row = _columns(found[pk], commits) if pk in found else WITHOUT_RESULTS
         if row != tuple(stored):
             altered.append((*row, pk))
     update_rows(Series, COLUMNS, altered)
 
 
-def _row(assessment: Assessment, commits: Mapping[int, str]) -> Row:
+def _columns(assessment: Assessment, commits: Mapping[int, str]) -> StoredVerdict:
     good, bad = (assessment.run_before, assessment.first_run) if assessment.got_worse else (None, None)
     return assessment.verdict.value, assessment.since, reason_for(assessment, commits), good, bad
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from django.db.models import Case, Count, F, Max, Q, When
+from django.db.models import Count, Max
 
+from triage.figures.events import break_nights
 from triage.figures.nights import DAY, latest_nights
 from triage.models import Project, SignatureNight
 
@@ -28,20 +29,20 @@ class Affected:
 def affected_since(project: Project, start: date) -> dict[int, list[Affected]]:
     """By signature, without outages. The latest and most frequent come first."""
     failures = project.failures.listed().filter(night__range=(start, project.latest_night), outage=None)
-    broken = Q(series__verdict="broken", series__last_good_run__isnull=False)
     rows = (
         failures.values_list("signature", "test", "suite", "test__name", "series")
-        .annotate(last=Max(DAY), count=Count("*"), broke_on=Max(Case(When(broken, F("series__since")))))
+        .annotate(last=Max(DAY), count=Count("*"))
         .order_by("-last", "-count", "suite", "test__name")
     )
+    broke_on = break_nights(project)
     found: dict[int, dict[tuple[int | None, str], Affected]] = defaultdict(dict)
-    for signature, test, suite, name, _, last, count, broke_on in rows:
+    for signature, test, suite, name, series, last, count in rows:
         each = found[signature].setdefault(
             (test, suite), Affected(test, suite, name or "", date.fromisoformat(last))
         )
         each.failures += count
-        if broke_on and count >= FAILURES_TO_BLAME:
-            each.broke_on.append(broke_on)
+        if series in broke_on and count >= FAILURES_TO_BLAME:
+            each.broke_on.append(broke_on[series])
     return {signature: list(tests.values()) for signature, tests in found.items()}
 
 

@@ -1,5 +1,6 @@
 from triage.models.checkpoints import Checkpoint
 from triage.models.decisions import Assignment, Note, Owner, Snooze
+from triage.models.events import Event, EventKind
 from triage.models.failures import Dimension, Failure, Outage, Signature
 from triage.models.figures import (
     Night,
@@ -26,6 +27,8 @@ __all__ = [
     "Correction",
     "Delivery",
     "Dimension",
+    "Event",
+    "EventKind",
     "Failure",
     "Invitation",
     "Membership",

@@ -1,4 +1,4 @@
-"""Notices when a test that failed in several ways has come to fail in only one."""
+"""Notices when a test whose failures were of several categories now has only one."""
 
 from datetime import date
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from triage.classify.categories import Category
 from triage.stats.nights import Ints, Records
 
 CATEGORIES = list(Category)
-FEWEST_FAILURES = 3  # both in the one way, and in the others before
+FEWEST_FAILURES = 3  # both in the one category, and in the others before
 CHANCE = 0.02  # a streak likelier than this, by the test's earlier mix, is no shift
 
 RECORD = np.dtype(

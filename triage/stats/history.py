@@ -11,7 +11,7 @@ import numpy as np
 from triage.reported.outcomes import COUNTED, Outcome
 from triage.stats import category_shifts, stretches
 from triage.stats.nights import Flags, Ints, NightResults, Records
-from triage.stats.outages import Findings, Outage, OutageWatch, Strike
+from triage.stats.outages import FailedResult, NightOutages, OutageWatch
 
 # A test had been passing if it passed this many runs in a row, or every run so far.
 PASSING_STREAK = 2
@@ -47,21 +47,21 @@ class History:
     shifts: Records = field(default_factory=lambda: np.zeros(0, category_shifts.RECORD))
     watch: OutageWatch = field(default_factory=OutageWatch)
 
-    def add_night(self, results: NightResults) -> Findings:
-        """Returns the outage, if any, of each of the night's failures."""
+    def add_night(self, results: NightResults) -> NightOutages:
+        """Returns the outage, if any, of each of the night's failures, and those that began or ended."""
         night = results.night.toordinal()
         rows = self._rows_of(results)
         counted = np.isin(results.outcomes, COUNTED)
-        findings = self._find_outages(results, rows, counted)
+        outages = self._find_outages(results, rows, counted)
         self._note_activity(night, np.append(results.variants, results.variants_with_runs), rows[counted])
 
         categories = np.zeros(len(rows), np.int32)
         in_outage = np.zeros(len(rows), bool)
-        for failure, owner in zip(results.failures, findings.owners, strict=True):
+        for failure, owner in zip(results.failures, outages.owners, strict=True):
             categories[failure.result] = category_shifts.CATEGORIES.index(failure.category)
             in_outage[failure.result] = owner is not None
-        for outage in findings.lapsed:
-            self._count_after_all(outage)
+        if lapsed := outages.lapsed_series:
+            self._count_after_all(lapsed)
 
         nights = np.full(len(rows), night)
         for turn in _turns(rows, counted):
@@ -71,7 +71,7 @@ class History:
                 rows[kept], results.outcomes[kept], nights[kept], results.runs[kept], categories[kept]
             )
             self.series["set_aside"][rows[kept]] = 0
-        return findings
+        return outages
 
     def _rows_of(self, results: NightResults) -> Ints:
         unseen = ~np.isin(results.series, self.series["id"])
@@ -85,20 +85,20 @@ class History:
             self.shifts = np.insert(self.shifts, places, np.zeros(1, category_shifts.RECORD))
         return np.searchsorted(self.series["id"], results.series)
 
-    def _find_outages(self, results: NightResults, rows: Ints, counted: Flags) -> Findings:
+    def _find_outages(self, results: NightResults, rows: Ints, counted: Flags) -> NightOutages:
         runs = self.stretches["runs"][rows]
         was_passing = (runs > 0) & (self.series["passes"][rows] >= np.minimum(runs, PASSING_STREAK))
         failed = [failure.result for failure in results.failures]
         columns = (
             column[failed].tolist() for column in (results.series, results.tests, was_passing, runs == 0)
         )
-        strikes = [
-            Strike(failure.signature, failure.silent, *rest)
+        failures = [
+            FailedResult(failure.signature, failure.silent, *rest)
             for failure, *rest in zip(results.failures, *columns, strict=True)
         ]
         passing = len(set(results.tests[counted & was_passing].tolist()))
         return self.watch.add_night(
-            results.night.toordinal(), strikes, results.series[counted].tolist(), passing
+            results.night.toordinal(), failures, results.series[counted].tolist(), passing
         )
 
     def _note_activity(self, night: int, variants: Ints, active: Ints) -> None:
@@ -116,9 +116,9 @@ class History:
         self.series["set_aside_category"][rows] = categories
         self.series["set_aside"][rows] += 1
 
-    def _count_after_all(self, outage: Outage) -> None:
-        """Counts the failures of the tests that never came back, dating them from the outage's start."""
-        rows = np.flatnonzero(np.isin(self.series["id"], list(outage.victims)))
+    def _count_after_all(self, ids: list[int]) -> None:
+        """Counts the failures that these series had in an outage, all dated to the first of them."""
+        rows = np.flatnonzero(np.isin(self.series["id"], ids))
         while len(rows := rows[self.series["set_aside"][rows] > 0]):
             held = self.series[rows]
             failed = np.full(len(rows), Outcome.FAILED)

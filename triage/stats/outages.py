@@ -1,7 +1,8 @@
-"""Finds outages night by night: one signature striking many tests that had been passing."""
+"""Finds outages night by night: many tests that had been passing fail with one signature."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from math import sqrt
 from typing import NamedTuple
 
@@ -15,13 +16,21 @@ BLACKOUT_SHARE, BLACKOUT_AT_LEAST = 0.8, 5
 MEMORY = 0.95
 # The same for a test's first night. That is all a young project has to go by, but it counts broken tests too.
 FIRST_NIGHT_MEMORY = 0.75
-# After this many nights it is no outage but the way things are, and its tests are broken.
+# After this many nights it no longer counts as an outage, and its tests are broken.
 LONGEST_NIGHTS, LONGEST_BLACKOUT_NIGHTS = 14, 30
 # An outage whose tests no longer run is closed after this many nights.
 LONGEST_WAIT = 14
 
 
-class Strike(NamedTuple):
+class Ending(StrEnum):
+    """Why an outage is over."""
+
+    CLEARED = "cleared"  # most of its tests have run without it
+    LAPSED = "lapsed"  # it went on for so long that its tests count as broken
+    ABANDONED = "abandoned"  # its tests no longer run
+
+
+class FailedResult(NamedTuple):
     """A failure, with what its test had been doing before that night."""
 
     signature: str
@@ -33,110 +42,128 @@ class Strike(NamedTuple):
 
 
 @dataclass(slots=True)
-class Outage:
+class OpenOutage:
     """An outage that has not been seen to end. It is known by its signature and first night."""
 
     signature: str
     first_night: int
-    nights: int = 0  # on which it struck
-    waited: int = 0  # nights since it last did
+    nights: int = 0  # on which it had failures
+    waited: int = 0  # nights since the last of them
+    quiet_since: int = 0  # the first of those nights
     # The series that had been passing, each with the signature that it failed with.
     victims: dict[int, str] = field(default_factory=dict)
     cleared: set[int] = field(default_factory=set)  # victims whose latest night was free of it
 
 
-class Findings(NamedTuple):
-    owners: list[Outage | None]  # for each strike
-    lapsed: list[Outage]  # went on for too long to be an outage
+class NightOutages(NamedTuple):
+    owners: list[OpenOutage | None]  # for each failure
+    began: list[OpenOutage]
+    ended: list[tuple[OpenOutage, Ending]]
+
+    @property
+    def lapsed_series(self) -> list[int]:
+        """Their failures in the outage now count as their own."""
+        return [
+            series for outage, ending in self.ended if ending == Ending.LAPSED for series in outage.victims
+        ]
 
 
 class _Tonight:
     """One night's failures, counted in tests so that a test with many variants is still one test."""
 
-    def __init__(self, strikes: Sequence[Strike], passing: int) -> None:
-        self.strikes = strikes
+    def __init__(self, failures: Sequence[FailedResult], passing: int) -> None:
+        self.failures = failures
         self.passing = passing
-        self.struck = _tests_by_signature(strike for strike in strikes if strike.was_passing)
-        self.silent = {strike.signature for strike in strikes if strike.silent}
-        self.fallen = len(set().union(*self.struck.values()))
+        self.newly_failing = _tests_by_signature(failure for failure in failures if failure.was_passing)
+        self.silent = {failure.signature for failure in failures if failure.silent}
+        self.fallen = len(set().union(*self.newly_failing.values()))
         self.blackout = self.fallen > 0 and self.fallen >= BLACKOUT_SHARE * passing
 
     def count(self, signature: str) -> int:
-        return len(self.struck.get(signature, ()))
+        return len(self.newly_failing.get(signature, ()))
 
     def is_outage(self, signature: str, usual: float) -> bool:
-        struck = self.count(signature)
-        if self.blackout and 2 * struck >= self.fallen and struck >= max(BLACKOUT_AT_LEAST, 1.5 * usual):
+        tests = self.count(signature)
+        if self.blackout and 2 * tests >= self.fallen and tests >= max(BLACKOUT_AT_LEAST, 1.5 * usual):
             return True
         many = min(max(MANY_SHARE * self.passing, MANY_AT_LEAST), MANY_AT_MOST)
         many = min(many, max(SMALL_SHARE * self.passing, SMALL_AT_LEAST))
         if signature in self.silent:
             # Having no message is weak evidence of one cause.
             many = max(many, MANY_AT_LEAST, self.passing / 2)
-        return struck >= max(many, 2 * usual + 4 * sqrt(usual))
+        return tests >= max(many, 2 * usual + 4 * sqrt(usual))
 
 
 @dataclass(slots=True)
 class OutageWatch:
     """What must be remembered between nights."""
 
-    usual: dict[str, float] = field(default_factory=dict)  # tests that each signature ordinarily strikes
+    usual: dict[str, float] = field(default_factory=dict)  # how many tests each signature ordinarily fails
     usual_at_first: dict[str, float] = field(default_factory=dict)  # among tests on their first night
-    ongoing: list[Outage] = field(default_factory=list)
+    ongoing: list[OpenOutage] = field(default_factory=list)
 
-    def add_night(self, night: int, strikes: Sequence[Strike], ran: Iterable[int], passing: int) -> Findings:
+    def add_night(
+        self, night: int, failures: Sequence[FailedResult], ran: Iterable[int], passing: int
+    ) -> NightOutages:
         """`ran` is the series that passed or failed; `passing` counts their tests that had been passing."""
-        tonight = _Tonight(strikes, passing)
+        tonight = _Tonight(failures, passing)
         ran = set(ran) if self.ongoing else set()
-        self.ongoing = [outage for outage in self.ongoing if self._goes_on(outage, tonight, ran)]
+        endings = [(outage, self._ending(outage, night, tonight, ran)) for outage in self.ongoing]
+        ended = [(outage, ending) for outage, ending in endings if ending]
+        self.ongoing = [outage for outage, ending in endings if not ending]
         known = {outage.signature for outage in self.ongoing}
-        self.ongoing += [
-            Outage(signature, night)
-            for signature in sorted(tonight.struck.keys() - known)
+        began = [
+            OpenOutage(signature, night)
+            for signature in sorted(tonight.newly_failing.keys() - known)
             if tonight.is_outage(signature, self._usual(signature))
         ]
 
         longest = LONGEST_BLACKOUT_NIGHTS if tonight.blackout else LONGEST_NIGHTS
         lapsed = [outage for outage in self.ongoing if not outage.waited and outage.nights >= longest]
-        self.ongoing = [outage for outage in self.ongoing if outage not in lapsed]
+        ended += [(outage, Ending.LAPSED) for outage in lapsed]
+        self.ongoing = [outage for outage in self.ongoing if outage not in lapsed] + began
 
         owners = self._assign(tonight)
-        ordinary = [strike for strike, owner in zip(strikes, owners, strict=True) if not owner]
+        ordinary = [failure for failure, owner in zip(failures, owners, strict=True) if not owner]
         self.usual = _remembered(self.usual, MEMORY, (each for each in ordinary if each.was_passing))
         self.usual_at_first = _remembered(
             self.usual_at_first, FIRST_NIGHT_MEMORY, (each for each in ordinary if each.first_seen)
         )
-        return Findings(owners, lapsed)
+        return NightOutages(owners, began, ended)
 
-    def _goes_on(self, outage: Outage, tonight: _Tonight, ran: set[int]) -> bool:
-        """It ends once most of its victims have run free of it, so a small partial run settles nothing."""
+    def _ending(self, outage: OpenOutage, night: int, tonight: _Tonight, ran: set[int]) -> Ending | None:
+        """None while it goes on. Most of its tests must run without it, so a small run cannot end it."""
         hit = {
-            strike.series
-            for strike in tonight.strikes
-            if strike.signature in (outage.signature, outage.victims.get(strike.series))
+            failure.series
+            for failure in tonight.failures
+            if failure.signature in (outage.signature, outage.victims.get(failure.series))
         }
         outage.cleared = (outage.cleared | (outage.victims.keys() & ran)) - hit
         outage.waited = 0 if hit else outage.waited + 1
+        if outage.waited == 1:
+            outage.quiet_since = night
         if tonight.is_outage(outage.signature, self._usual(outage.signature)):
-            return True
-        return 2 * len(outage.cleared) <= len(outage.victims) and outage.waited <= LONGEST_WAIT
+            return None
+        if 2 * len(outage.cleared) > len(outage.victims):
+            return Ending.CLEARED
+        return Ending.ABANDONED if outage.waited > LONGEST_WAIT else None
 
-    def _assign(self, tonight: _Tonight) -> list[Outage | None]:
-        striking = [outage for outage in self.ongoing if not outage.waited]
-        by_signature = {outage.signature: outage for outage in striking}
-        widest = max(striking, key=lambda outage: tonight.count(outage.signature), default=None)
+    def _assign(self, tonight: _Tonight) -> list[OpenOutage | None]:
+        active = [outage for outage in self.ongoing if not outage.waited]
+        by_signature = {outage.signature: outage for outage in active}
+        widest = max(active, key=lambda outage: tonight.count(outage.signature), default=None)
         if widest and tonight.blackout and tonight.count(widest.signature):
             # One cause has several wordings when it stops everything: each tool words it differently.
-            by_signature = dict.fromkeys(tonight.struck, widest) | by_signature
-        by_victim = {victim: outage for outage in striking for victim in outage.victims.items()}
+            by_signature = dict.fromkeys(tonight.newly_failing, widest) | by_signature
+        by_victim = {victim: outage for outage in active for victim in outage.victims.items()}
 
         owners = []
-        for strike in tonight.strikes:
-            owner = by_signature.get(strike.signature) or by_victim.get((strike.series, strike.signature))
-            if owner and strike.was_passing:
-                owner.victims[strike.series] = strike.signature
+        for failure in tonight.failures:
+            owner = by_signature.get(failure.signature) or by_victim.get((failure.series, failure.signature))
+            if owner and failure.was_passing:
+                owner.victims[failure.series] = failure.signature
             owners.append(owner)
-        for outage in striking:
+        for outage in active:
             outage.nights += 1
         return owners
 
@@ -144,15 +171,17 @@ class OutageWatch:
         return max(self.usual.get(signature, 0), self.usual_at_first.get(signature, 0))
 
 
-def _remembered(usual: Mapping[str, float], memory: float, strikes: Iterable[Strike]) -> dict[str, float]:
+def _remembered(
+    usual: Mapping[str, float], memory: float, failures: Iterable[FailedResult]
+) -> dict[str, float]:
     faded = {signature: memory * count for signature, count in usual.items() if count > 1}
-    for signature, tests in _tests_by_signature(strikes).items():
+    for signature, tests in _tests_by_signature(failures).items():
         faded[signature] = max(faded.get(signature, 0), len(tests))
     return faded
 
 
-def _tests_by_signature(strikes: Iterable[Strike]) -> dict[str, set[int]]:
+def _tests_by_signature(failures: Iterable[FailedResult]) -> dict[str, set[int]]:
     tests: dict[str, set[int]] = {}
-    for strike in strikes:
-        tests.setdefault(strike.signature, set()).add(strike.test)
+    for failure in failures:
+        tests.setdefault(failure.signature, set()).add(failure.test)
     return tests

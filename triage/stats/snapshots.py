@@ -7,23 +7,32 @@ import zlib
 import numpy as np
 
 from triage.stats.history import History
-from triage.stats.outages import Outage, OutageWatch
+from triage.stats.outages import OpenOutage, OutageWatch
 
-# Raise it whenever the same nights would give another history. Snapshots of other versions are not used.
-VERSION = 2
+# Raise it whenever the same nights would give another history or other events.
+# Snapshots of other versions are not used, so the next `derive` replays every night.
+VERSION = 3
 FASTEST = 1
 
 
 def to_bytes(history: History) -> bytes:
     ongoing = [
-        (each.signature, each.first_night, each.nights, each.waited, [*each.victims.items()], [*each.cleared])
+        (
+            each.signature,
+            each.first_night,
+            each.nights,
+            each.waited,
+            each.quiet_since,
+            [*each.victims.items()],
+            [*each.cleared],
+        )
         for each in history.watch.ongoing
     ]
     watch = np.frombuffer(
         json.dumps([history.watch.usual, history.watch.usual_at_first, ongoing]).encode(), np.uint8
     )
     archive = io.BytesIO()
-    np.savez(archive, series=history.series, stretches=history.stretches, ways=history.shifts, watch=watch)
+    np.savez(archive, series=history.series, stretches=history.stretches, shifts=history.shifts, watch=watch)
     return zlib.compress(archive.getbuffer(), FASTEST)
 
 
@@ -31,8 +40,8 @@ def from_bytes(snapshot: bytes) -> History:
     with np.load(io.BytesIO(zlib.decompress(snapshot))) as arrays:
         usual, usual_at_first, ongoing = json.loads(arrays["watch"].tobytes())
         outages = [
-            Outage(signature, first_night, nights, waited, dict(victims), set(cleared))
-            for signature, first_night, nights, waited, victims, cleared in ongoing
+            OpenOutage(signature, first_night, nights, waited, quiet_since, dict(victims), set(cleared))
+            for signature, first_night, nights, waited, quiet_since, victims, cleared in ongoing
         ]
         watch = OutageWatch(usual, usual_at_first, outages)
-        return History(arrays["series"], arrays["stretches"], arrays["ways"], watch)
+        return History(arrays["series"], arrays["stretches"], arrays["shifts"], watch)

@@ -1,7 +1,7 @@
 """Splits each test's history into stretches of healthy, flaky and broken, one result at a time.
 
 This is a hidden Markov model. A test fails at one of a few rates, and before any run it may move to another.
-The forward algorithm gives the chance of each kind of stretch now, summed over every way of splitting the
+The forward algorithm gives the chance of each kind of stretch now, summed over every possible split of the
 past. The Viterbi algorithm gives the likeliest split. Neither looks back, so a record has a fixed size.
 """
 
@@ -29,7 +29,7 @@ LEVELS = {
     Kind.FLAKY: {0.1: 0.25, 0.2: 0.23, 0.35: 0.22, 0.52: 0.18, 0.7: 0.12},
     Kind.BROKEN: {0.96: 0.15, 0.9995: 0.85},
 }
-# The chance that a history opens with each kind, and that each kind (a row) gives way to each other at a run.
+# The chance that a history opens with each kind, and that a run moves it from one (a row) to another.
 OPENING = np.array([0.52, 0.38, 0.1], np.float32)
 CHANGE = np.array([[0.0005, 0.0025, 0.007], [0.002, 0.001, 0.002], [0.015, 0.004, 0.0005]], np.float32)
 # A flake could have begun at any of several runs before its first failure. That run stands for them all.

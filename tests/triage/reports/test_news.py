@@ -5,9 +5,9 @@ import pytest
 from tests.histories import at, store, store_history
 from tests.triage.reports.arrangements import NIGHTS, WEEK, ending, news_of, section, steady, titles
 from tests.triage.tickets.arrangements import before_night, night, signature_of
+from triage.derive.night_reader import NightReader
 from triage.figures.weeks import Week
 from triage.reported import ReportedRun, ReportedRunFailure
-from triage.reports.content import verdicts
 from triage.reports.rendering import build_report
 from triage.reports.scope import Scope
 from triage.tickets.fixes import set_state
@@ -46,13 +46,14 @@ def test_an_older_week_is_as_it_was_then(project):
     assert "as they stand today" in build_report(Scope(project), WEEK).text
 
 
-def test_a_week_too_far_back_to_replay_says_what_it_cannot_know(project, monkeypatch):
-    monkeypatch.setattr(verdicts, "ALWAYS_REPLAYED_NIGHTS", 1)
-    monkeypatch.setattr(verdicts, "MOST_REPLAYED_RESULTS", 1)
+def test_a_week_long_ago_is_told_without_reading_its_nights_again(project, monkeypatch):
     store_history(project, steady(2) | CHANGES)
-    report = build_report(Scope(project), WEEK)
-    assert "too far back" in report.html
-    assert "quiet" not in report.subject
+    then = news_of(project)
+    store_history(project, steady(2), first=night(NIGHTS + 400))
+    project.checkpoints.all().delete()
+    monkeypatch.delattr(NightReader, "read")
+    assert titles(news_of(project), "Newly broken") == ["TestBreaks"]
+    assert (news_of(project).subject, news_of(project).tests) == (then.subject, then.tests)
 
 
 def test_variants_share_a_line_and_the_rest_are_counted(project):

@@ -57,9 +57,9 @@ def history_of(rows, **layout):
     return history
 
 
-def standings_of(rows, **layout):
+def assessments_of(rows, **layout):
     return assessments(history_of(rows, **layout))
 
 
-def standing_of(row):
-    return standings_of([row])[0]
+def assessment_of(row):
+    return assessments_of([row])[0]

@@ -4,7 +4,7 @@ import numpy as np
 
 from tests.benchmarks.simulated_histories import WORLDS, World, simulate
 from tests.benchmarks.verdicts import score
-from tests.triage.stats.projects import FIRST_NIGHT, history_of, nights_of, standing_of, standings_of
+from tests.triage.stats.projects import FIRST_NIGHT, assessment_of, assessments_of, history_of, nights_of
 from triage.stats import snapshots
 from triage.stats.history import History
 from triage.stats.nights import NightFailure, NightResults
@@ -18,12 +18,12 @@ def test_going_on_from_a_snapshot_gives_the_same_verdicts():
     for results in nights_of(ROWS):
         history.add_night(results)
         history = snapshots.from_bytes(snapshots.to_bytes(history))
-    assert assessments(history) == standings_of(ROWS)
+    assert assessments(history) == assessments_of(ROWS)
 
 
 def test_ids_do_not_matter():
-    backwards = standings_of(ROWS[::-1])
-    assert {len(ROWS) - 1 - row: assessment for row, assessment in backwards.items()} == standings_of(ROWS)
+    backwards = assessments_of(ROWS[::-1])
+    assert {len(ROWS) - 1 - row: assessment for row, assessment in backwards.items()} == assessments_of(ROWS)
 
 
 def test_a_history_does_not_grow_with_its_nights():
@@ -39,7 +39,7 @@ def test_several_runs_in_one_night_count_in_their_order():
     failures = [NightFailure(place, "one") for place in range(10, 16)]
     history = History()
     history.add_night(NightResults(FIRST_NIGHT, same, same, same, np.arange(1, 17), outcomes, failures))
-    assert assessments(history)[0] == replace(standing_of(letters), since=FIRST_NIGHT)
+    assert assessments(history)[0] == replace(assessment_of(letters), since=FIRST_NIGHT)
 
 
 def test_verdicts_are_right_on_a_simulated_project():

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from tests.triage.stats.projects import FIRST_NIGHT, night, nights_of, standings_of
+from tests.triage.stats.projects import FIRST_NIGHT, assessments_of, night, nights_of
 from triage.stats.history import History
 from triage.stats.rates import Rate
 
@@ -19,16 +19,16 @@ def outages_of(rows, **layout):
     return found
 
 
-def project(struck, total, ending):
-    return [GOOD + ending] * struck + [GOOD + "." * len(ending)] * (total - struck)
+def project(failing, total, ending):
+    return [GOOD + ending] * failing + [GOOD + "." * len(ending)] * (total - failing)
 
 
 def verdicts_of(rows):
-    return Counter(assessment.verdict for assessment in standings_of(rows).values())
+    return Counter(assessment.verdict for assessment in assessments_of(rows).values())
 
 
 @pytest.mark.parametrize(
-    ("struck", "total", "is_outage"),
+    ("failing", "total", "is_outage"),
     [
         (500, 4000, True),
         (25, 4000, True),
@@ -41,8 +41,8 @@ def verdicts_of(rows):
         (3, 3, False),
     ],
 )
-def test_how_many_tests_make_an_outage(struck, total, is_outage):
-    assert outages_of(project(struck, total, "O")) == ({("O", 20): struck} if is_outage else {})
+def test_how_many_tests_make_an_outage(failing, total, is_outage):
+    assert outages_of(project(failing, total, "O")) == ({("O", 20): failing} if is_outage else {})
 
 
 def test_a_few_tests_in_many_variants_are_no_outage():
@@ -59,15 +59,15 @@ def test_tests_stay_what_they_were():
     rows = [before + "O" * 10 for before in befores for _ in range(30)]
     assert outages_of(rows) == {("O", 20): 900}
     assert verdicts_of(rows) == {"healthy": 30, "broken": 30, "flaky": 30}
-    assert standings_of(rows)[30].present == Rate(10, 10)
+    assert assessments_of(rows)[30].present == Rate(10, 10)
 
 
 def test_a_test_first_seen_in_an_outage_is_new():
-    assert standings_of([*project(30, 30, "OOOO"), " " * 21 + "OOO"])[30].verdict == "new"
+    assert assessments_of([*project(30, 30, "OOOO"), " " * 21 + "OOO"])[30].verdict == "new"
 
 
 def test_a_test_that_breaks_in_its_own_way_during_an_outage_is_broken():
-    assert standings_of([*project(30, 100, "OOOO"), GOOD + "FFFF"])[100].verdict == "broken"
+    assert assessments_of([*project(30, 100, "OOOO"), GOOD + "FFFF"])[100].verdict == "broken"
 
 
 @pytest.mark.parametrize("between", ["OO", "..", "F "])
@@ -81,7 +81,7 @@ def test_a_clean_night_ends_an_outage():
 
 
 def test_a_test_that_goes_on_failing_after_the_outage_is_broken():
-    assessment = standings_of([GOOD + "OOOOO", *project(30, 100, "OO...")])[0]
+    assessment = assessments_of([GOOD + "OOOOO", *project(30, 100, "OO...")])[0]
     assert (assessment.verdict, assessment.since) == ("broken", night(22))
 
 
@@ -115,7 +115,7 @@ def test_other_wordings_belong_to_an_outage_that_stops_everything():
 def test_an_outage_that_never_ends_becomes_a_break_dated_from_its_first_night():
     assert verdicts_of(project(12, 60, "D" * 14)) == {"healthy": 60}
     rows = project(12, 60, "D" * 25)
-    assessment = standings_of(rows)[0]
+    assessment = assessments_of(rows)[0]
     assert (assessment.verdict, assessment.since, assessment.present) == ("broken", night(20), Rate(25, 25))
     assert outages_of(rows) == {("D", 20): 12 * 14}
 

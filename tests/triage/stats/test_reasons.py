@@ -1,6 +1,6 @@
 import pytest
 
-from tests.triage.stats.projects import standing_of, standings_of
+from tests.triage.stats.projects import assessment_of, assessments_of
 from triage.stats.reasons import reason_for
 
 GOOD = "." * 31
@@ -34,7 +34,7 @@ GOOD = "." * 31
     ],
 )
 def test_each_verdict_has_its_date_and_counts(letters, reason):
-    assert reason_for(standing_of(letters), {}) == reason
+    assert reason_for(assessment_of(letters), {}) == reason
 
 
 @pytest.mark.parametrize(
@@ -58,11 +58,11 @@ def test_each_verdict_has_its_date_and_counts(letters, reason):
     ],
 )
 def test_commits_on_either_side_of_the_change(letters, commits, ending):
-    assert reason_for(standing_of(letters), dict(zip((31, 32), commits, strict=True))).endswith(ending)
+    assert reason_for(assessment_of(letters), dict(zip((31, 32), commits, strict=True))).endswith(ending)
 
 
 def test_a_shift_in_the_way_of_failing_is_named():
-    assessment = standing_of(GOOD + "CTCDTCCTTC" * 3 + "..D" * 8)
+    assessment = assessment_of(GOOD + "CTCDTCCTTC" * 3 + "..D" * 8)
     assert reason_for(assessment, {}).endswith("Since March 2024 only plan drift failures.")
 
 
@@ -70,11 +70,11 @@ def test_a_shift_in_the_way_of_failing_is_named():
     "letters", ["D" * 40, "CDT" * 10 + "DD", "D" * 20 + "CDCDC" + "D" * 6, "C" * 10 + GOOD + "D" * 10]
 )
 def test_a_streak_that_is_nothing_new_is_no_shift(letters):
-    assert standing_of(letters).shift is None
+    assert assessment_of(letters).shift is None
 
 
 def test_results_left_out_for_an_outage_are_mentioned():
-    assessment = standings_of([GOOD + "OOO"] * 20)[0]
+    assessment = assessments_of([GOOD + "OOO"] * 20)[0]
     assert reason_for(assessment, {}).endswith(
         "31 runs failed. An outage failed its last 3 runs, left out here."
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.triage.stats.projects import night, standing_of, standings_of
+from tests.triage.stats.projects import assessment_of, assessments_of, night
 from triage.stats.rates import Rate
 
 GOOD = "." * 50
@@ -8,7 +8,7 @@ GOOD = "." * 50
 
 def first_to_recover(trouble):
     """How many passes it takes."""
-    found = standings_of([trouble + "." * passes for passes in range(80)], variants=range(80))
+    found = assessments_of([trouble + "." * passes for passes in range(80)], variants=range(80))
     return min(passes for passes, assessment in found.items() if assessment.verdict == "recovered")
 
 
@@ -52,12 +52,12 @@ def first_to_recover(trouble):
     ],
 )
 def test_verdict_and_the_night_it_began(letters, verdict, since):
-    assessment = standing_of(letters)
+    assessment = assessment_of(letters)
     assert (assessment.verdict, assessment.since) == (verdict, night(since))
 
 
 def test_counts_cover_the_present_stretch_and_the_one_before():
-    assessment = standing_of("F" * 15 + "." * 40 + "F" * 31)
+    assessment = assessment_of("F" * 15 + "." * 40 + "F" * 31)
     assert (assessment.present, assessment.before) == (Rate(31, 31), Rate(0, 40))
     assert (assessment.run_before, assessment.first_run) == (55, 56)
 
@@ -71,24 +71,24 @@ def test_a_rarer_failure_needs_more_passes_to_recover():
 
 def test_runs_are_counted_and_not_days():
     nightly = "." * 20 + "F" * 6
-    weekly = standing_of("      ".join(nightly))
+    weekly = assessment_of("      ".join(nightly))
     assert (weekly.verdict, weekly.since, weekly.present) == ("broken", night(140), Rate(6, 6))
 
 
 def test_skipped_and_interrupted_results_are_neither_passes_nor_failures():
-    assessment = standing_of(GOOD + "ssFsiF F")
+    assessment = assessment_of(GOOD + "ssFsiF F")
     assert (assessment.verdict, assessment.since, assessment.present) == ("broken", night(52), Rate(3, 3))
 
 
 def test_a_test_is_inactive_after_seven_of_its_variants_nights():
-    found = standings_of(["." * 20, "F" * 14, "F" * 13, "." * 10 + "s" * 10, " " * 18 + "ss"])
+    found = assessments_of(["." * 20, "F" * 14, "F" * 13, "." * 10 + "s" * 10, " " * 18 + "ss"])
     assert [found[row].verdict for row in range(1, 5)] == ["broken", "inactive", "inactive", "inactive"]
     assert [found[row].since for row in range(2, 5)] == [night(13), night(10), night(18)]
 
 
 def test_nights_of_other_variants_make_no_test_inactive():
-    assert standings_of(["." * 40, "." * 5], variants=[0, 1])[1].verdict == "healthy"
+    assert assessments_of(["." * 40, "." * 5], variants=[0, 1])[1].verdict == "healthy"
 
 
 def test_a_test_that_runs_again_is_what_it_was():
-    assert standings_of(["." * 40, "F" * 10 + " " * 29 + "F"])[1].since == night(0)
+    assert assessments_of(["." * 40, "F" * 10 + " " * 29 + "F"])[1].since == night(0)

@@ -2,20 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from triage.figures.events import VerdictChange, period_verdicts
+from triage.figures.weeks import Week
 from triage.lib.wording import counted, some_of
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link
-from triage.reports.content.verdicts import Verdicts
 from triage.reports.scope import Scope
 from triage.stats.rates import Rate
-from triage.stats.verdicts import Assessment, Verdict
-
-
-class Change(NamedTuple):
-    test_id: int
-    series_id: int
-    assessment: Assessment
+from triage.stats.verdict_names import Verdict
 
 
 @dataclass
@@ -27,11 +21,8 @@ class ChangedTests:
     in_all: Counter[Verdict]  # changed or not, when the week ended
 
 
-def changed_tests(scope: Scope, verdicts: Verdicts) -> ChangedTests:
-    ours = dict(scope.series.values_list("pk", "test"))
-    changed = [Change(ours[pk], pk, assessment) for pk, assessment in verdicts.changed.items() if pk in ours]
-    in_all = Counter(verdict for pk, verdict in verdicts.unchanged.items() if pk in ours)
-    in_all.update(change.assessment.verdict for change in changed)
+def changed_tests(scope: Scope, week: Week) -> ChangedTests:
+    changed, in_all = period_verdicts(scope.series, *week.bounds)
     return ChangedTests(
         _section(scope, changed, Verdict.BROKEN, "Newly broken", "bad"),
         _section(scope, changed, Verdict.FLAKY, "Newly flaky", "warn"),
@@ -41,12 +32,12 @@ def changed_tests(scope: Scope, verdicts: Verdicts) -> ChangedTests:
     )
 
 
-def _section(scope: Scope, changed: list[Change], verdict: Verdict, title: str, tone: str) -> Section:
+def _section(scope: Scope, changed: list[VerdictChange], verdict: Verdict, title: str, tone: str) -> Section:
     """A test's variants share a line."""
     project = scope.project
     by_test = defaultdict(list)
     for change in changed:
-        if change.assessment.verdict == verdict:
+        if change.verdict == verdict:
             by_test[change.test_id].append(change)
     worst = sorted(by_test, key=lambda pk: (-_trouble(by_test[pk]).failures, pk))[:MOST_ITEMS]
     series = project.series.filter(test__in=worst).select_related("test", "variant").in_bulk()
@@ -63,19 +54,18 @@ def _section(scope: Scope, changed: list[Change], verdict: Verdict, title: str, 
     return Section(title, items, sum(map(len, by_test.values())), url, tone)
 
 
-def _trouble(changes: list[Change]) -> Rate:
+def _trouble(changes: list[VerdictChange]) -> Rate:
     """The stretch in which it fails or, if it has recovered, failed."""
-    assessments = [change.assessment for change in changes]
     return sum(
-        (each.before if each.verdict == Verdict.RECOVERED else each.present for each in assessments), Rate()
+        (each.before if each.verdict == Verdict.RECOVERED else each.present for each in changes), Rate()
     )
 
 
-def _story(changes: list[Change]) -> str:
-    night = min(change.assessment.since for change in changes)
+def _story(changes: list[VerdictChange]) -> str:
+    night = min(change.since for change in changes)
     since, trouble = f"since {night.day} {night:%b}", _trouble(changes)
-    if changes[0].assessment.verdict == Verdict.RECOVERED:
-        present = sum((change.assessment.present for change in changes), Rate())
+    if changes[0].verdict == Verdict.RECOVERED:
+        present = sum((change.present for change in changes), Rate())
         passes = counted(present.runs - present.failures, "clean run")
         return f"{passes} {since}, after failing {trouble.count}"
     return f"Failed {trouble.count} {since}" if trouble.runs else f"Has only failed in an outage, {since}"

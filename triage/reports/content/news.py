@@ -14,7 +14,6 @@ from triage.reports.content.figures import WeekFigures, week_figures
 from triage.reports.content.fixes import fixes
 from triage.reports.content.missing import latest_results, missing_nights
 from triage.reports.content.sections import Section, one_line
-from triage.reports.content.verdicts import week_verdicts
 from triage.reports.scope import Scope
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
@@ -40,7 +39,7 @@ class News:
     scope: Scope
     figures: WeekFigures
     before: WeekFigures
-    tests: ChangedTests | None = None  # None if the week has no results, or lies too far back
+    tests: ChangedTests | None = None  # None if the week has no results
     events: list[str] = field(default_factory=list)  # a few words each, the gravest first
     caveats: list[str] = field(default_factory=list)  # events that the headline never leaves out
     sections: list[Section] = field(default_factory=list)
@@ -115,10 +114,8 @@ def gather(scope: Scope, week: Week) -> News:
         news.events, news.sections = failed_runs, [without_ticket] if without_ticket else []
         return news
 
-    verdicts = week_verdicts(scope.project, week)
-    tests = news.tests = changed_tests(scope, verdicts) if verdicts else None
-    unknown = [Section("")] * 4
-    broken, flaky, fixed, new = (tests.broken, tests.flaky, tests.fixed, tests.new) if tests else unknown
+    tests = news.tests = changed_tests(scope, week)
+    broken, flaky, fixed, new = tests.broken, tests.flaky, tests.fixed, tests.new
     outages, missing = causes.outages(scope, week), missing_nights(scope, week)
     failed_fixes, verified = fixes(scope, week, coverage)
     news.events = [
@@ -132,7 +129,7 @@ def gather(scope: Scope, week: Week) -> News:
         *([f"{new.total:,} began to fail"] if new.total >= FEWEST_NEW_FOR_NEWS else []),
     ]
     news.caveats = _some(missing.total, "night missing data|nights missing data")
-    news.is_quiet = tests is not None and not news.top_events and news.trend <= 0
+    news.is_quiet = not news.top_events and news.trend <= 0
     if not news.is_quiet:
         lists = [missing, broken, flaky, outages, failed_fixes, without_ticket, new, verified, fixed]
         news.sections = [each for each in [*lists, *causes.findings(scope, week)] if each]
