@@ -142,7 +142,8 @@ def _is_recovered(runs: Ints, healthy: Records) -> Flags:
     start = healthy[recovered]
     old_rate = start["earlier_failures"] / (start["earlier_runs"] + 1)
     clean_runs = np.maximum(runs[recovered] - start["runs"] - RECOVERED_RUNS, 0)
-    recovered[recovered] = (1 - old_rate) ** clean_runs > LUCK
+    # Rounded, so that a chance of exactly 1% is not above it on any machine.
+    recovered[recovered] = ((1 - old_rate) ** clean_runs).round(12) > LUCK
     return recovered
 
 

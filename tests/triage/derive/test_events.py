@@ -60,14 +60,14 @@ def test_an_outage_says_how_it_ended(project, marks, ending):
     assert told(project, series__isnull=False) == [("broke", 3, 17)] * (12 if "lapsed" in ending else 0)
 
 
-def test_a_test_that_passes_and_fails_again_in_one_night_began_to_fail_anew(project):
-    store_history(project, {"TestAccNode": "." * 60 + "C"})
-    later = enumerate("." * 23 + "C")
-    store(
-        project,
-        *(ReportedRun(attempts("TestAccNode", m), id=str(h), started_at=at(night(61), h)) for h, m in later),
-    )
-    assert told(project) == [("began_to_fail", 60, 60), ("began_to_fail", 61, 61)]
+def test_a_test_that_is_fixed_and_breaks_again_in_one_night_broke_anew(project):
+    store_history(project, {"TestAccNode": "." * 10 + "D" * 10})
+    runs = [
+        ReportedRun(attempts("TestAccNode", mark), id=str(hour), started_at=at(night(20), hour))
+        for hour, mark in enumerate("." * 14 + "D" * 10)
+    ]
+    store(project, *runs)
+    assert told(project, kind="broke") == [("broke", 10, 12), ("broke", 20, 20)]
 
 
 def test_only_a_test_that_had_worked_and_is_still_broken_has_a_break_night(project):

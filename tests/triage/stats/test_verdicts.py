@@ -92,3 +92,9 @@ def test_nights_of_other_variants_make_no_test_inactive():
 
 def test_a_test_that_runs_again_is_what_it_was():
     assert assessments_of(["." * 40, "F" * 10 + " " * 29 + "F"])[1].since == night(0)
+
+
+@pytest.mark.parametrize(("failures", "last_recovered_run"), [(9, 31), (99, 30)])
+def test_a_chance_of_exactly_one_percent_rules_out_luck(failures, last_recovered_run):
+    row = "F" * failures + "." * last_recovered_run
+    assert [assessment_of(each).verdict for each in (row, row + ".")] == ["recovered", "healthy"]
