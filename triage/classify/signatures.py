@@ -58,7 +58,7 @@ def sign_drift(cause: str, drifts: list[Drift]) -> Signature:
 
 
 def error_title(text: str, hit: Hit, code: ErrorCode | None) -> str:
-    """The error's code and its gist. What was being attempted is left out: one fault strikes many things."""
+    """The error's code and its gist. What was being attempted is left out: one fault breaks many things."""
     gists = map(generalise, _candidate_sentences(text, hit, code))
     gist = next((gist for gist in gists if _HAS_WORDS.search(gist)), hit.rule.says)
     return _with_code(code, gist)

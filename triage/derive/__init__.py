@@ -8,7 +8,6 @@ from triage.derive.changes import PendingChanges
 from triage.derive.failures import refresh_failures
 from triage.derive.figures import refresh_failure_figures, refresh_result_figures
 from triage.derive.signatures import refresh_signatures
-from triage.derive.totals import refresh_month_totals
 from triage.derive.verdicts import refresh_outages_and_verdicts
 from triage.lib.progress import Progress, no_progress
 from triage.models import Project, Staleness
@@ -31,7 +30,6 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
             refresh_result_figures,
             refresh_outages_and_verdicts,
             refresh_failure_figures,
-            refresh_month_totals,
             refresh_signatures,
         ]
         for done, step in enumerate(steps):

@@ -17,6 +17,7 @@ from triage.models import (
     SuiteMonth,
     SuiteMonthCategory,
     SuiteNight,
+    VariantMonthCategory,
 )
 from triage.models.bulk import insert_selected
 from triage.models.figures import IN_TOTALS
@@ -73,12 +74,20 @@ def refresh_failure_figures(project: Project, changes: PendingChanges) -> None:
                 "seconds": Coalesce(Sum("duration"), 0.0),
             },
         )
+        of_month = SignatureNight.objects.filter(project=project, night__in=days_of(month), failures__gt=0)
         _replace(
             SuiteMonthCategory,
             {"project": project, "month": month},
-            SignatureNight.objects.filter(project=project, night__in=days_of(month), failures__gt=0),
+            of_month,
             by=_columns("variant_id", "suite", "category", "in_outage"),
             totals={"failures": Sum("failures")},
+        )
+        _replace(
+            VariantMonthCategory,
+            {"project": project, "month": month},
+            of_month,
+            by=_columns("variant_id", "category", "in_outage"),
+            totals={"failures": Sum("failures"), "seconds": Sum("seconds")},
         )
         _replace(
             SeriesMonthCategory,

@@ -11,6 +11,7 @@ from triage.models.figures import (
     SuiteMonth,
     SuiteMonthCategory,
     SuiteNight,
+    VariantMonthCategory,
 )
 from triage.models.invitations import Invitation
 from triage.models.projects import Membership, Project, Role, Variant
@@ -18,7 +19,6 @@ from triage.models.runs import Attempt, Delivery, Message, Result, Run, RunFailu
 from triage.models.teaching import Correction, Merge, Move, ProjectRule, Reclassification, Split
 from triage.models.tests import Series, Test
 from triage.models.tokens import Token
-from triage.models.totals import VariantMonthCategory
 
 __all__ = [
     "Assignment",

@@ -74,6 +74,11 @@ class FailureQuerySet(models.QuerySet["Failure"]):
         """The failures for lists and totals. It leaves out Go parents that failed only through a subtest."""
         return self.filter(inherited=False)
 
+    def to_show(self) -> "FailureQuerySet":
+        """Loads all that a list of failures shows in one query, without the full texts."""
+        related = ("run", "test", "variant", "signature", "message", "result__run", "result__test")
+        return self.select_related(*related).defer("message__text")
+
 
 class Failure(models.Model):
     """A result with a failed attempt, or a failure of a run. Derived, but its id survives a rebuild."""

@@ -137,3 +137,15 @@ class SeriesMonth(SeriesFigure, Counts):
 class SeriesMonthCategory(SeriesFigure, CategoryCount):
     class Meta:
         indexes = [models.Index(fields=["project", "month"]), models.Index(fields=["series", "month"])]
+
+
+class VariantMonthCategory(CategoryCount):
+    """So that trends need not add up every suite."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    variant = models.ForeignKey(Variant, related_name="+", **UNCHECKED)
+    month = models.DateField()
+    seconds = models.FloatField()  # test time spent on these failures
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "month"])]

@@ -123,7 +123,13 @@ class Project(models.Model):
         super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
-        return reverse("inbox", args=[self.slug])
+        return self.url("inbox")
+
+    def url(self, route: str, *args: Any, **query: Any) -> str:
+        """The address of one of its pages. Parameters with no value are left out."""
+        return reverse(
+            route, args=[self.slug, *args], query={name: each for name, each in query.items() if each}
+        )
 
     @property
     def zone(self) -> ZoneInfo:

@@ -44,6 +44,16 @@ class Rate:
     def count(self) -> str:
         return f"{self.failures:,} of {self.runs:,}"
 
+    @property
+    def short_count(self) -> str:
+        """Such as "10/31" or "1.2k/57k"."""
+        counts = (self.failures, self.runs)
+        return "/".join(str(n) if n < 1000 else f"{n / 1000:.{1 if n < 9950 else 0}f}k" for n in counts)
+
+    @property
+    def interval(self) -> str:
+        return " to ".join(map(percent, wilson_interval(self.failures, self.runs))) if self.runs else ""
+
 
 def wilson_interval(failures: int, runs: int) -> tuple[float, float]:
     """The 95% Wilson score interval."""

@@ -3,6 +3,8 @@
 from typing import Any
 
 from django import forms
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest
 
 
 class AddressFilters(forms.Form):
@@ -14,3 +16,7 @@ class AddressFilters(forms.Form):
     @property
     def problems(self) -> list[str]:
         return [f"{self[name].label}: {errors[0]}" for name, errors in self.errors.items()]
+
+
+def paged(request: HttpRequest, rows: Any, size: int) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get("page"))

@@ -4,7 +4,6 @@ from datetime import date
 from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -34,8 +33,7 @@ class MarkLinks:
     def __init__(self, project: Project) -> None:
         # Reversing a route for each mark would take longer than all the rest.
         self._addresses = {
-            route: "{}".join(reverse(route, args=[project.slug, 0]).rsplit("0", 1))
-            for route in ("run", "failure")
+            route: "{}".join(project.url(route, 0).rsplit("0", 1)) for route in ("run", "failure")
         }
 
     def link(self, mark: Mark, worst_of: int = 1) -> SafeString:

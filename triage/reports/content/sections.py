@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
-from django.urls import reverse
 from django.utils.text import Truncator
 
 from triage.classify.categories import Category
@@ -50,7 +49,7 @@ class Section:
 
 
 def link(project: Project, route: str, *args: Any, **query: str) -> str:
-    return settings.TRIAGE_URL + reverse(route, args=[project.slug, *args], query=query)
+    return settings.TRIAGE_URL + project.url(route, *args, **query)
 
 
 def one_line(text: str, longest: int) -> str:

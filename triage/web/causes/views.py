@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -17,6 +16,7 @@ from triage.web.causes.charts import durations_chart, night_counts, nights_chart
 from triage.web.causes.summary import CauseSummary
 from triage.web.causes.values import value_rows
 from triage.web.facts import fact_text
+from triage.web.filters import paged
 from triage.web.nights.filters import NightSpanFilters
 
 FINDINGS_A_PAGE = 10
@@ -89,7 +89,7 @@ def _overview(
     )
     unnamed = [failure for finding in findings if not finding.has_facts for failure in finding.failures]
     counts = night_counts(sorted(summary.ran), named, unnamed)
-    rows = Paginator(findings, FINDINGS_A_PAGE).get_page(request.GET.get("page"))
+    rows = paged(request, findings, FINDINGS_A_PAGE)
     entries = [summary.entry(finding) for finding in rows]
     return {
         "category": category,

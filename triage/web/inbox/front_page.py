@@ -29,13 +29,13 @@ from triage.models import Project, Signature
 from triage.models.failures import CATEGORY_CHOICES
 from triage.tickets.coverage import Coverage
 from triage.web.access import project_view
-from triage.web.filters import AddressFilters
+from triage.web.filters import AddressFilters, paged
 
 PAGE_SIZE = 40
 PREVIEW_SIZE, STOPPED_SHOWN, OUTAGES_SHOWN = 5, 6, 3
 STOPPED = "stopped"
 HEADINGS = {
-    Group.OUTAGE: ("Outage", "One cause struck many tests at once. It changes no test's verdict."),
+    Group.OUTAGE: ("Outage", "One cause failed many tests at once. It changes no test's verdict."),
     Group.NEW: ("New", "Never seen before. Crashes come first."),
     Group.WORSE: ("Getting worse", "Failing more than chance explains, or spreading."),
     Group.BACK: ("Back again", "Back after a fix, or after a long quiet spell."),
@@ -74,7 +74,7 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
     every_row = inbox_rows(project, window, coverage)
     sections = _sections(filters.narrow_rows(every_row), chosen["show"], request.GET.get("page"))
     stopped = stopped_signatures(project, night, [row.signature.pk for row in every_row], filters)
-    stopped_page = Paginator(stopped, PAGE_SIZE).get_page(request.GET.get("page"))
+    stopped_page = paged(request, stopped, PAGE_SIZE)
     shown = (
         stopped_page.object_list if chosen["show"] == STOPPED else most_notable(stopped, night, STOPPED_SHOWN)
     )

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -12,6 +11,7 @@ from django.views.decorators.http import require_POST
 from triage.decisions.owners import count_covered, maintainers_of
 from triage.models import Owner, Project, Role
 from triage.web.access import project_view
+from triage.web.filters import paged
 
 PAGE_SIZE = 25
 
@@ -44,7 +44,7 @@ def owners(request: HttpRequest, project: Project) -> HttpResponse:
         owner, _ = project.owners.get_or_create(**form.cleaned_data)
         messages.success(request, f"{owner}.")
         return redirect("owners", project.slug)
-    rows = Paginator(project.owners.select_related("user"), PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = paged(request, project.owners.select_related("user"), PAGE_SIZE)
     context = {
         "form": form,
         "rows": rows,

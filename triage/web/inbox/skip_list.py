@@ -3,13 +3,13 @@
 import shlex
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from triage.inbox.skipping import SKIPPED_VERDICTS, go_skip_pattern, names_of, namesakes, series_to_skip
 from triage.models import Project
 from triage.web.access import project_view
+from triage.web.filters import paged
 
 PAGE_SIZE = 50
 
@@ -45,6 +45,6 @@ def skip_list(request: HttpRequest, project: Project) -> HttpResponse:
         "names": names,
         "go_flag": pattern and f"-skip {shlex.quote(pattern)}",
         "namesakes": [] if chosen.get("suite") else namesakes(project, series),
-        "rows": Paginator(series, PAGE_SIZE).get_page(request.GET.get("page")),
+        "rows": paged(request, series, PAGE_SIZE),
     }
     return render(request, "triage/inbox/skip_list.html", context)

@@ -11,6 +11,7 @@ from triage.figures.nights import nightly_rates, outages_on
 from triage.figures.result_changes import ResultChange
 from triage.models import Project, Test, Variant
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.nights.filters import CompareFilters
 
 ROWS_IN_OVERVIEW, ROWS_A_PAGE = 10, 50
@@ -38,7 +39,7 @@ def _comparison(request: HttpRequest, project: Project, pair: Pair) -> dict[str,
     tests = changed_tests(project, pair)
     chosen = next((change for change in ResultChange if change.key == request.GET.get("change")), None)
     if chosen:
-        pages = {chosen: Paginator(tests[chosen], ROWS_A_PAGE).get_page(request.GET.get("page"))}
+        pages = {chosen: paged(request, tests[chosen], ROWS_A_PAGE)}
     else:
         pages = {change: Paginator(ids, ROWS_IN_OVERVIEW).page(1) for change, ids in tests.items() if ids}
     steps = steps_of(project, {test for page in pages.values() for test in page}, pair)

@@ -4,7 +4,6 @@ from datetime import date
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
@@ -16,6 +15,7 @@ from triage.models import Project, Result, Series
 from triage.models.tests import VERDICTS
 from triage.stats.rates import Rate
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.nights.cells import grid_rows
 from triage.web.nights.filters import GridFilters
 from triage.web.rates.filters import TestsFilters
@@ -43,7 +43,7 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
     of_tests = TestsFilters(asked, MonthRange.of_nights(nights[0], nights[-1]))
     matching = TestSelection(project, of_tests, request.user).series
 
-    page = Paginator(_in_order(project, matching, filters), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    page = paged(request, _in_order(project, matching, filters), ROWS_A_PAGE)
     ids = list(page)
     by_id = Series.objects.select_related("test", "variant").in_bulk(ids)
     rows = grid_rows(project, [by_id[pk] for pk in ids], nights)

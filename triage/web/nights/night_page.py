@@ -3,7 +3,6 @@
 from datetime import date
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -15,7 +14,7 @@ from triage.figures.usual import compare_with_usual
 from triage.figures.window import load_window
 from triage.models import Project, Signature
 from triage.web.access import project_view
-from triage.web.rates.entries import as_entries
+from triage.web.filters import paged
 
 ROWS_A_PAGE, FAILURES_A_PAGE = 50, 20
 
@@ -62,7 +61,7 @@ def _summary(project: Project, shown: date) -> dict[str, Any]:
 
 
 def _signatures(request: HttpRequest, project: Project, shown: date) -> dict[str, Any]:
-    rows = Paginator(signature_totals(project, shown), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    rows = paged(request, signature_totals(project, shown), ROWS_A_PAGE)
     signatures = Signature.objects.in_bulk([row["signature"] for row in rows])
     return {"rows": rows, "signatures": [(signatures[row["signature"]], row) for row in rows]}
 
@@ -71,14 +70,14 @@ def _failures(request: HttpRequest, project: Project, shown: date) -> dict[str, 
     failures = project.failures.listed().filter(night=shown).order_by("suite", "test__name", "pk")
     if key := request.GET.get("signature", "").replace("\0", ""):
         failures = failures.filter(signature__key=key)
-    rows = Paginator(as_entries(failures), FAILURES_A_PAGE).get_page(request.GET.get("page"))
+    rows = paged(request, failures.to_show(), FAILURES_A_PAGE)
     return {"rows": rows, "one_signature": bool(key)}
 
 
 def _runs(request: HttpRequest, project: Project, shown: date) -> dict[str, Any]:
     runs = project.runs.filter(night=shown).select_related("variant")
     worst_first = runs.alias(failed=Count("failures")).order_by("-failed", "started_at", "pk")
-    rows = Paginator(worst_first, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    rows = paged(request, worst_first, ROWS_A_PAGE)
     found = outcomes_by_run(list(rows))
     return {"rows": rows, "runs": [(run, found[run.pk]) for run in rows]}
 

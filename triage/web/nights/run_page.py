@@ -14,7 +14,6 @@ from triage.figures.tallies import outcomes_by_run
 from triage.models import Project, Run
 from triage.reported.outcomes import Outcome
 from triage.web.access import project_view
-from triage.web.rates.entries import as_entries
 from triage.web.rates.recent import LONGEST_REASON
 
 FAILURES_A_PAGE, RESULTS_A_PAGE = 20, 50
@@ -40,7 +39,7 @@ def run(request: HttpRequest, project: Project, run_id: int) -> HttpResponse:
 def _failures(shown: Run, page: str | None) -> dict[str, Any]:
     """Those of the run itself first."""
     failures = shown.failures.listed().order_by(F("test__name").asc(nulls_first=True), "suite", "pk")
-    return {"rows": Paginator(as_entries(failures), FAILURES_A_PAGE).get_page(page)}
+    return {"rows": Paginator(failures.to_show(), FAILURES_A_PAGE).get_page(page)}
 
 
 def _results(shown: Run, outcome: Outcome | None, page: str | None) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from triage.classify.palette import CATEGORY_COLOURS
 from triage.figures.monthly import Months, rates_of
 from triage.figures.tallies import Tally, total
 from triage.web.charts import Figure
-from triage.web.rates.wording import interval, short_count
 
 FEWEST_COLUMNS = 6  # so that a first month is a bar, not a wall
 MOST_TICKS = 12
@@ -110,7 +109,7 @@ def _counts(months: Months) -> Figure:
         "type": "bar",
         "x": _labels(months),
         "y": [None if rate.high is None else rate.high - (rate.value or 0) + 1e-9 for rate in rates],
-        "text": [short_count(rate) if rate.runs else "" for rate in rates],
+        "text": [rate.short_count if rate.runs else "" for rate in rates],
         "textposition": "outside",
         "textfont": {"size": 11},
         "cliponaxis": False,
@@ -120,7 +119,7 @@ def _counts(months: Months) -> Figure:
 
 
 def _description(start: date, month: Tally) -> str:
-    lines = [f"<b>{start:%B %Y}: {month.rate}</b>", f"95% interval {interval(month.rate)}"]
+    lines = [f"<b>{start:%B %Y}: {month.rate}</b>", f"95% interval {month.rate.interval}"]
     lines += [f"{Category(name).label}: {count:,}" for name, count in month.categories]
     return "<br>".join(lines)
 

@@ -9,7 +9,6 @@ from triage.teaching.explain import describe_decision
 from triage.web.access import project_view
 from triage.web.evidence import split_at
 from triage.web.facts import readable_facts
-from triage.web.rates.entries import as_entries
 
 # Past this, the page shows the excerpt and links to the rest.
 LONGEST_TEXT_SHOWN = 200_000
@@ -17,7 +16,7 @@ LONGEST_TEXT_SHOWN = 200_000
 
 @project_view()
 def failure(request: HttpRequest, project: Project, failure_id: int) -> HttpResponse:
-    found = get_object_or_404(as_entries(project.failures.all()).defer(None), pk=failure_id)
+    found = get_object_or_404(project.failures.to_show().defer(None), pk=failure_id)
     text, attempts = found.message.text, _attempts(found)
     if request.GET.get("format") == "text":
         texts = {str(number): each.message.text for number, each in enumerate(attempts, 1) if each.message}

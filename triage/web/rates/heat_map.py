@@ -13,7 +13,6 @@ from triage.figures.months import MonthRange
 from triage.figures.tallies import total
 from triage.models import Series
 from triage.stats.rates import Rate
-from triage.web.rates.wording import interval, short_count
 
 
 class Scale(NamedTuple):
@@ -82,5 +81,5 @@ class HeatMap:
 
 @lru_cache(maxsize=4096)
 def _look(rate: Rate, scale: Scale) -> tuple[str, str, str]:
-    text = f"<b>{escape(rate.percent)}</b><small>{short_count(rate)}</small>"
-    return f"shade-{scale.shade(rate)}", text, escape(f"{rate}, 95% interval {interval(rate)}")
+    text = f"<b>{escape(rate.percent)}</b><small>{rate.short_count}</small>"
+    return f"shade-{scale.shade(rate)}", text, escape(f"{rate}, 95% interval {rate.interval}")

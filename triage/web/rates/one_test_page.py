@@ -3,25 +3,25 @@
 from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from triage.decisions.owners import owners_of
 from triage.figures.monthly import Months, added_up, series_figures
 from triage.figures.months import MonthRange
 from triage.figures.tallies import total
-from triage.models import Failure, Project, Series, SeriesMonth, Test
+from triage.models import Project, Series, SeriesMonth, Test
+from triage.models.failures import FailureQuerySet
 from triage.stats.rates import Rate
 from triage.web.access import project_view
 from triage.web.charts import Figure
 from triage.web.marks import Mark
 from triage.web.rates.charts import highest_rate, rate_chart
 from triage.web.rates.downloads import rates_download
-from triage.web.rates.entries import as_entries
 from triage.web.rates.filters import OneTestFilters
-from triage.web.rates.links import address
 from triage.web.rates.recent import recent_marks, skip_reasons
 from triage.web.rates.signatures import signatures_of
 
@@ -42,8 +42,7 @@ class Panel(NamedTuple):
 def test(request: HttpRequest, project: Project, test_id: int) -> HttpResponseBase:
     found = get_object_or_404(project.tests, pk=test_id)
     if found.merged_into_id:
-        query = request.GET.urlencode()
-        return redirect(address(project, "test", found.merged_into_id) + (f"?{query}" if query else ""))
+        return redirect(reverse("test", args=[project.slug, found.merged_into_id], query=request.GET))
     context = {
         "test": found,
         "section": "tests",
@@ -80,11 +79,11 @@ def _history(project: Project, found: Test, filters: OneTestFilters, page: str |
         "categories": whole.categories,
         "signatures": signatures_of(project, found, failures, together),
         "skip_reasons": skip_reasons(series, span) if whole.skips else [],
-        "rows": Paginator(as_entries(_narrowed(failures, filters)), FAILURES_A_PAGE).get_page(page),
+        "rows": Paginator(_narrowed(failures, filters).to_show(), FAILURES_A_PAGE).get_page(page),
     }
 
 
-def _narrowed(failures: QuerySet[Failure], filters: OneTestFilters) -> QuerySet[Failure]:
+def _narrowed(failures: FailureQuerySet, filters: OneTestFilters) -> FailureQuerySet:
     if month := filters.value("month"):
         failures = failures.filter(night__year=month.year, night__month=month.month)
     if key := filters.value("signature"):

@@ -2,9 +2,7 @@
 
 from itertools import islice
 from typing import Any
-from urllib.parse import urlencode
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
@@ -14,11 +12,11 @@ from triage.figures.monthly import added_up
 from triage.models import Project, Series
 from triage.models.tests import VERDICTS
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.rates.charts import margin_chart
 from triage.web.rates.downloads import rates_download
 from triage.web.rates.filters import TestsFilters, history_of
 from triage.web.rates.heat_map import TEST_SCALE, HeatMap
-from triage.web.rates.links import address, extended
 from triage.web.rates.selection import TestSelection
 
 ROWS_A_PAGE = 40
@@ -39,9 +37,7 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
     counts = selection.verdict_counts()
     total = sum(counts.values())
     verdict = filters.value("verdict")
-    rows = Paginator(range(counts.get(verdict, 0) if verdict else total), ROWS_A_PAGE).get_page(
-        request.GET.get("page")
-    )
+    rows = paged(request, range(counts.get(verdict, 0) if verdict else total), ROWS_A_PAGE)
     ids = list(islice(selection.worst_first(), rows[0], rows[-1] + 1)) if rows else []
     suites = project.tests.order_by("suite").values_list("suite", flat=True).distinct()
     suite_names = list(suites[: MOST_SUITES_TO_PICK + 1])
@@ -67,9 +63,9 @@ def _heat_map(project: Project, selection: TestSelection, ids: list[int]) -> dic
     heat_map = HeatMap(filters.span, filters.ranking_span, TEST_SCALE)
     kept = filters.kept()
     for pk in ids:
-        url = address(project, "test", series[pk].test_id, **kept)
-        variant = urlencode({"variant": series[pk].variant.name})
-        month_url = f"{extended(url)}{variant}&month={{month}}#failures"
+        url = project.url("test", series[pk].test_id, **kept)
+        of_variant = project.url("test", series[pk].test_id, **kept, variant=series[pk].variant.name)
+        month_url = of_variant + "&month={month}#failures"
         heat_map.add(series[pk].test.name, url, months[pk], month_url, series[pk])
     together = added_up(list(months.values()))
     return {

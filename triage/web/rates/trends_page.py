@@ -14,7 +14,6 @@ from triage.web.access import project_view
 from triage.web.rates.charts import highest_rate, hours_chart, rate_chart
 from triage.web.rates.filters import SpanFilters, history_of
 from triage.web.rates.heat_map import SUITE_SCALE, HeatMap
-from triage.web.rates.links import address, extended
 
 SUITES_A_PAGE = 15
 SECONDS_AN_HOUR = 3600
@@ -66,6 +65,6 @@ def _by_suite(
     heat_map = HeatMap(filters.span, filters.ranking_span, SUITE_SCALE)
     for suite, months in suites.months(list(rows), filters.span).items():
         narrowed = {"suite": suite, "variant": filters.value("variant"), "outages": filters.value("outages")}
-        month_url = extended(address(project, "tests", **narrowed)) + "from={month}&to={month}"
-        heat_map.add(suite, address(project, "tests", **filters.kept() | narrowed), months, month_url)
+        month_url = project.url("tests", **narrowed) + "&from={month}&to={month}"
+        heat_map.add(suite, project.url("tests", **filters.kept() | narrowed), months, month_url)
     return {"rows": rows, "heat_map": heat_map}

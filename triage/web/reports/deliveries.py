@@ -1,7 +1,6 @@
 """For a project's admins: who gets reports, what was sent and what failed."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -10,6 +9,7 @@ from django.views.decorators.http import require_POST
 from triage.models import Project, Role
 from triage.reports.models import Mail
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.reports.frame import show
 
 PAGE_SIZE = 30
@@ -28,7 +28,7 @@ def deliveries(request: HttpRequest, project: Project) -> HttpResponse:
         subscriptions=sorted(subscriptions, key=lambda each: (bool(each.user), str(each))),
         problem_count=troubled.count(),
         only_troubled=only_troubled,
-        rows=Paginator(troubled if only_troubled else mails, PAGE_SIZE).get_page(request.GET.get("page")),
+        rows=paged(request, troubled if only_troubled else mails, PAGE_SIZE),
     )
 
 

@@ -5,7 +5,6 @@ from datetime import timedelta
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
@@ -53,7 +52,7 @@ def send_test(request: HttpRequest, project: Project) -> HttpResponse:
         messages.error(request, f"You can send {MOST_TESTS_AN_HOUR} tests an hour. Try again later.")
     else:
         _tell(request, send_now(project, address, week, _active_subscription(request, project)))
-    return redirect(reverse("reports:preview", args=[project.slug], query={"week": week.last.isoformat()}))
+    return redirect(project.url("reports:preview", week=week.last.isoformat()))
 
 
 @project_view()

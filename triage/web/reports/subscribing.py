@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.core.paginator import Paginator
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -13,6 +12,7 @@ from django.views.decorators.http import require_POST
 from triage.models import Project, Role
 from triage.reports.models import Subscription
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.reports.forms import SubscriptionForm
 from triage.web.reports.frame import own_subscription, readable_reports, show
 
@@ -35,7 +35,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
         form=form,
         subscription=subscription if subscription and subscription.next_due_at else None,
         owns_tests=project.owners.filter(user=request.user.pk or 0).exists(),
-        rows=Paginator(sent.defer("html", "text"), PAGE_SIZE).get_page(request.GET.get("page")),
+        rows=paged(request, sent.defer("html", "text"), PAGE_SIZE),
     )
 
 

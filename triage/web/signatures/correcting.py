@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from triage.models import Failure, Project, Signature
@@ -34,7 +33,7 @@ class CorrectionForm(forms.Form):
 @project_view()
 @require_POST
 def correct(request: HttpRequest, project: Project) -> HttpResponse:
-    back = redirect_back(request, reverse("unknown", args=[project.slug]))
+    back = redirect_back(request, project.url("unknown"))
     form = CorrectionForm(request, project)
     targets = form.targets() if form.is_valid() else []
     if not targets:

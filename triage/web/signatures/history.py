@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from triage.models import Correction, Merge, Project, ProjectRule, Role, Split
 from triage.teaching import undoing
 from triage.teaching.undoing import AnyOverride
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.redirects import redirect_back
 from triage.web.signatures.feedback import report_change
 
@@ -53,7 +52,7 @@ def entries(
 @project_view(Role.MAINTAINER)
 def history(request: HttpRequest, project: Project) -> HttpResponse:
     overrides = entries(project, dict.fromkeys(KINDS, Q()), MOST_ENTRIES)
-    rows = Paginator(overrides, ENTRIES_A_PAGE).get_page(request.GET.get("page"))
+    rows = paged(request, overrides, ENTRIES_A_PAGE)
     return render(request, "triage/signatures/history.html", {"section": "rules", "rows": rows})
 
 
@@ -70,4 +69,4 @@ def undo(request: HttpRequest, project: Project, kind: str, override_id: int) ->
         report_change(request, project, "Removed the rule." if kind == "rule" else f"Undid the {kind}.")
     else:
         messages.info(request, f"This {kind} was undone already.")
-    return redirect_back(request, reverse("teaching_history", args=[project.slug]))
+    return redirect_back(request, project.url("teaching_history"))

@@ -22,6 +22,7 @@ from triage.stats.stopping import NIGHTS_BEFORE
 from triage.teaching.explain import describe_rule_id
 from triage.teaching.merging import dimensions_left
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.signatures.history import entries
 from triage.web.signatures.sample import sample_of
 from triage.web.signatures.trend import trend_chart
@@ -69,7 +70,7 @@ def signature(request: HttpRequest, project: Project, key: str) -> HttpResponse:
 
 def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -> dict[str, Any]:
     by_series = failures_by_series(signature, span)
-    rows = Paginator(by_series, TESTS_A_PAGE).get_page(request.GET.get("page"))
+    rows = paged(request, by_series, TESTS_A_PAGE)
     outages = list(signature.outages.order_by("-last_night")[:3])
     outage = outages[0] if outages and outages[0].last_night == signature.last_seen else None
     sample, trend = sample_of(signature), history_of(signature, span)

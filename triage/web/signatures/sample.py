@@ -6,7 +6,6 @@ from typing import Any
 
 from triage.models import Failure, Signature
 from triage.web.facts import FACT_NAMES, fact_text
-from triage.web.rates.entries import as_entries
 
 SAMPLE_SIZE, EXAMPLES, MOST_VALUES = 200, 3, 5
 
@@ -60,7 +59,7 @@ def sample_of(signature: Signature) -> Sample:
         changes = facts.get("attributes", ())
         sample.drifts.update((each["name"], each["before"], each["after"]) for each in changes)
     examples = Failure.objects.filter(pk__in=_most_varied(rows)).order_by("-night", "-pk")
-    sample.examples = list(as_entries(examples))
+    sample.examples = list(examples.to_show())
     return sample
 
 

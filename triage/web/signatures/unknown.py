@@ -1,6 +1,5 @@
 """The queue of signatures that nothing has labelled."""
 
-from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -8,6 +7,7 @@ from django.shortcuts import render
 from triage.models import Failure, Project, Signature
 from triage.teaching.suggestions import suggestions_for, unknown_signatures
 from triage.web.access import project_view
+from triage.web.filters import paged
 
 SIGNATURES_A_PAGE = 20
 
@@ -15,7 +15,7 @@ SIGNATURES_A_PAGE = 20
 @project_view()
 def unknown(request: HttpRequest, project: Project) -> HttpResponse:
     queue = unknown_signatures(project)
-    rows = Paginator(queue, SIGNATURES_A_PAGE).get_page(request.GET.get("page"))
+    rows = paged(request, queue, SIGNATURES_A_PAGE)
     signatures = list(rows)
     latest = (
         Failure.objects.listed().filter(signature=OuterRef("pk")).order_by("-night", "-pk").values("pk")[:1]

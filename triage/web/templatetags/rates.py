@@ -15,7 +15,6 @@ from triage.models.failures import CATEGORY_CHOICES
 from triage.stats.rates import Rate
 from triage.web.forms import option_tags
 from triage.web.marks import Mark, MarkLinks
-from triage.web.rates.wording import interval
 from triage.web.templatetags.triage import colour
 
 register = template.Library()
@@ -52,7 +51,7 @@ def month_rows(months: Months) -> SafeString:
         "",
         '<tr><th scope="row">{}</th><td class="number">{}</td><td class="number">{}</td><td>{}</td></tr>',
         (
-            (f"{start:%b %Y}", month.rate, interval(month.rate), breakdown(month))
+            (f"{start:%b %Y}", month.rate, month.rate.interval, breakdown(month))
             for start, month in reversed(months.items())
         ),
     )

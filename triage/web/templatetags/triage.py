@@ -8,7 +8,6 @@ from typing import Any
 from django import template
 from django.core.serializers.json import DjangoJSONEncoder
 from django.templatetags.static import static
-from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -27,7 +26,7 @@ WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 @register.simple_tag(takes_context=True)
 def page(context: template.Context, route: str, *args: Any) -> str:
     """The address of one of the present project's pages."""
-    return reverse(route, args=[context["project"].slug, *args])
+    return context["project"].url(route, *args)
 
 
 @register.simple_tag
@@ -68,15 +67,10 @@ def verdict(name: str) -> SafeString:
 @register.filter
 def rate(value: Rate) -> SafeString:
     """The percentage with its count, and its interval on hover."""
-    if value.low is None or value.high is None:
+    if not value.runs:
         return format_html('<span class="muted">{}</span>', value.percent)
-    return format_html(
-        '<span class="rate" title="95% interval: {} to {}"><b>{}</b> <small>{}</small></span>',
-        percent(value.low),
-        percent(value.high),
-        value.percent,
-        value.count,
-    )
+    markup = '<span class="rate" title="95% interval: {}"><b>{}</b> <small>{}</small></span>'
+    return format_html(markup, value.interval, value.percent, value.count)
 
 
 @register.filter
