@@ -12,11 +12,11 @@ from typing import NamedTuple, TypeVar
 
 from django.db.models import Max, Q
 
+from triage.derive.series_results import RunResult, results_by_series
 from triage.figures.completeness import RECENT_NIGHTS
-from triage.figures.nights import DAY, latest_nights
-from triage.models import Failure, Project, Result, Signature, SignatureNight
-from triage.models.bulk import in_batches
-from triage.reported.outcomes import COUNTED, Outcome
+from triage.figures.nights import latest_nights
+from triage.models import Failure, Project, Signature, SignatureNight
+from triage.reported.outcomes import Outcome
 from triage.stats.stopping import (
     FEWEST_QUIET_NIGHTS,
     NIGHTS_BEFORE,
@@ -107,14 +107,6 @@ def endings(
     return {key: watch.ending(results, outage_ends, outages) for key, watch in watches.items()}
 
 
-class _Result(NamedTuple):
-    night: date
-    outcome: int
-    commit: str
-    signature_id: int | None
-    outage_id: int | None
-
-
 class _Watch:
     """The tests and nights that tell whether one group of failures has stopped."""
 
@@ -132,7 +124,7 @@ class _Watch:
         self.is_sample = len(series) > MOST_SERIES
 
     def ending(
-        self, results: Mapping[int, list[_Result]], outage_ends: Collection[tuple[int, date]], outages: bool
+        self, results: Mapping[int, list[RunResult]], outage_ends: Collection[tuple[int, date]], outages: bool
     ) -> Ending:
         trials = []
         for series in self.series:
@@ -158,22 +150,10 @@ def _latest_first(occurrence: Occurrence) -> tuple[int, bool, int]:
     return -occurrence.night.toordinal(), not occurrence.series_id, occurrence.series_id or 0
 
 
-def _results(watches: Iterable[_Watch]) -> dict[int, list[_Result]]:
-    """By series, oldest first."""
+def _results(watches: Iterable[_Watch]) -> dict[int, list[RunResult]]:
     spans: dict[int, tuple[date, date]] = {}
     for watch in watches:
         for series in watch.series:
             first, last = spans.get(series, (date.max, date.min))
             spans[series] = min(first, watch.nights[0]), max(last, watch.nights[-1])
-    found = defaultdict(list)
-    for batch in in_batches(spans):
-        alike = defaultdict(list)
-        for series in batch:
-            alike[spans[series]].append(series)
-        wanted = Q(*(Q(series__in=ids, night__range=span) for span, ids in alike.items()), _connector=Q.OR)
-        results = Result.objects.filter(wanted, outcome__in=COUNTED).order_by("night", "run__started_at")
-        for series, night, *rest in results.values_list(
-            "series", DAY, "outcome", "run__commit", "failure__signature", "failure__outage"
-        ):
-            found[series].append(_Result(date.fromisoformat(night), *rest))
-    return found
+    return results_by_series(spans)

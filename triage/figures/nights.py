@@ -5,14 +5,10 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from django.db.models import CharField, Count, F, Min, Q, QuerySet, Sum
-from django.db.models.functions import Cast
+from django.db.models import Count, F, Min, Q, QuerySet, Sum
 
 from triage.models import Night, Outage, Project, SignatureNight
 from triage.stats.rates import Rate
-
-# Dates are read as text, because parsing one for each of many thousand rows is most of a query's time.
-DAY = Cast("night", CharField())
 
 
 def counted_nights(project: Project, until: date | None = None, **only: Any) -> QuerySet[Any, date]:

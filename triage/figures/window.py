@@ -9,8 +9,9 @@ from typing import Any
 
 from django.db.models import F
 
-from triage.figures.nights import DAY, latest_nights
+from triage.figures.nights import latest_nights
 from triage.models import Project, SignatureNight, SuiteNight
+from triage.models.bulk import DAY
 from triage.stats.rates import Rate
 
 WINDOW_NIGHTS = 28

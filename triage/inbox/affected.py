@@ -8,8 +8,9 @@ from datetime import date
 from django.db.models import Count, Max
 
 from triage.figures.events import break_nights
-from triage.figures.nights import DAY, latest_nights
+from triage.figures.nights import latest_nights
 from triage.models import Project, SignatureNight
+from triage.models.bulk import DAY
 
 EARLIER_NIGHTS = 200
 # A broken test's one odd failure does not make that signature what broke it.

@@ -6,11 +6,14 @@ from typing import Any, TypeVar
 
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast
 
 Item = TypeVar("Item")
 
 # SQLite limits the parameters of one statement.
 IN_LIST_SIZE = 900
+# Dates are read as text, because parsing one for each of many thousand rows is most of a query's time.
+DAY = Cast("night", models.CharField())
 
 
 def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:

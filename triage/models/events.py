@@ -6,7 +6,7 @@ from triage.models.failures import Outage
 from triage.models.projects import Project
 from triage.models.runs import UNCHECKED, Run
 from triage.models.tests import VERDICT_CHOICES, Series
-from triage.stats.outages import Ending
+from triage.stats.outages import OutageEnd
 
 
 class EventKind(models.TextChoices):
@@ -52,7 +52,7 @@ class Event(models.Model):
     # For an outage.
     outage = models.ForeignKey(Outage, models.CASCADE, null=True, related_name="events")
     ending = models.CharField(
-        max_length=12, choices=[(each.value, each.value) for each in Ending], default=""
+        max_length=12, choices=[(each.value, each.value) for each in OutageEnd], default=""
     )
 
     class Meta:

@@ -29,6 +29,11 @@ class JobQuerySet(models.QuerySet[Leased]):
     def due(self) -> Self:
         return self.filter(next_attempt_at__lte=timezone.now())
 
+    def claim(self, pk: int, lease: timedelta) -> Leased | None:
+        """A lease of a fixed length, for released programs. Our own code uses `leased`."""
+        taken = claim(self, pk)
+        return taken.row if taken and taken.update(next_attempt_at=timezone.now() + lease) else None
+
 
 class Job(models.Model):
     # Null once there is nothing left to try.

@@ -22,7 +22,7 @@ LONGEST_NIGHTS, LONGEST_BLACKOUT_NIGHTS = 14, 30
 LONGEST_WAIT = 14
 
 
-class Ending(StrEnum):
+class OutageEnd(StrEnum):
     """Why an outage is over."""
 
     CLEARED = "cleared"  # most of its tests have run without it
@@ -58,13 +58,13 @@ class OpenOutage:
 class NightOutages(NamedTuple):
     owners: list[OpenOutage | None]  # for each failure
     began: list[OpenOutage]
-    ended: list[tuple[OpenOutage, Ending]]
+    ended: list[tuple[OpenOutage, OutageEnd]]
 
     @property
     def lapsed_series(self) -> list[int]:
         """Their failures in the outage now count as their own."""
         return [
-            series for outage, ending in self.ended if ending == Ending.LAPSED for series in outage.victims
+            series for outage, ending in self.ended if ending == OutageEnd.LAPSED for series in outage.victims
         ]
 
 
@@ -120,7 +120,7 @@ class OutageWatch:
 
         longest = LONGEST_BLACKOUT_NIGHTS if tonight.blackout else LONGEST_NIGHTS
         lapsed = [outage for outage in self.ongoing if not outage.waited and outage.nights >= longest]
-        ended += [(outage, Ending.LAPSED) for outage in lapsed]
+        ended += [(outage, OutageEnd.LAPSED) for outage in lapsed]
         self.ongoing = [outage for outage in self.ongoing if outage not in lapsed] + began
 
         owners = self._assign(tonight)
@@ -131,7 +131,7 @@ class OutageWatch:
         )
         return NightOutages(owners, began, ended)
 
-    def _ending(self, outage: OpenOutage, night: int, tonight: _Tonight, ran: set[int]) -> Ending | None:
+    def _ending(self, outage: OpenOutage, night: int, tonight: _Tonight, ran: set[int]) -> OutageEnd | None:
         """None while it goes on. Most of its tests must run without it, so a small run cannot end it."""
         hit = {
             failure.series
@@ -145,8 +145,8 @@ class OutageWatch:
         if tonight.is_outage(outage.signature, self._usual(outage.signature)):
             return None
         if 2 * len(outage.cleared) > len(outage.victims):
-            return Ending.CLEARED
-        return Ending.ABANDONED if outage.waited > LONGEST_WAIT else None
+            return OutageEnd.CLEARED
+        return OutageEnd.ABANDONED if outage.waited > LONGEST_WAIT else None
 
     def _assign(self, tonight: _Tonight) -> list[OpenOutage | None]:
         active = [outage for outage in self.ongoing if not outage.waited]

@@ -3,18 +3,24 @@
 from collections.abc import Mapping
 
 from triage.lib.wording import counted, day, plural, short_commit
+from triage.stats.stopping import Commits
 from triage.stats.verdicts import Assessment, Verdict
 
-# Below this failure rate, the change may have come many runs away from the first or last failure.
+# Below this failure rate, the trouble may have begun many runs before the first failure.
 SHARP_RATE = 0.5
 NOTABLE_STREAK = 4  # of failures, in a test that is still called flaky
 
 
-def reason_for(assessment: Assessment, commits: Mapping[int, str]) -> str:
-    """`commits` is by the id of a run, and needs only the runs on either side of the change."""
+def reason_for(assessment: Assessment, commits: Mapping[int, str], stop: Commits | None = None) -> str:
+    """`commits` is by the id of a run, and needs only the runs on either side of the change.
+
+    `stop` is what `commits_at_stop` says of a recovered test.
+    """
     sentences = [f"{assessment.verdict.capitalize()} since {day(assessment.since)}: {_grounds(assessment)}."]
     if assessment.run_before in commits and assessment.first_run in commits:
-        sentences += _about_commits(assessment, commits[assessment.run_before], commits[assessment.first_run])
+        sentences += _about_commits(
+            assessment, commits[assessment.run_before], commits[assessment.first_run], stop
+        )
     if shift := assessment.shift:
         sentences.append(f"Since {shift.since:%B %Y} only {shift.category.label.lower()} failures.")
     if assessment.verdict == Verdict.BROKEN and assessment.passes:
@@ -53,15 +59,15 @@ def _grounds(assessment: Assessment) -> str:
             return f"{runs} failed{after}"
 
 
-def _about_commits(assessment: Assessment, before: str, after: str) -> list[str]:
+def _about_commits(assessment: Assessment, before: str, after: str, stop: Commits | None) -> list[str]:
     recovered = assessment.verdict == Verdict.RECOVERED
     if not (before and after and (recovered or assessment.got_worse)):
         return []
     if before != after:
         was, now = ("bad", "good") if recovered else ("good", "bad")
         return [f"Last {was} commit {short_commit(before)}, first {now} {short_commit(after)}."]
-    trouble = assessment.before if recovered else assessment.present
-    if trouble.failures < SHARP_RATE * trouble.runs:
+    present = assessment.present
+    if not ((stop and stop.are_same) if recovered else present.failures >= SHARP_RATE * present.runs):
         return []
     change = "stopped" if recovered else "began"
     return [f"It {change} with no new commit (still {short_commit(after)}), which points outside the code."]

@@ -1,10 +1,13 @@
 from datetime import date
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, store, store_history
 from triage.api.listings import failure_rows, failures_of
 from triage.data.rebuild import rebuild
+from triage.derive import derive
 from triage.figures.rate_table import months_of, rate_rows
 from triage.models import SuiteMonth, SuiteMonthCategory
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
@@ -64,3 +67,15 @@ def test_a_rebuild_gives_the_same_answers(project):
     project.failures.update(category="unknown")
     rebuild(project)
     assert (rates(project), failures(project)) == before
+
+
+def test_an_upgrade_recounts_the_nights_in_which_format_1_counted_a_parent(project):
+    subtest = ReportedAttempt("tpu", "TestA/basic", Status.FAILED, message=MESSAGES["C"])
+    sound = ReportedAttempt("tpu", "TestB", Status.PASSED)
+    store(project, ReportedRun([subtest._replace(test="TestA", inherited=True), subtest, sound]))
+    project.nights.update(runs=3)
+
+    import_module("triage.migrations.0003_recount_parents").recount(apps, None)
+    derive(project)
+
+    assert [str(each.get().rate) for each in (project.nights, SuiteMonth.objects)] == ["50% (1 of 2)"] * 2

@@ -11,6 +11,7 @@ from triage.api.listings import series_of, verdict_rows
 from triage.data.rebuild import rebuild
 from triage.derive.checkpoints import worth_keeping
 from triage.derive.night_reader import NightReader
+from triage.figures.endings import signature_endings
 from triage.models import Project, SignatureNight
 from triage.reported import ReportedRun, ReportedRunFailure
 
@@ -174,3 +175,25 @@ def test_a_few_checkpoints_cover_years_of_nights():
     assert len(kept) <= 7
     assert {night(998), night(999)} < kept
     assert any(night(980) < each < night(998) for each in kept)
+
+
+@pytest.mark.parametrize(
+    ("marks", "same_for", "said"),
+    [("C" * 8 + "." * 4, 9, True), ("C..C." * 6 + "." * 25, 36, True), ("C.CC." * 6 + "." * 25, 31, False)],
+)
+def test_a_recovery_has_no_new_commit_by_the_same_rule_as_a_signature(project, marks, same_for, said):
+    runs = [
+        ReportedRun(
+            attempts("TestA", mark),
+            id=str(index),
+            started_at=at(FIRST_NIGHT + timedelta(index)),
+            commit="a" if index < same_for else "b",
+        )
+        for index, mark in enumerate(marks)
+    ]
+    store(project, *runs)
+
+    series, signature = project.series.get(), project.signatures.get()
+    assert series.verdict == "recovered"
+    assert ("stopped with no new commit" in series.reason) is said
+    assert signature_endings(project, [signature])[signature.pk].commits.are_same is said

@@ -2,6 +2,7 @@ import pytest
 
 from tests.triage.stats.projects import assessment_of, assessments_of
 from triage.stats.reasons import reason_for
+from triage.stats.stopping import Commits
 
 GOOD = "." * 31
 
@@ -58,7 +59,9 @@ def test_each_verdict_has_its_date_and_counts(letters, reason):
     ],
 )
 def test_commits_on_either_side_of_the_change(letters, commits, ending):
-    assert reason_for(assessment_of(letters), dict(zip((31, 32), commits, strict=True))).endswith(ending)
+    assert reason_for(
+        assessment_of(letters), dict(zip((31, 32), commits, strict=True)), Commits(*commits)
+    ).endswith(ending)
 
 
 def test_a_shift_in_the_way_of_failing_is_named():
