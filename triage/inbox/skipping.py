@@ -8,8 +8,9 @@ from django.db.models import Exists, OuterRef
 
 from triage.models import Failure, Project, Series, Variant
 from triage.models.bulk import in_batches
+from triage.stats.verdict_names import Verdict
 
-SKIPPED_VERDICTS = ("broken", "flaky")
+SKIPPED_VERDICTS = (Verdict.BROKEN.value, Verdict.FLAKY.value)
 GO_TEST = re.compile(r"(Test|Example|Fuzz)\w*(/|$)")
 GO_SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
 
@@ -43,7 +44,7 @@ def namesakes(project: Project, series: Sequence[Series]) -> list[str]:
     listed = {each.test_id for each in series}
     found: list[str] = []
     for names in in_batches(names_of(series)):
-        running = project.series.filter(test__name__in=names).exclude(verdict="inactive")
+        running = project.series.filter(test__name__in=names).exclude(verdict=Verdict.INACTIVE)
         tests = running.values_list("test", "test__name", "test__suite").distinct()
         found += [f"{name} in {suite}" for pk, name, suite in tests if pk not in listed]
     return sorted(found)

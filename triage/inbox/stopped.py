@@ -8,6 +8,7 @@ from django.db.models import Exists, F, OuterRef
 from triage.inbox.filtering import Filters
 from triage.lib.dates import days_before
 from triage.models import Failure, Project, Signature
+from triage.stats.verdict_names import Verdict
 
 WITHIN_DAYS = 365
 FEWEST_FAILURES = 5
@@ -26,7 +27,9 @@ def stopped_signatures(
         first_seen__lt=F("last_seen"),
         failure_count__gte=FEWEST_FAILURES,
     )
-    signatures = signatures.annotate(still_runs=Exists(last_failures.exclude(series__verdict="inactive")))
+    signatures = signatures.annotate(
+        still_runs=Exists(last_failures.exclude(series__verdict=Verdict.INACTIVE))
+    )
     largest = signatures.exclude(pk__in=active).order_by("-failure_count", "key")[:MOST]
     return sorted(largest, key=lambda signature: signature.last_seen or night, reverse=True)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from uuid import uuid4
 
 from triage.models import Failure, Project, Signature
+from triage.stats.verdict_names import Verdict
 from triage.tickets.drafts.compose import compose
 from triage.tickets.evidence import gather, likely_duplicates, scope_of
 from triage.tickets.filing import request_filing
@@ -40,7 +41,7 @@ def _newly_broken(project: Project) -> list[Signature]:
     nights = list(project.nights.order_by("-date").values_list("date", flat=True).distinct()[:NEW_FOR_NIGHTS])
     if not nights:
         return []
-    broken = project.series.filter(verdict="broken", since__gte=nights[-1])
+    broken = project.series.filter(verdict=Verdict.BROKEN, since__gte=nights[-1])
     failures = Failure.objects.listed().filter(
         project=project, night__in=nights, series__in=broken, outage=None
     )

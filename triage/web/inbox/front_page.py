@@ -27,6 +27,7 @@ from triage.inbox.warnings import missing_results
 from triage.lib.dates import days_before
 from triage.models import Project, Signature
 from triage.models.failures import CATEGORY_CHOICES
+from triage.stats.verdict_names import Verdict
 from triage.tickets.coverage import Coverage
 from triage.web.access import project_view
 from triage.web.filters import AddressFilters, paged
@@ -116,7 +117,9 @@ def _summary(project: Project, window: Window, rows: list[InboxRow]) -> dict[str
     missing = defaultdict(list)
     for variant, suite in arrived.missing:
         missing[variant].append(suite)
-    troubled = project.series.filter(verdict__in=("broken", "flaky", "new")).values_list("verdict")
+    troubled = project.series.filter(verdict__in=(Verdict.BROKEN, Verdict.FLAKY, Verdict.NEW)).values_list(
+        "verdict"
+    )
     rates = nightly_rates(project, window.nights)
     groups = Counter(row.placement.group for row in rows)
     return {

@@ -8,6 +8,7 @@ from triage.decisions.owners import owned_by
 from triage.figures.monthly import series_figures
 from triage.models import Project, Series
 from triage.models.projects import Visitor
+from triage.stats.verdict_names import Verdict
 from triage.web.rates.filters import TestsFilters
 
 MOST_SEARCH_WORDS = 12
@@ -37,7 +38,7 @@ class TestSelection:
             ranked = self.figures.worst_first(span, self._among)
             yield from (pk for pk in ranked if pk not in seen)
             seen.update(ranked)
-        by_name = self.series.alias(idle=Q(verdict="inactive")).order_by(
+        by_name = self.series.alias(idle=Q(verdict=Verdict.INACTIVE)).order_by(
             "idle", "test__suite", "test__name", "variant"
         )
         yield from (pk for pk in by_name.values_list("pk", flat=True) if pk not in seen)
