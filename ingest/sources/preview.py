@@ -15,7 +15,7 @@ SHOWN = 10
 
 
 @dataclass
-class Preview:
+class SourcePreview:
     since: datetime
     builds: list[Build]
 
@@ -39,11 +39,13 @@ class Preview:
         return [(reason, count, example[reason]) for reason, count in counts.most_common()]
 
 
-def preview(source: Source, patience: float) -> Preview:
+def preview(source: Source, patience: float) -> SourcePreview:
     """Lists the last week's builds, which is quick. If there are none, lists from the source's first day."""
     server = server_of(source, patience)
     for since in sorted({max(source.start, timezone.now() - RECENT), source.start}, reverse=True):
-        found = Preview(since, [build for build in server.list_builds(since) if build.started_at >= since])
+        found = SourcePreview(
+            since, [build for build in server.list_builds(since) if build.started_at >= since]
+        )
         if found.selected:
             break
     return found

@@ -9,7 +9,7 @@ from ingest.sources.connection import WORKER_PATIENCE
 from ingest.sources.forms import ConnectForm, EditForm
 from ingest.sources.health import Health
 from ingest.sources.polling import poll_afresh, retry_builds
-from ingest.sources.preview import Preview, preview
+from ingest.sources.preview import SourcePreview, preview
 from ingest.sources.saving import add_source, apply_changes
 from triage.lib.remote import RemoteError
 from triage.lib.wakeups import wake
@@ -81,7 +81,7 @@ def _connect(request: HttpRequest, project: Project | None) -> HttpResponse:
     return _form_page(request, form, found, None)
 
 
-def _try_out(form: EditForm) -> Preview | None:
+def _try_out(form: EditForm) -> SourcePreview | None:
     if not form.is_valid():
         return None
     try:
@@ -92,7 +92,7 @@ def _try_out(form: EditForm) -> Preview | None:
 
 
 def _form_page(
-    request: HttpRequest, form: EditForm, found: Preview | None, source: Source | None
+    request: HttpRequest, form: EditForm, found: SourcePreview | None, source: Source | None
 ) -> HttpResponse:
     context = {"form": form, "preview": found, "source": source, "section": "sources"}
     return render(request, "ingest/sources/form.html", context)

@@ -39,7 +39,7 @@ def _run(today: date, ago: int, suite: str, variant: str) -> ReportedRun:
     run.attempts = [
         _attempt(random, ago, suite, test, script) for test, script in stories.SUITES[suite].items()
     ]
-    if suite == stories.SPARK_SUITE and (ago == 0 or _strikes(random, ago, stories.SPARK_TIME_LIMIT)):
+    if suite == stories.SPARK_SUITE and (ago == 0 or _happens(random, ago, stories.SPARK_TIME_LIMIT)):
         del run.attempts[3:]  # the build was stopped before these
         run.failures.append(ReportedRunFailure(suite, stories.SPARK_TIME_LIMIT.message))
     return run
@@ -49,7 +49,7 @@ def _attempt(random: Random, ago: int, suite: str, test: str, script: Script) ->
     if ago <= script.skipped_from:
         return ReportedAttempt(suite, test, Status.SKIPPED, 0, script.skip_reason)
     seconds = script.minutes * 60 * random.uniform(0.85, 1.2)
-    trouble = next((each for each in script.troubles if _strikes(random, ago, each)), None)
+    trouble = next((each for each in script.troubles if _happens(random, ago, each)), None)
     if test in stories.EMR_GROUP_TESTS:
         seconds = 60 * min(20, 7 + random.expovariate(1 / 3.2))
         if ago > stories.EMR_FIXED and seconds > stories.EMR_LIMIT_SECONDS:
@@ -62,7 +62,7 @@ def _attempt(random: Random, ago: int, suite: str, test: str, script: Script) ->
     return ReportedAttempt(suite, test, Status.FAILED, round(trouble.seconds or seconds * 0.6, 1), text)
 
 
-def _strikes(random: Random, ago: int, trouble: Trouble) -> bool:
+def _happens(random: Random, ago: int, trouble: Trouble) -> bool:
     return trouble.first >= ago >= trouble.last and random.random() < trouble.share
 
 

@@ -27,7 +27,7 @@ class Relabelling(NamedTuple):
 
 
 @dataclass
-class Preview:
+class RulePreview:
     changed: int = 0
     already_so: int = 0
     corrected: int = 0  # matches that keep a correction, which outranks any rule
@@ -39,10 +39,10 @@ class Preview:
         return self.changed + self.already_so + self.corrected
 
 
-def preview_rule(rule: ProjectRule) -> Preview:
+def preview_rule(rule: ProjectRule) -> RulePreview:
     """What saving the rule would do to past failures. It changes nothing. Raises BadInput."""
     evidence = _matches(rule)
-    preview = Preview()
+    preview = RulePreview()
     changes: Counter[tuple[int, str, str]] = Counter()
     examples = {}
     for ids in in_batches(evidence):

@@ -8,7 +8,7 @@ from django.db.models import Prefetch, prefetch_related_objects
 
 from triage.models import Project
 from triage.tickets.models import Link, Ticket, Verification
-from triage.tickets.scopes import Lineage, Scope
+from triage.tickets.scopes import Lineage, LinkScope
 from triage.tickets.verification import FixState
 
 
@@ -29,7 +29,7 @@ class Coverage:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.scopes: dict[Link, Scope] = {}
+        self.scopes: dict[Link, LinkScope] = {}
         self._by_signature: dict[int | None, list[Link]] = defaultdict(list)
         self._by_test: dict[int | None, list[Link]] = defaultdict(list)
         live = Link.objects.live().filter(ticket__project=project).order_by("pk")

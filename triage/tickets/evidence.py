@@ -14,7 +14,7 @@ from triage.tickets.drafts.compose import Evidence
 from triage.tickets.drafts.rates import RECENT_RUNS, RunHistory
 from triage.tickets.models import Suggestion, Ticket
 from triage.tickets.observations import own_failures
-from triage.tickets.scopes import Lineage, Scope
+from triage.tickets.scopes import Lineage, LinkScope
 
 # Tests, messages and builds come from the latest nights on which it failed.
 RECENT_NIGHTS = 14
@@ -24,13 +24,13 @@ BUILDS = 5
 DUPLICATES = 8
 
 
-def scope_of(project: Project, signature: Signature | None, test: Test | None) -> Scope:
+def scope_of(project: Project, signature: Signature | None, test: Test | None) -> LinkScope:
     if not (signature or test):
         raise BadInput("Choose a signature, a test or both to draft a ticket for.")
     return Lineage(project).scope_of(signature, test)
 
 
-def gather(project: Project, scope: Scope) -> Evidence:
+def gather(project: Project, scope: LinkScope) -> Evidence:
     recent = _recent(scope)
     shown = recent.filter(inherited=False) if recent.filter(inherited=False).exists() else recent
     commonest = list(
@@ -61,7 +61,7 @@ def gather(project: Project, scope: Scope) -> Evidence:
     )
 
 
-def likely_duplicates(project: Project, scope: Scope) -> list[tuple[Ticket, str]]:
+def likely_duplicates(project: Project, scope: LinkScope) -> list[tuple[Ticket, str]]:
     """Tickets that may already cover these failures, each with the reason. Open ones come first."""
     failing = set(_recent(scope).values_list("signature", "test", "suite").distinct())
     signature_ids, test_ids = {each[0] for each in failing}, {each[1] for each in failing} - {None}
@@ -78,13 +78,13 @@ def likely_duplicates(project: Project, scope: Scope) -> list[tuple[Ticket, str]
     return sorted(found.items(), key=lambda item: not item[0].is_open)[:DUPLICATES]
 
 
-def _recent(scope: Scope) -> QuerySet[Failure]:
+def _recent(scope: LinkScope) -> QuerySet[Failure]:
     failures = own_failures([scope])
     nights = failures.order_by("-night").values_list("night", flat=True).distinct()[:RECENT_NIGHTS]
     return failures.filter(night__in=list(nights))
 
 
-def _histories(scope: Scope, test_ids: list[int]) -> list[RunHistory]:
+def _histories(scope: LinkScope, test_ids: list[int]) -> list[RunHistory]:
     # Filter by id, or SQLite would scan the signature's whole history.
     own = own_failures([scope]).filter(pk__in=Failure.objects.filter(test__in=test_ids).values("pk"))
     failed = set(own.values_list("result", flat=True))

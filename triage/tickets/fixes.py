@@ -14,7 +14,7 @@ from triage.models.locks import require_lock
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket, Verification
 from triage.tickets.observations import BEGAN, observe, own_failures
-from triage.tickets.scopes import Scope
+from triage.tickets.scopes import LinkScope
 from triage.tickets.trackers import State
 from triage.tickets.verification import FixState, verify_fix, watch_open
 
@@ -64,14 +64,14 @@ def refresh_after_derive(project: Project, changes: PendingChanges, **_: Any) ->
             _refresh(ticket, scopes, variants)
 
 
-def scopes_by_ticket(project: Project) -> dict[Ticket, list[Scope]]:
+def scopes_by_ticket(project: Project) -> dict[Ticket, list[LinkScope]]:
     scopes = defaultdict(list)
     for link, scope in Coverage(project).scopes.items():
         scopes[link.ticket].append(scope)
     return scopes
 
 
-def _stays_fixed(ticket: Ticket, scopes: list[Scope], changed_since: date) -> bool:
+def _stays_fixed(ticket: Ticket, scopes: list[LinkScope], changed_since: date) -> bool:
     """Whether a verified fix has no new failure, and so need not be checked again."""
     return (
         ticket.fix_state == FixState.FIXED
@@ -80,7 +80,7 @@ def _stays_fixed(ticket: Ticket, scopes: list[Scope], changed_since: date) -> bo
     )
 
 
-def _refresh(ticket: Ticket, scopes: list[Scope], variants: list[Variant]) -> None:
+def _refresh(ticket: Ticket, scopes: list[LinkScope], variants: list[Variant]) -> None:
     watched = scopes and ticket.state in (State.OPEN, State.DONE)
     found = [each for variant in variants if watched and (each := _verify(ticket, scopes, variant))]
     Verification.objects.filter(ticket=ticket).delete()
@@ -95,7 +95,7 @@ def _refresh(ticket: Ticket, scopes: list[Scope], variants: list[Variant]) -> No
     ticket.save(update_fields=["fix_state", "fix_sentence"])
 
 
-def _verify(ticket: Ticket, scopes: list[Scope], variant: Variant) -> Verification | None:
+def _verify(ticket: Ticket, scopes: list[LinkScope], variant: Variant) -> Verification | None:
     observations = observe(scopes, variant, ticket.fixed_at)
     check = verify_fix(observations, ticket.fixed_at) if ticket.fixed_at else watch_open(observations)
     if check is None:

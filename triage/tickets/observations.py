@@ -14,7 +14,7 @@ from django.db.models.functions import Cast, Coalesce
 from triage.figures.nights import latest_nights
 from triage.models import Failure, Result, Run, SuiteNight, Variant
 from triage.reported.outcomes import Outcome
-from triage.tickets.scopes import Scope
+from triage.tickets.scopes import LinkScope
 from triage.tickets.verification import OLD_RUNS, Observation, Seen
 
 # An outage can fail thousands of tests. All their failures count, but passes are read for this many.
@@ -41,7 +41,7 @@ class _Failure(NamedTuple):
     night: date
 
 
-def own_failures(scopes: Sequence[Scope]) -> QuerySet[Failure]:
+def own_failures(scopes: Sequence[LinkScope]) -> QuerySet[Failure]:
     """An outage's failures count against a ticket for their signature, but not against one for a test."""
     conditions = [
         scope.condition() & (Q() if scope.signature_id else Q(outage=None)) for scope in _joined(scopes)
@@ -49,7 +49,9 @@ def own_failures(scopes: Sequence[Scope]) -> QuerySet[Failure]:
     return Failure.objects.filter(reduce(or_, conditions))
 
 
-def observe(scopes: Sequence[Scope], variant: Variant, fixed_at: datetime | None = None) -> list[Observation]:
+def observe(
+    scopes: Sequence[LinkScope], variant: Variant, fixed_at: datetime | None = None
+) -> list[Observation]:
     """From some months before the last failure (before the fix, if there is one) until now."""
     own = own_failures(scopes).filter(variant=variant)
     before_fix = own.alias(began=BEGAN).filter(began__lt=fixed_at) if fixed_at else own
@@ -73,9 +75,9 @@ def observe(scopes: Sequence[Scope], variant: Variant, fixed_at: datetime | None
     ]
 
 
-def _joined(scopes: Sequence[Scope]) -> list[Scope]:
+def _joined(scopes: Sequence[LinkScope]) -> list[LinkScope]:
     """One scope for all the tests of a signature, as SQLite refuses a condition with a thousand parts."""
-    tests: dict[Scope, set[int]] = defaultdict(set)
+    tests: dict[LinkScope, set[int]] = defaultdict(set)
     for scope in scopes:
         if scope.test_ids:
             tests[replace(scope, test_ids=frozenset())] |= scope.test_ids

@@ -23,7 +23,7 @@ _IN_PROSE = re.compile(
 )
 
 
-class Kind(StrEnum):
+class TrackerKind(StrEnum):
     GITHUB = "github"
     JIRA = "jira"
 
@@ -36,12 +36,12 @@ class BadReference(BadInput):
 class Home:
     """Where a tracker keeps its tickets: a repository or a Jira project, on a site."""
 
-    kind: Kind
+    kind: TrackerKind
     site: str
     name: str
 
     def holds(self, reference: "Reference") -> bool:
-        prefix = self.name + ("#" if self.kind == Kind.GITHUB else "-")
+        prefix = self.name + ("#" if self.kind == TrackerKind.GITHUB else "-")
         return reference.site in ("", self.site) and reference.text.lower().startswith(prefix.lower())
 
 
@@ -67,7 +67,9 @@ def parse_reference(pasted: str, homes: Sequence[Home] = ()) -> Reference:
     if re.match(r"https?://", text, re.IGNORECASE):
         return _from_url(text)
     if short := _GITHUB_SHORT.fullmatch(f"#{text}" if text.isdigit() else text):
-        return _from_github_short(short[1], short[2], [home for home in homes if home.kind == Kind.GITHUB])
+        return _from_github_short(
+            short[1], short[2], [home for home in homes if home.kind == TrackerKind.GITHUB]
+        )
     if _JIRA_KEY.fullmatch(text):
         bare = Reference(text.upper())
         return next((jira_reference(home.site, text) for home in homes if home.holds(bare)), bare)
@@ -90,10 +92,10 @@ def references_in(prose: str, homes: Sequence[Home] = ()) -> list[Reference]:
     return list(dict.fromkeys(found))
 
 
-def parse_home(kind: Kind, url: str) -> Home:
+def parse_home(kind: TrackerKind, url: str) -> Home:
     """From any page of a repository or of a Jira project."""
     parts = _split(url.strip())
-    if kind == Kind.GITHUB:
+    if kind == TrackerKind.GITHUB:
         if repository := re.match(rf"/({_REPOSITORY})", parts.path, re.ASCII):
             return Home(kind, _origin(parts), repository[1].removesuffix(".git"))
         raise BadReference("Give the repository's page, such as https://github.com/owner/repo.")

@@ -10,7 +10,7 @@ from triage.models import Project, Signature, Test
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class LinkScope:
     """An empty `signature_id` or `test_ids` sets no condition."""
 
     signature_id: int | None
@@ -55,10 +55,12 @@ class Lineage:
     def test(self, test_id: int | None) -> int | None:
         return self._merged_tests.get(test_id, test_id) if test_id else None
 
-    def scope_of(self, signature: Signature | None, test: Test | None) -> Scope:
+    def scope_of(self, signature: Signature | None, test: Test | None) -> LinkScope:
         return self.scope(signature.pk if signature else None, test.pk if test else None)
 
-    def scope(self, signature_id: int | None, test_id: int | None, suites: list[str] | None = None) -> Scope:
+    def scope(
+        self, signature_id: int | None, test_id: int | None, suites: list[str] | None = None
+    ) -> LinkScope:
         signature_id, test_id = self.signature(signature_id), self.test(test_id)
         parts: set[int] = set()
         found = self._parts[signature_id]
@@ -67,7 +69,7 @@ class Lineage:
             found = {pk for part in found for pk in self._parts[part]}
         # A Go parent's failures are listed under its subtests, so its ticket has to cover them.
         tests = {test_id, *self._subtests.get(test_id, ())} if test_id else set()
-        return Scope(signature_id, frozenset(tests), frozenset(parts), frozenset(suites or ()))
+        return LinkScope(signature_id, frozenset(tests), frozenset(parts), frozenset(suites or ()))
 
 
 def _subtests_of(project: Project) -> dict[int, list[int]]:

@@ -6,7 +6,7 @@ from ingest.formats.dates import read_date
 from ingest.models import Source
 from ingest.sources.foreground import PATIENCE, in_rounds
 from ingest.sources.forms import ConnectForm
-from ingest.sources.preview import Preview, preview
+from ingest.sources.preview import SourcePreview, preview
 from ingest.sources.saving import add_source
 from triage.lib.errors import BadInput
 from triage.lib.remote import RemoteError, TemporaryError
@@ -53,7 +53,7 @@ class Command(DatabaseCommand):
             f"A running site loads its builds from {source.since} on; so does the scrape command."
         )
 
-    def _show(self, found: Preview) -> None:
+    def _show(self, found: SourcePreview) -> None:
         count = len(found.selected)
         self.stdout.write(f"{counted(count, 'build')} selected since {found.since:%Y-%m-%d}.")
         for build in found.latest:

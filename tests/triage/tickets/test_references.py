@@ -3,15 +3,15 @@ import pytest
 from triage.tickets.references import (
     BadReference,
     Home,
-    Kind,
+    TrackerKind,
     parse_home,
     parse_reference,
     references_in,
     url_from_templates,
 )
 
-REPOSITORY = Home(Kind.GITHUB, "https://git.example.com", "acme/provider")
-JIRA = Home(Kind.JIRA, "https://example.com/jira", "OPS")
+REPOSITORY = Home(TrackerKind.GITHUB, "https://git.example.com", "acme/provider")
+JIRA = Home(TrackerKind.JIRA, "https://example.com/jira", "OPS")
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_a_password_in_a_url_is_refused_without_being_repeated():
 
 def test_a_bare_number_with_two_repositories_names_the_choices():
     with pytest.raises(BadReference, match="acme/provider#3 or acme/beta#3"):
-        parse_reference("#3", [REPOSITORY, Home(Kind.GITHUB, REPOSITORY.site, "acme/beta")])
+        parse_reference("#3", [REPOSITORY, Home(TrackerKind.GITHUB, REPOSITORY.site, "acme/beta")])
 
 
 def test_a_tracker_does_not_hold_the_same_name_on_another_site():
@@ -114,10 +114,10 @@ def test_a_tracker_does_not_hold_the_same_name_on_another_site():
 @pytest.mark.parametrize(
     ("kind", "url", "home"),
     [
-        (Kind.GITHUB, "https://git.example.com/acme/provider/issues?q=is:open", REPOSITORY),
-        (Kind.GITHUB, "https://git.example.com/acme/provider.git", REPOSITORY),
-        (Kind.JIRA, "https://example.com/jira/browse/OPS-12", JIRA),
-        (Kind.JIRA, "https://example.com/jira/projects/OPS/summary", JIRA),
+        (TrackerKind.GITHUB, "https://git.example.com/acme/provider/issues?q=is:open", REPOSITORY),
+        (TrackerKind.GITHUB, "https://git.example.com/acme/provider.git", REPOSITORY),
+        (TrackerKind.JIRA, "https://example.com/jira/browse/OPS-12", JIRA),
+        (TrackerKind.JIRA, "https://example.com/jira/projects/OPS/summary", JIRA),
     ],
 )
 def test_a_tracker_is_named_by_any_of_its_pages(kind, url, home):

@@ -7,7 +7,7 @@ from tests.loopback import Reply
 from tests.shared_data import SHARED, needs_shared
 from tests.triage.tickets.stand_ins import TOKEN
 from triage.lib.remote import FinalError, TemporaryError
-from triage.tickets.references import Kind, Reference, parse_home
+from triage.tickets.references import Reference, TrackerKind, parse_home
 from triage.tickets.trackers import State
 from triage.tickets.trackers import github as github_api
 from triage.tickets.trackers import jira as jira_api
@@ -17,7 +17,7 @@ CLOSED = datetime(2023, 4, 1, 9, 30, tzinfo=UTC)
 
 
 def client_of(server, token=TOKEN):
-    kind = Kind(server.kind)
+    kind = TrackerKind(server.kind)
     return CLIENTS[kind](parse_home(kind, server.page), token, server.user)
 
 

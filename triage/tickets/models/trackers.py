@@ -12,7 +12,7 @@ from triage.lib.errors import BadInput, TemporaryError
 from triage.lib.token_variables import token_in, validate_token_name
 from triage.models import Project
 from triage.tickets.drafts import template
-from triage.tickets.references import Home, Kind, parse_home, parse_url_templates
+from triage.tickets.references import Home, TrackerKind, parse_home, parse_url_templates
 from triage.tickets.trackers import Client
 
 LONGEST_PAUSE = 24 * 3600
@@ -25,7 +25,9 @@ class Tracker(models.Model):
     SITE_ADMIN_FIELDS = ("kind", "url", "token_env", "account")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="trackers")
-    kind = models.CharField(max_length=10, choices=[(Kind.GITHUB.value, "GitHub"), (Kind.JIRA.value, "Jira")])
+    kind = models.CharField(
+        max_length=10, choices=[(TrackerKind.GITHUB.value, "GitHub"), (TrackerKind.JIRA.value, "Jira")]
+    )
     url = models.CharField("URL", max_length=300, help_text="The repository's or the Jira project's page.")
     token_env = models.CharField(
         "token variable",
@@ -72,7 +74,7 @@ class Tracker(models.Model):
         return self.home.name
 
     def clean(self) -> None:
-        if not (self.kind in Kind.__members__.values() and self.url and self.project_id):
+        if not (self.kind in TrackerKind.__members__.values() and self.url and self.project_id):
             return
         _validate("url", lambda: self.home)
         others = self.project.trackers.exclude(pk=self.pk)
@@ -81,13 +83,13 @@ class Tracker(models.Model):
 
     @property
     def home(self) -> Home:
-        return parse_home(Kind(self.kind), self.url)
+        return parse_home(TrackerKind(self.kind), self.url)
 
     @property
     def client_class(self) -> type[Client]:
         from triage.tickets.trackers.clients import CLIENTS  # it imports requests, which slows every start
 
-        return CLIENTS[Kind(self.kind)]
+        return CLIENTS[TrackerKind(self.kind)]
 
     def client(self) -> Client:
         return self.client_class(self.home, token_in(self.token_env), self.account)

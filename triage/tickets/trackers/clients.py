@@ -1,6 +1,6 @@
-from triage.tickets.references import Kind
+from triage.tickets.references import TrackerKind
 from triage.tickets.trackers.contract import Client
-from triage.tickets.trackers.github import GitHub
+from triage.tickets.trackers.github import GitHubIssues
 from triage.tickets.trackers.jira import Jira
 
-CLIENTS: dict[Kind, type[Client]] = {Kind.GITHUB: GitHub, Kind.JIRA: Jira}
+CLIENTS: dict[TrackerKind, type[Client]] = {TrackerKind.GITHUB: GitHubIssues, TrackerKind.JIRA: Jira}

@@ -43,7 +43,7 @@ def _closed_as(issue: dict[str, Any]) -> State:
     return CLOSED_AS.get(issue.get("state_reason") or "", State.DONE)
 
 
-class GitHub:
+class GitHubIssues:
     markup: ClassVar[Markup] = MARKDOWN
     search_lags: ClassVar[bool] = False
 

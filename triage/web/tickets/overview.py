@@ -27,7 +27,7 @@ TABS = {
 ORDER = [status for _, statuses in TABS.values() for status in statuses]
 
 
-class TicketRow(NamedTuple):
+class ListedTicket(NamedTuple):
     ticket: Ticket
     links: list[Link]
     failures: int
@@ -65,20 +65,22 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "tickets/list.html", context)
 
 
-def _rows(coverage: Coverage, failures: Counter[int]) -> list[TicketRow]:
+def _rows(coverage: Coverage, failures: Counter[int]) -> list[ListedTicket]:
     live = Link.objects.live().filter(ticket__project=coverage.project)
     signatures = {each.pk: each for each in Signature.objects.filter(pk__in=live.values("signature"))}
     tests = {each.pk: each for each in Test.objects.filter(pk__in=live.values("test"))}
-    rows: dict[Ticket, TicketRow] = {}
+    rows: dict[Ticket, ListedTicket] = {}
     for link in coverage.scopes:
         link.signature, link.test = signatures.get(link.signature_id or 0), tests.get(link.test_id or 0)
-        rows.setdefault(link.ticket, TicketRow(link.ticket, [], failures[link.ticket_id])).links.append(link)
+        rows.setdefault(link.ticket, ListedTicket(link.ticket, [], failures[link.ticket_id])).links.append(
+            link
+        )
     return sorted(
         rows.values(), key=lambda row: (ORDER.index(row.ticket.status), -row.failures, -row.ticket.pk)
     )
 
 
-def _words(row: TicketRow) -> str:
+def _words(row: ListedTicket) -> str:
     ticket = row.ticket
     return " ".join(
         [ticket.reference, ticket.title, ticket.assignee, *(link.target for link in row.links)]
