@@ -4,7 +4,7 @@ from django import forms
 
 from ingest.models import Source
 from ingest.sources.saving import default_since, kind_of
-from triage.lib.errors import BadInput
+from triage.lib.forms import as_form_error
 from triage.models import Project
 from triage.models.projects import DEFAULT_VARIANT, MAX_NAME_LENGTH, checked_name
 
@@ -74,22 +74,17 @@ class ConnectForm(EditForm):
             raise forms.ValidationError("The URL does not show which kind of server it is. Choose one.")
         return kind
 
+    @as_form_error()
     def clean_project_name(self) -> str:
-        name = _checked(self.cleaned_data["project_name"], "project")
+        name = checked_name(self.cleaned_data["project_name"], "project")
         self.project = Project.objects.find(name) or Project(name=name)  # saved only with the source
         return name
 
+    @as_form_error()
     def clean_variant_name(self) -> str:
-        return _checked(self.cleaned_data["variant_name"] or DEFAULT_VARIANT, "variant")
+        return checked_name(self.cleaned_data["variant_name"] or DEFAULT_VARIANT, "variant")
 
     def clean(self) -> None:
         super().clean()
         if self.project:
             self.instance.project = self.project
-
-
-def _checked(name: str, kind: str) -> str:
-    try:
-        return checked_name(name, kind)
-    except BadInput as error:
-        raise forms.ValidationError(str(error)) from None

@@ -4,7 +4,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from ingest.uploads.importing import parse_start
-from triage.lib.errors import BadInput
+from triage.lib.forms import as_form_error
 from triage.models.projects import MAX_NAME_LENGTH
 from triage.record.identity import MAX_ID_LENGTH
 
@@ -37,9 +37,7 @@ class UploadForm(forms.Form):
         help_text="In the project's time zone.",
     )
 
+    @as_form_error()
     def clean_started_at(self) -> str:
-        try:
-            parse_start(self.cleaned_data["started_at"])
-        except BadInput as error:
-            raise forms.ValidationError(str(error)) from error
+        parse_start(self.cleaned_data["started_at"])
         return self.cleaned_data["started_at"]

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
 from triage.data.export import history_csv
-from triage.lib.errors import BadInput
+from triage.lib.forms import as_form_error
 from triage.lib.wakeups import wake
 from triage.models import Project, Role
 from triage.models.projects import checked_name, time_zone_names
@@ -23,11 +23,9 @@ class SettingsForm(forms.ModelForm):
         help_texts = {"name": "Renaming keeps the project's addresses."}
         widgets = {"time_zone": forms.TextInput({"list": "time-zones"})}
 
+    @as_form_error()
     def clean_name(self) -> str:
-        try:
-            name = checked_name(self.cleaned_data["name"], "project")
-        except BadInput as error:
-            raise forms.ValidationError(str(error)) from error
+        name = checked_name(self.cleaned_data["name"], "project")
         # Commands and the API find a project by its name in any letter case, or by its slug.
         if Project.objects.exclude(pk=self.instance.pk).find(name):
             raise forms.ValidationError("Another project has this name.")

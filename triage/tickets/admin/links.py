@@ -5,7 +5,7 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from triage.lib.errors import BadInput
+from triage.lib.forms import as_form_error
 from triage.models import Project
 from triage.tickets import linking
 from triage.tickets.admin.access import ProjectScopedAdmin, projects_of
@@ -29,11 +29,9 @@ class NewLinkForm(forms.ModelForm):
         if len(projects) != 1:
             raise forms.ValidationError("Choose a signature, a test, or one of each from the same project.")
         self.project = projects.pop()
-        try:
-            if "reference" in data:
+        if "reference" in data:
+            with as_form_error("reference"):
                 parse_reference(data["reference"], homes_of(self.project))
-        except BadInput as error:
-            self.add_error("reference", str(error))
 
 
 @admin.register(Link)

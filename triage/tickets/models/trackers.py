@@ -1,6 +1,5 @@
 """What an admin sets up: the trackers that may be contacted, and how tickets are written."""
 
-from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
@@ -8,7 +7,8 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 
-from triage.lib.errors import BadInput, TemporaryError
+from triage.lib.errors import TemporaryError
+from triage.lib.forms import as_form_error
 from triage.lib.token_variables import token_in, validate_token_name
 from triage.models import Project
 from triage.tickets.drafts import template
@@ -76,9 +76,10 @@ class Tracker(models.Model):
     def clean(self) -> None:
         if not (self.kind in TrackerKind.__members__.values() and self.url and self.project_id):
             return
-        _validate("url", lambda: self.home)
+        with as_form_error("url"):
+            home = str(self.home).lower()
         others = self.project.trackers.exclude(pk=self.pk)
-        if any(str(other.home).lower() == str(self.home).lower() for other in others):
+        if any(str(other.home).lower() == home for other in others):
             raise ValidationError({"url": f"The project already has {self} as a tracker."})
 
     @property
@@ -128,18 +129,15 @@ class TicketSettings(models.Model):
         return cls.objects.filter(project=project).first() or cls(project=project)
 
     def clean(self) -> None:
-        _validate("title", lambda: template.check_line(self.title))
-        _validate("labels", lambda: template.check_line(self.labels))
-        _validate("body", lambda: template.check_body(self.body))
-        _validate("url_templates", lambda: parse_url_templates(self.url_templates))
+        with as_form_error("title"):
+            template.check_line(self.title)
+        with as_form_error("labels"):
+            template.check_line(self.labels)
+        with as_form_error("body"):
+            template.check_body(self.body)
+        with as_form_error("url_templates"):
+            parse_url_templates(self.url_templates)
 
     @property
     def ticket_template(self) -> template.TicketTemplate:
         return template.TicketTemplate(self.title, self.body, self.labels)
-
-
-def _validate(field: str, check: Callable[[], object]) -> None:
-    try:
-        check()
-    except BadInput as error:
-        raise ValidationError({field: str(error)}) from error
