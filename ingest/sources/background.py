@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
+from celery import shared_task
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -22,6 +23,7 @@ MESSAGE_LIFE = timedelta(seconds=20)
 SLOW_FAILURE = 10  # seconds
 
 
+@shared_task(name="ingest.wake_sources")
 def wake_due_work() -> None:
     for source_id in _due_sources().values_list("pk", flat=True):
         wake("ingest.poll_source", source_id)
@@ -29,6 +31,7 @@ def wake_due_work() -> None:
         _wake_builds(source_id)
 
 
+@shared_task(name="ingest.poll_source")
 def poll_if_due(source_id: int) -> None:
     with leased(_due_sources(), source_id, tries=F("tries") + 1) as lease, suppress(RemoteError):
         if lease:
@@ -36,6 +39,7 @@ def poll_if_due(source_id: int) -> None:
             _wake_builds(source_id)
 
 
+@shared_task(name="ingest.load_build")
 def load_if_due(build_id: int) -> None:
     with leased(_due_builds(), build_id, tries=F("tries") + 1) as lease:
         rows = SourceBuild.objects.select_related("source__project", "source__variant")

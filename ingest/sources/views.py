@@ -22,20 +22,21 @@ from triage.web.access import project_view, site_admin_view
 def sources(request: HttpRequest, project: Project) -> HttpResponse:
     healths = [Health(source) for source in project.sources.select_related("variant")]
     loading = any(health.status.word == "Loading" for health in healths)
-    return render(
-        request, "ingest/sources/list.html", {"healths": healths, "loading": loading, "section": "sources"}
-    )
+    return render(request, "ingest/sources/list.html", {"healths": healths, "loading": loading})
 
 
 @site_admin_view
-def connect_new(request: HttpRequest) -> HttpResponse:
-    return _connect(request, None)
+def connect_new(request: HttpRequest, project: Project | None = None) -> HttpResponse:
+    """With no project, the form asks for one's name."""
+    form = ConnectForm(request.POST or None, project=project)
+    found = _try_out(form)
+    if found and "save" in request.POST:
+        add_source(form.instance, form.instance.project.name, form.cleaned_data["variant_name"])
+        return _scraping(request, form.instance, "Connected. The latest nights load first.")
+    return _form_page(request, form, found, None)
 
 
-@project_view(Role.MAINTAINER)
-@site_admin_view
-def connect(request: HttpRequest, project: Project) -> HttpResponse:
-    return _connect(request, project)
+connect = project_view(Role.MAINTAINER)(connect_new)
 
 
 @project_view(Role.MAINTAINER)
@@ -70,15 +71,6 @@ def act(request: HttpRequest, project: Project, source_id: int, action: str) -> 
     else:
         raise Http404
     return redirect("sources", project.slug)
-
-
-def _connect(request: HttpRequest, project: Project | None) -> HttpResponse:
-    form = ConnectForm(request.POST or None, project=project)
-    found = _try_out(form)
-    if found and "save" in request.POST:
-        add_source(form.instance, form.instance.project.name, form.cleaned_data["variant_name"])
-        return _scraping(request, form.instance, "Connected. The latest nights load first.")
-    return _form_page(request, form, found, None)
 
 
 def _try_out(form: EditForm) -> SourcePreview | None:

@@ -18,16 +18,6 @@ from triage.web.access import project_view, site_admin_view
 SMALL_UPLOAD_BYTES = 200_000
 
 
-@project_view(Role.MAINTAINER)
-def upload(request: HttpRequest, project: Project) -> HttpResponse:
-    return _upload_page(request, project)
-
-
-@site_admin_view
-def upload_new(request: HttpRequest) -> HttpResponse:
-    return _upload_page(request, None)
-
-
 def upload_status(request: HttpRequest, key: UUID) -> HttpResponse:
     job = get_object_or_404(Upload, key=key, user=request.user)
     step, percentage = progress_of(job)
@@ -36,7 +26,7 @@ def upload_status(request: HttpRequest, key: UUID) -> HttpResponse:
     )
 
 
-def _upload_page(request: HttpRequest, project: Project | None) -> HttpResponse:
+def _upload_page(request: HttpRequest, project: Project | None = None) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if project:
         del form.fields["project_name"]
@@ -52,3 +42,7 @@ def _upload_page(request: HttpRequest, project: Project | None) -> HttpResponse:
     else:
         wake("ingest.process_upload", job.pk)
     return redirect("upload_status", job.key)
+
+
+upload = project_view(Role.MAINTAINER)(_upload_page)
+upload_new = site_admin_view(_upload_page)

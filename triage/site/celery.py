@@ -24,5 +24,5 @@ app.conf.beat_schedule = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 300)}}
     for task, seconds in SECONDS_BETWEEN.items()
 }
-app.conf.imports = ["ingest.sources.tasks", "ingest.uploads.tasks"]
+app.conf.imports = ["ingest.sources.background", "ingest.uploads.tasks"]
 app.autodiscover_tasks()

@@ -2,16 +2,12 @@
 
 from triage.classify import describe_rule
 from triage.lib.wording import day
-from triage.models import Correction, Failure, ProjectRule
+from triage.models import Correction, ProjectRule
 from triage.models.teaching import BY_CORRECTION, BY_PROJECT_RULE, Override
 
 
-def describe_decision(failure: Failure) -> str:
-    """One sentence. It takes a query only if a correction or a project rule decided."""
-    return describe_rule_id(failure.rule)
-
-
 def describe_rule_id(rule_id: str) -> str:
+    """One sentence for a failure's `rule`. It takes a query only for a correction or a project rule."""
     if rule_id.startswith(BY_CORRECTION):
         corrections = Correction.objects.select_related("created_by", "project")
         if correction := corrections.filter(pk=int(rule_id.removeprefix(BY_CORRECTION))).first():

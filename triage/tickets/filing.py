@@ -10,7 +10,7 @@ from django.utils import timezone
 from triage.lib.remote import RemoteError, TemporaryError
 from triage.lib.wakeups import wake
 from triage.models import Signature, Test
-from triage.models.jobs import JobQuerySet, Lease, backoff, leased
+from triage.models.jobs import Lease, backoff, leased
 from triage.tickets.catalogue import ticket_for
 from triage.tickets.drafts.compose import Draft
 from triage.tickets.fixes import refresh_tickets
@@ -67,16 +67,12 @@ def request_filing(
 
 
 def due_filings() -> QuerySet[Filing]:
-    return _sendable().due()
-
-
-def _sendable() -> JobQuerySet[Filing]:
     ready = Tracker.objects.filter(paused_until__lte=timezone.now())
-    return Filing.objects.filter(stage__in=UNDER_WAY, tracker__in=ready)
+    return Filing.objects.filter(stage__in=UNDER_WAY, tracker__in=ready).due()
 
 
 def send_filing(filing_id: int) -> None:
-    with leased(_sendable(), filing_id) as lease:
+    with leased(due_filings(), filing_id) as lease:
         if lease:
             _send(lease)
 

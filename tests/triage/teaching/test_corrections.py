@@ -18,7 +18,7 @@ from triage.lib.errors import BadInput
 from triage.models import Correction, Project, Role
 from triage.reported import ReportedAttempt, ReportedRunFailure, Status
 from triage.teaching.corrections import correct
-from triage.teaching.explain import describe_decision
+from triage.teaching.explain import describe_rule_id
 from triage.teaching.undoing import undo
 
 
@@ -56,10 +56,10 @@ def test_the_latest_correction_wins_whatever_its_scope_and_undoing_goes_back_one
 def test_who_corrected_and_who_undid_is_kept(project, member):
     store_history(project, {"TestA": "C"})
     maintainer, admin = member(Role.MAINTAINER), member(Role.ADMIN)
-    assert describe_decision(project.failures.get()).startswith("Built-in rule")
+    assert describe_rule_id(project.failures.get().rule).startswith("Built-in rule")
 
     correction = teach(project, "crash:oom", failure=project.failures.get(), user=maintainer)
-    said = describe_decision(project.failures.get())
+    said = describe_rule_id(project.failures.get().rule)
     assert said.startswith("Corrected by maintainer on ")
     assert said.endswith("for this failure alone.")
 

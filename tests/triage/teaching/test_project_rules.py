@@ -13,7 +13,7 @@ from tests.triage.teaching.overrides import (
 from triage.derive.labels.patterns import Matcher, searchable
 from triage.lib.errors import BadInput
 from triage.models import ProjectRule
-from triage.teaching.explain import describe_decision
+from triage.teaching.explain import describe_rule_id
 from triage.teaching.rules import add_rule, preview_rule
 from triage.teaching.undoing import undo
 
@@ -30,7 +30,9 @@ def test_a_rule_beats_the_built_in_ones_for_past_and_future_failures_until_it_is
 
     assert categories(project) == ["conflict", "unknown", "conflict"]
     assert column(project, "evidence")[-1] == "there is no more capacity here"
-    assert describe_decision(project.failures.latest("night")).startswith("Project rule “NO MORE capacity”")
+    assert describe_rule_id(project.failures.latest("night").rule).startswith(
+        "Project rule “NO MORE capacity”"
+    )
 
     undo(rule)
     assert categories(project)[:2] == ["capacity", "unknown"]

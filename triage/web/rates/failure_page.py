@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 
 from triage.classify.categories import Category
 from triage.models import Attempt, Failure, Project
-from triage.teaching.explain import describe_decision
+from triage.teaching.explain import describe_rule_id
 from triage.web.access import project_view
 from triage.web.evidence import split_at
 from triage.web.facts import readable_facts
@@ -28,7 +28,7 @@ def failure(request: HttpRequest, project: Project, failure_id: int) -> HttpResp
     context = {
         "failure": found,
         "section": "tests",
-        "decision": describe_decision(found),
+        "decision": describe_rule_id(found.rule),
         "cause": "" if found.category == Category.UNKNOWN else found.cause.replace("_", " "),
         "before": before,
         "evidence": evidence,

@@ -49,7 +49,6 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
     signatures = project.signatures.in_bulk(largest)
     filings = Filing.objects.filter(tracker__project=project, stage__in=["waiting", "unsure", "refused"])
     context = {
-        "section": "tickets:list",
         "rows": page,
         "total": len(rows),
         "counts": counts,
