@@ -3,18 +3,16 @@ from django.forms import ModelForm
 from django.http import HttpRequest
 
 from ingest.models import Source
+from triage.tickets.admin.access import NoAddingAdmin
 
 
 @admin.register(Source)
-class SourceAdmin(admin.ModelAdmin):
+class SourceAdmin(NoAddingAdmin):
     """Sources are added on the connect page, which tries them out first."""
 
     list_display = ["url", "project", "variant", "kind", "paused", "polled_at"]
     list_filter = ["project", "kind", "paused"]
     readonly_fields = ["project", "variant", "kind", "url", "polled_at", "error", "error_at"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
 
     def has_change_permission(self, request: HttpRequest, obj: Source | None = None) -> bool:
         return request.user.is_superuser  # the form chooses which secret is sent to the server

@@ -1,20 +1,16 @@
-from typing import Any
-
 from django.contrib import admin
-from django.http import HttpRequest
 
 from triage.models import Assignment, Note, Owner, Snooze
+from triage.tickets.admin.access import NoAddingAdmin
 
 
-class DecisionAdmin(admin.ModelAdmin):
+class DecisionAdmin(NoAddingAdmin):
+    """They are made in the inbox, beside the signature."""
+
     list_filter = ["signature__project"]
     list_select_related = ["signature", "created_by"]
     readonly_fields = ["signature", "created_by", "created_at"]
     search_fields = ["signature__title", "signature__key"]
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """They are made in the inbox, beside the signature."""
-        return False
 
 
 @admin.register(Snooze)

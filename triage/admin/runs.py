@@ -6,19 +6,17 @@ from django.http import HttpRequest
 
 from triage.models import Run
 from triage.record.removal import remove_runs
+from triage.tickets.admin.access import NoAddingAdmin
 
 
 @admin.register(Run)
-class RunAdmin(admin.ModelAdmin):
+class RunAdmin(NoAddingAdmin):
     """What CI reported cannot be edited, but a run that was stored by mistake can be deleted."""
 
     list_display = ["__str__", "project", "variant", "night", "origin"]
     list_filter = ["project", "variant__name"]
     search_fields = ["ci_id", "label", "commit"]
     ordering = ["-pk"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
 
     def has_change_permission(self, request: HttpRequest, obj: Run | None = None) -> bool:
         return False

@@ -20,7 +20,12 @@ class ProjectFilter(admin.RelatedFieldListFilter):
         return list(projects_of(request).values_list("pk", "name"))
 
 
-class ProjectScopedAdmin(admin.ModelAdmin):
+class NoAddingAdmin(admin.ModelAdmin):
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+
+class ProjectScopedAdmin(NoAddingAdmin):
     project_path = "project"
     role = Role.MAINTAINER
 
@@ -31,14 +36,8 @@ class ProjectScopedAdmin(admin.ModelAdmin):
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return [(self.project_path, ProjectFilter), *self.list_filter]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
 
-
-class ReadOnlyAdmin(admin.ModelAdmin):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
+class ReadOnlyAdmin(NoAddingAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 

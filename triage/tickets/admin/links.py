@@ -8,12 +8,13 @@ from django.http import HttpRequest
 from triage.lib.forms import as_form_error
 from triage.models import Project
 from triage.tickets import linking
-from triage.tickets.admin.access import ProjectScopedAdmin, projects_of
+from triage.tickets.admin.access import ProjectScopedAdmin, ReadOnlyAdmin, projects_of
 from triage.tickets.catalogue import homes_of
 from triage.tickets.models import Link, Suggestion
 from triage.tickets.references import EXAMPLES, parse_reference
 
 TARGET_SEARCH = ["ticket__reference", "ticket__title", "test__name", "signature__title", "signature__key"]
+LINK_FIELDS = ["ticket", "signature", "test", "note", "created_by", "created_at", "removed_by", "removed_at"]
 
 
 class NewLinkForm(forms.ModelForm):
@@ -35,7 +36,7 @@ class NewLinkForm(forms.ModelForm):
 
 
 @admin.register(Link)
-class LinkAdmin(ProjectScopedAdmin):
+class LinkAdmin(ProjectScopedAdmin, ReadOnlyAdmin):
     """Links are never edited or deleted, as they are the record of who decided what."""
 
     project_path = "ticket__project"
@@ -50,24 +51,8 @@ class LinkAdmin(ProjectScopedAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("tickets.add_link")
 
-    def has_change_permission(self, request: HttpRequest, obj: Link | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Link | None = None) -> bool:
-        return False
-
     def get_fields(self, request: HttpRequest, obj: Link | None = None) -> list[Any]:
-        record = [
-            "ticket",
-            "signature",
-            "test",
-            "note",
-            "created_by",
-            "created_at",
-            "removed_by",
-            "removed_at",
-        ]
-        return record if obj else list(NewLinkForm.Meta.fields)
+        return LINK_FIELDS if obj else list(NewLinkForm.Meta.fields)
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         allowed = db_field.related_model.objects.filter(project__in=projects_of(request))
