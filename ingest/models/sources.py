@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from ingest.sources.validators import validate_log_url, validate_matrix_pattern, validate_since
-from triage.lib.token_variables import validate_token_name
+from triage.lib.token_variables import token_variable_field
 from triage.models import Project, Variant
 
 
@@ -21,13 +21,7 @@ class Source(models.Model):
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="sources")
     kind = models.CharField(max_length=20, choices=Kind)
     url = models.CharField("URL", max_length=1000)
-    token_env = models.CharField(
-        "token variable",
-        max_length=100,
-        blank=True,
-        validators=[validate_token_name],
-        help_text="The name of the environment variable that holds the token. The token is never stored.",
-    )
+    token_env = token_variable_field()
     since = models.DateField(validators=[validate_since], help_text="The first day to load.")
     branch = models.CharField(
         max_length=250, blank=True, help_text="Empty for the URL's branch, or else all but release branches."

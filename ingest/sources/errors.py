@@ -22,10 +22,10 @@ AFTER_FINAL_ERROR = timedelta(hours=6)
 logger = logging.getLogger(__name__)
 
 
-def next_attempt(error: RemoteError, tries: int, now: datetime) -> datetime:
+def next_attempt(error: RemoteError, tries: int) -> datetime:
     if not isinstance(error, TemporaryError):
-        return now + AFTER_FINAL_ERROR
-    return now + max(backoff(tries, FIRST_WAIT), timedelta(seconds=wait_asked_for(error)))
+        return timezone.now() + AFTER_FINAL_ERROR
+    return timezone.now() + max(backoff(tries, FIRST_WAIT), timedelta(seconds=wait_asked_for(error)))
 
 
 def wait_asked_for(error: RemoteError) -> float:

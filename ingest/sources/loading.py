@@ -1,7 +1,5 @@
 """Reads one build and stores it. Doing that twice stores nothing twice."""
 
-from django.utils import timezone
-
 from ingest.models import Source, SourceBuild
 from ingest.servers import Server
 from ingest.servers.contract import ResultsGone, StillRunning
@@ -34,7 +32,7 @@ def load(row: SourceBuild, server: Server | None = None) -> Receipt:
         unchanged.update(
             state=State.FAILED if isinstance(error, FinalError) and not signed_out else State.WAITING,
             error=storable(str(error)),
-            next_attempt_at=next_attempt(error, row.tries, timezone.now()),
+            next_attempt_at=next_attempt(error, row.tries),
         )
         note_error(row.source, error, f"{row.label}: {error}", stop=signed_out)
         raise

@@ -33,7 +33,7 @@ def poll(source: Source, patience: float = WORKER_PATIENCE) -> None:
             _store(source, server.list_builds(start), start, began if sweep else None)
     except RemoteError as error:
         tries = max(source.tries, 1)
-        row.update(tries=tries, next_attempt_at=next_attempt(error, tries, timezone.now()))
+        row.update(tries=tries, next_attempt_at=next_attempt(error, tries))
         note_error(source, error, str(error), stop=isinstance(error, FinalError))
         raise
 

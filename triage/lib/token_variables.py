@@ -4,6 +4,7 @@ import os
 import re
 
 from django.core.exceptions import ValidationError
+from django.db import models
 
 from triage.lib.errors import FinalError
 
@@ -17,6 +18,16 @@ def validate_token_name(name: str) -> None:
         raise ValidationError("Give the name of an environment variable, such as API_TOKEN, not the token.")
     if _OWN_SECRETS.fullmatch(name):
         raise ValidationError(f"{name} is one of this site's own secrets, and cannot be sent to a server.")
+
+
+def token_variable_field() -> "models.CharField[str, str]":
+    return models.CharField(
+        "token variable",
+        max_length=100,
+        blank=True,
+        validators=[validate_token_name],
+        help_text="The name of the environment variable that holds the token. The token is never stored.",
+    )
 
 
 def token_in(variable: str) -> str:

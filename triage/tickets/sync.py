@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from itertools import islice
 
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 from triage.lib.errors import BadInput
@@ -15,7 +15,7 @@ from triage.tickets.catalogue import rename, ticket_for
 from triage.tickets.comments import keep_comments
 from triage.tickets.discovery import discover, tickets_in_skip_reasons
 from triage.tickets.fixes import note_state, refresh_tickets
-from triage.tickets.models import Link, Ticket, Tracker
+from triage.tickets.models import Ticket, Tracker
 from triage.tickets.trackers import Client, RemoteTicket
 
 INTERVAL = timedelta(minutes=15)
@@ -72,7 +72,7 @@ def _read_listing(tracker: Tracker, client: Client) -> set[int]:
 
 
 def _read_singly(tracker: Tracker, client: Client, skipped: Collection[int], listed: Collection[int]) -> None:
-    wanted = tracker.tickets.filter(Q(pk__in=Link.objects.live().values("ticket")) | Q(pk__in=skipped))
+    wanted = tracker.tickets.linked() | tracker.tickets.filter(pk__in=skipped)
     due = wanted.exclude(pk__in=listed).order_by(F("checked_at").asc(nulls_first=True))
     for ticket in due.defer("body")[:MAX_READS]:
         try:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from triage.lib.errors import TemporaryError
 from triage.lib.forms import as_form_error
-from triage.lib.token_variables import token_in, validate_token_name
+from triage.lib.token_variables import token_in, token_variable_field
 from triage.models import Project
 from triage.tickets.drafts import template
 from triage.tickets.references import Home, TrackerKind, parse_home, parse_url_templates
@@ -29,13 +29,7 @@ class Tracker(models.Model):
         max_length=10, choices=[(TrackerKind.GITHUB.value, "GitHub"), (TrackerKind.JIRA.value, "Jira")]
     )
     url = models.CharField("URL", max_length=300, help_text="The repository's or the Jira project's page.")
-    token_env = models.CharField(
-        "token variable",
-        max_length=100,
-        blank=True,
-        validators=[validate_token_name],
-        help_text="The name of the environment variable that holds the token. The token is never stored.",
-    )
+    token_env = token_variable_field()
     account = models.CharField(
         max_length=200, blank=True, help_text="Jira Cloud only: the e-mail address of the token's owner."
     )
