@@ -13,7 +13,7 @@ from ingest.models import Source, SourceBuild
 from ingest.sources.errors import keep_quiet
 from ingest.sources.loading import load
 from ingest.sources.polling import poll
-from triage.lib.remote import RemoteError
+from triage.lib.errors import RemoteError
 from triage.lib.wakeups import wake
 from triage.models.jobs import leased
 

@@ -9,8 +9,7 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from ingest.models import Source
-from triage.lib.errors import BadInput
-from triage.lib.remote import FinalError, RemoteError, TemporaryError
+from triage.lib.errors import BadInput, FinalError, RemoteError, TemporaryError
 from triage.models.jobs import backoff
 from triage.record.text import storable
 

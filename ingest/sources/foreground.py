@@ -12,8 +12,8 @@ from ingest.models import Source, SourceBuild
 from ingest.sources.connection import server_of
 from ingest.sources.loading import load
 from ingest.sources.polling import poll, poll_afresh
+from triage.lib.errors import RemoteError, TemporaryError
 from triage.lib.progress import Progress
-from triage.lib.remote import RemoteError, TemporaryError
 
 PATIENCE = 45  # seconds, for one request
 ROUNDS = 3

@@ -7,7 +7,7 @@ from ingest.servers.rereading import whats_new
 from ingest.sources.connection import build_of, server_of
 from ingest.sources.debug_logs import log_url_of
 from ingest.sources.errors import as_remote_errors, next_attempt, note_error
-from triage.lib.remote import FinalError, RemoteError
+from triage.lib.errors import FinalError, RemoteError
 from triage.models.projects import DEFAULT_VARIANT, MAX_NAME_LENGTH
 from triage.record import Receipt, record
 from triage.record.text import storable

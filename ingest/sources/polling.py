@@ -10,7 +10,7 @@ from ingest.models import Source, SourceBuild
 from ingest.servers import Build, Server
 from ingest.sources.connection import WORKER_PATIENCE, listing_of, server_of
 from ingest.sources.errors import as_remote_errors, next_attempt, note_error
-from triage.lib.remote import FinalError, RemoteError
+from triage.lib.errors import FinalError, RemoteError
 from triage.models.bulk import in_batches
 from triage.record.text import storable, web_link
 

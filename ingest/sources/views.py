@@ -11,7 +11,7 @@ from ingest.sources.health import Health
 from ingest.sources.polling import poll_afresh, retry_builds
 from ingest.sources.preview import SourcePreview, preview
 from ingest.sources.saving import add_source, apply_changes
-from triage.lib.remote import RemoteError
+from triage.lib.errors import RemoteError
 from triage.lib.wakeups import wake
 from triage.lib.wording import counted
 from triage.models import Project, Role

@@ -4,7 +4,7 @@ import time
 
 from django.conf import settings
 
-from triage.lib.remote import FinalError
+from triage.lib.errors import FinalError
 from triage.models.jobs import Lease
 from triage.tickets.drafts.markup import Markup
 from triage.tickets.models import Ticket, Tracker

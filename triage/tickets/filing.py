@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from triage.lib.remote import RemoteError, TemporaryError
+from triage.lib.errors import RemoteError, TemporaryError
 from triage.lib.wakeups import wake
 from triage.models import Signature, Test
 from triage.models.jobs import Lease, backoff, leased

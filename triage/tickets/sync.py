@@ -7,8 +7,7 @@ from itertools import islice
 from django.db.models import F
 from django.utils import timezone
 
-from triage.lib.errors import BadInput
-from triage.lib.remote import FinalError, RemoteError, TemporaryError
+from triage.lib.errors import BadInput, FinalError, RemoteError, TemporaryError
 from triage.models.jobs import Lease, leased
 from triage.tickets.automatic import file_newly_broken
 from triage.tickets.catalogue import rename, ticket_for

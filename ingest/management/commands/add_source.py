@@ -8,8 +8,7 @@ from ingest.sources.foreground import PATIENCE, in_rounds
 from ingest.sources.forms import ConnectForm
 from ingest.sources.preview import SourcePreview, preview
 from ingest.sources.saving import add_source
-from triage.lib.errors import BadInput
-from triage.lib.remote import RemoteError, TemporaryError
+from triage.lib.errors import BadInput, RemoteError, TemporaryError
 from triage.lib.wording import counted
 from triage.management.base import DatabaseCommand
 
