@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -13,11 +14,18 @@ from tests.ordering import pytest_collection_modifyitems, pytest_xdist_auto_num_
 from tests.postgres import postgres_server, postgres_url  # noqa: F401
 from tests.write_guard import only_record_writes  # noqa: F401
 from triage.models import Project
+from triage.site.cli import ALLOCATIONS_BETWEEN_COLLECTIONS
 
 PASSWORD = "a long enough password"
 
 _refused_hosts = []
 network_guard.install(_refused_hosts.append)
+
+
+def pytest_collection_finish():
+    """As in the commands, and for the same reason: Python's default collects garbage far too often."""
+    gc.freeze()
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 
 @pytest.fixture(autouse=True)

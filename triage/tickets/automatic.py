@@ -3,6 +3,7 @@
 from collections import Counter
 from uuid import uuid4
 
+from triage.figures.nights import latest_nights
 from triage.models import Failure, Project, Signature
 from triage.stats.verdict_names import Verdict
 from triage.tickets.drafts.compose import compose
@@ -38,10 +39,10 @@ def file_newly_broken(tracker: Tracker) -> None:
 
 def _newly_broken(project: Project) -> list[Signature]:
     """The signatures of newly broken tests' latest failures, the one with the most tests first."""
-    nights = list(project.nights.order_by("-date").values_list("date", flat=True).distinct()[:NEW_FOR_NIGHTS])
+    nights = latest_nights(project, NEW_FOR_NIGHTS)
     if not nights:
         return []
-    broken = project.series.filter(verdict=Verdict.BROKEN, since__gte=nights[-1])
+    broken = project.series.filter(verdict=Verdict.BROKEN, since__gte=nights[0])
     failures = Failure.objects.listed().filter(
         project=project, night__in=nights, series__in=broken, outage=None
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
+from triage.figures.nights import latest_nights
 from triage.models import Failure, Message, Project, Result
 from triage.reported.outcomes import Outcome
 from triage.tickets.catalogue import homes_of, ticket_for
@@ -41,7 +42,7 @@ def pending(project: Project) -> QuerySet[Suggestion]:
 
 def tickets_in_skip_reasons(project: Project) -> list[tuple[Ticket, set[int]]]:
     """Tickets named in recent skip reasons, each with its skipped tests. Unknown tickets are created."""
-    nights = list(project.nights.order_by("-date").values_list("date", flat=True).distinct()[:SKIP_NIGHTS])
+    nights = latest_nights(project, SKIP_NIGHTS)
     skips = Result.objects.filter(run__in=project.runs.filter(night__in=nights), outcome=Outcome.SKIPPED)
     tests_by_message = defaultdict(set)
     for message_id, test_id in skips.values_list("message", "series__test").distinct():
