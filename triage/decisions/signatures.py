@@ -7,7 +7,6 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from triage.figures.signature_trends import trend_of
@@ -28,9 +27,9 @@ class Decisions:
 def decisions_of(project: Project, signature_ids: Sequence[int]) -> dict[int, Decisions]:
     """Where merged signatures disagree, the latest decision holds. Snoozes that ran out are left out."""
     found: dict[int, Decisions] = defaultdict(Decisions)
-    lasting = Q(until=None) | Q(until__gt=project.latest_night) if project.latest_night else Q()
-    for snooze in Snooze.objects.about(signature_ids).filter(lasting).select_related("created_by"):
-        found[snooze.subject].snooze = snooze
+    for snooze in Snooze.objects.about(signature_ids).select_related("created_by"):
+        ran_out = snooze.until and project.latest_night and snooze.until <= project.latest_night
+        found[snooze.subject].snooze = None if ran_out else snooze
     for assignment in Assignment.objects.about(signature_ids).select_related("created_by", "user"):
         found[assignment.subject].assignment = assignment
     for note in Note.objects.about(signature_ids).select_related("created_by"):
@@ -58,7 +57,8 @@ def snooze(project: Project, signatures: Sequence[Signature], days: int, by: Use
             )
         )
     with transaction.atomic():
-        end_snooze(signatures)
+        # A merged signature's own snooze stays, in case the merge is undone.
+        Snooze.objects.filter(signature__in=_subjects(signatures)).delete()
         Snooze.objects.bulk_create(snoozes, ignore_conflicts=True)
 
 
@@ -69,7 +69,9 @@ def end_snooze(signatures: Sequence[Signature]) -> None:
 def assign(signatures: Sequence[Signature], user: User | None, by: User | None) -> None:
     subjects = _subjects(signatures)
     with transaction.atomic():
-        Assignment.objects.about(subjects).delete()
+        (
+            Assignment.objects.filter(signature__in=subjects) if user else Assignment.objects.about(subjects)
+        ).delete()
         if user:
             assignments = [Assignment(signature_id=pk, user=user, created_by=by) for pk in subjects]
             Assignment.objects.bulk_create(assignments, ignore_conflicts=True)

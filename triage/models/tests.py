@@ -22,6 +22,10 @@ class Test(models.Model):
     merged_into = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="former_names"
     )
+    # The test that it was merged with, which may itself have been merged since. Undoing follows this.
+    renamed_to = models.ForeignKey(
+        "self", models.SET_NULL, null=True, editable=False, db_index=False, related_name="+"
+    )
     merged_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, db_index=False, related_name="+"
     )

@@ -7,23 +7,31 @@ from django.utils import timezone
 from triage.models import Failure, Result, Series, SeriesMonth, SeriesMonthCategory, Staleness, Test
 from triage.models.locks import require_lock
 
-MERGE_FIELDS = ["merged_into", "merged_by", "merged_at"]
+MERGE_FIELDS = ["merged_into", "renamed_to", "merged_by", "merged_at"]
 
 
 def merge_history(former: Test, kept: Test, by: User | None) -> None:
     require_lock(former.project_id)
     former.former_names.update(merged_into=kept)
-    former.merged_into, former.merged_by, former.merged_at = kept, by, timezone.now()
+    former.merged_into = former.renamed_to = kept
+    former.merged_by, former.merged_at = by, timezone.now()
     former.save(update_fields=MERGE_FIELDS)
     for series in former.series.all():
         _move(series.results.all(), series, kept)
 
 
 def unmerge_history(former: Test) -> None:
+    """Names that were merged into `former` before it was merged go back with it."""
     require_lock(former.project_id)
+    merged = Test.objects.filter(merged_into=former.merged_into_id)
+    renamed_to = dict(merged.values_list("pk", "renamed_to"))
+    names = {former.pk}
+    while earlier := {pk for pk, target in renamed_to.items() if target in names} - names:
+        names |= earlier
     for series in Series.objects.filter(test=former.merged_into_id):
-        _move(series.results.filter(test=former), series, former)
-    former.merged_into = former.merged_by = former.merged_at = None
+        _move(series.results.filter(test__in=names), series, former)
+    merged.filter(pk__in=names - {former.pk}).update(merged_into=former)
+    former.merged_into = former.renamed_to = former.merged_by = former.merged_at = None
     former.save(update_fields=MERGE_FIELDS)
 
 

@@ -42,7 +42,9 @@ def rename(ticket: Ticket, reference: Reference) -> None:
 def save_tracker(tracker: Tracker) -> None:
     """Saves it. If its URL changed, its tickets are detached, as their numbers belong to the old one."""
     with transaction.atomic():
-        before = Tracker.objects.filter(pk=tracker.pk).first()
+        before = Tracker.objects.select_for_update(no_key=True).filter(pk=tracker.pk).first()
+        if before:  # a sync may have renewed its lease since the form read it
+            tracker.leased_until = before.leased_until
         if before and before.home != tracker.home:
             before.tickets.update(tracker=None, comment_id="", comment_text="")
         tracker.next_sync_at = timezone.now()

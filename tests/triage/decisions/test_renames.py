@@ -94,3 +94,13 @@ def test_namesakes_and_like_names_are_offered(project):
         ("moved", "TestAccDisk_basic"),
         ("tpu", "TestAccDisks_basic"),
     ]
+
+
+def test_undoing_the_second_of_two_merges_takes_the_first_test_along(project, renamed):
+    store_history(project, {"TestNewest": "CC"}, first=night(13))
+    merge(project, "TestOld", "TestNew")
+    before = figures(project)
+    merge(project, "TestNew", "TestNewest")
+    unmerge(project, "TestNew")
+    assert figures(project) == before
+    assert project.tests.get(name="TestOld").merged_into.name == "TestNew"

@@ -15,6 +15,7 @@ from triage.data.rebuild import rebuild
 from triage.decisions.signatures import assign, decisions_of, snooze
 from triage.derive import derive
 from triage.lib.errors import BadInput
+from triage.models import Role
 from triage.teaching.merging import merge, split
 from triage.teaching.undoing import undo
 
@@ -169,3 +170,40 @@ def test_a_split_hands_down_the_snooze_and_assignee_and_undoing_it_restores_them
     ] * 2
     undo(made)
     assert decisions_of(project, [whole.pk])[whole.pk].snooze.failures_a_night == level > 0
+
+
+def test_failures_merged_into_a_corrected_signature_keep_their_category_until_its_next_correction(
+    project, three
+):
+    capacity, _, timeout = three
+    teach(project, "crash:oom", signature=capacity)
+    merge(timeout, capacity)
+    store_night(project, 1, failed("TestC", TIMEOUT))
+    rebuild(project)
+    assert categories(project) == ["crash", "unknown", "timeout", "timeout"]
+
+    teach(project, "build:compile", signature=capacity)
+    assert categories(project) == ["build", "unknown", "build", "build"]
+
+
+def test_undoing_the_correction_of_a_split_signature_restores_its_own_category(project, whole):
+    split(whole, "suite")
+    derive(project)
+    undo(teach(project, "crash:oom", signature=whole))
+    derive(project)
+    assert {each.category for each in (whole.current(), *whole.parts.all())} == {"service_error"}
+
+
+def test_undoing_a_merge_gives_back_the_snooze_and_assignee_that_each_had(project, three, admin_user, member):
+    capacity, odd, _ = three
+    other = member(Role.MAINTAINER)
+    snooze(project, [odd], 0, admin_user)
+    assign([odd], admin_user, admin_user)
+    made = merge(odd, capacity)
+    snooze(project, [capacity], 7, other)
+    assign([capacity], other, other)
+    undo(made)
+
+    decided = decisions_of(project, [odd.pk, capacity.pk])
+    found = [(decided[pk].snooze.created_by, decided[pk].assignment.user) for pk in (odd.pk, capacity.pk)]
+    assert found == [(admin_user, admin_user), (other, other)]

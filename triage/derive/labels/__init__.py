@@ -87,7 +87,11 @@ class _Labeller:
 
         ruled = self._ruled[message_id]
         place = self._grouping.place(ruled.signature_id, name_of)
-        corrections = [single, *self._corrections.of(place.corrected_by)]
+        reaching = self._corrections.of(place.corrected_by)
+        corrections = [
+            single,
+            *(each for each in reaching if each.created_at >= place.corrected_by[each.signature_id]),
+        ]
         for move in self._moves.get(message_id, ()):
             corrections += self._corrections.of(
                 self._grouping.with_parts(move.signature_id, name_of), move.moved_at

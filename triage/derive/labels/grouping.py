@@ -1,6 +1,7 @@
 """Applies merges and splits to a message's signature, to find the one that a failure counts under."""
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from triage.models import Dimension, Merge, Project, Signature, Split
@@ -9,12 +10,14 @@ from triage.record.text import digest_of
 
 # Gives a failure's suite or resource. It is a function because finding the resource reads the message.
 NameOf = Callable[[str], str]
+ALWAYS = datetime.min.replace(tzinfo=UTC)
 
 
 class Place(NamedTuple):
     signature_id: int
-    # Every signature whose corrections apply: the failure's own, and those it was merged or split into.
-    corrected_by: frozenset[int]
+    # Every signature whose corrections apply, with the time from which they do. A failure that was merged
+    # into a signature keeps its label, so only the corrections made after the merge reach it.
+    corrected_by: dict[int, datetime]
 
 
 def part_title(whole_title: str, name: str) -> str:
@@ -27,7 +30,8 @@ class Grouping:
     def __init__(self, project: Project) -> None:
         require_lock(project.pk)  # it creates the parts of split signatures
         self._roots = dict(project.signatures.exclude(merged_into=None).values_list("pk", "merged_into"))
-        self._merges = dict(Merge.objects.live().filter(project=project).values_list("signature", "target"))
+        merges = Merge.objects.live().filter(project=project).values_list("signature", "target", "created_at")
+        self._merges = {signature: (target, made_at) for signature, target, made_at in merges}
         self._splits = dict(Split.objects.live().filter(project=project).values_list("signature", "by"))
         self._parts: dict[tuple[int | None, str], dict[str, int]] = {}
         parts = project.signatures.exclude(part_by="").values_list("split_from", "part_by", "part_name", "pk")
@@ -36,19 +40,18 @@ class Grouping:
 
     def place(self, signature_id: int, name_of: NameOf) -> Place:
         visited: set[int] = set()
+        corrected_by: dict[int, datetime] = {}
+        since = ALWAYS
         while signature_id not in visited:
             visited.add(signature_id)
+            for step, merged_at in self._merged_through(signature_id).items():
+                since = max(since, merged_at)
+                corrected_by = dict.fromkeys(self.with_parts(step, name_of), since) | corrected_by
             if root := self._roots.get(signature_id):
                 signature_id = root
             elif (by := self._splits.get(signature_id)) and (name := name_of(by)):
                 signature_id = self.part(signature_id, by, name)
-        related = {
-            each
-            for pk in visited
-            for step in self._merged_through(pk)
-            for each in self.with_parts(step, name_of)
-        }
-        return Place(signature_id, frozenset(related))
+        return Place(signature_id, corrected_by)
 
     def with_parts(self, signature_id: int, name_of: NameOf) -> Iterator[int]:
         """The signature and the parts of it that the failure belongs to, even if their split was undone."""
@@ -57,10 +60,11 @@ class Grouping:
             if (parts := self._parts.get((signature_id, by))) and (part := parts.get(name_of(by))):
                 yield from self.with_parts(part, name_of)
 
-    def _merged_through(self, signature_id: int) -> list[int]:
-        steps = [signature_id]
-        while (target := self._merges.get(steps[-1])) and target not in steps:
-            steps.append(target)
+    def _merged_through(self, signature_id: int) -> dict[int, datetime]:
+        """The signature, and each that it was merged into in turn, with the time of that merge."""
+        steps = {signature_id: ALWAYS}
+        while (merge := self._merges.get(signature_id)) and merge[0] not in steps:
+            signature_id, steps[merge[0]] = merge
         return steps
 
     def part(self, whole_id: int, by: str, name: str) -> int:
