@@ -1,15 +1,15 @@
 """The tests that each signature has failed lately, and the earlier nights on which it was seen."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 
 from triage.figures.events import break_nights
 from triage.figures.nights import latest_nights
-from triage.models import Project, SignatureNight
+from triage.models import Failure, Outage, Project, SignatureNight
 from triage.models.bulk import DAY
 
 EARLIER_NIGHTS = 200
@@ -30,21 +30,33 @@ class Affected:
 def affected_since(project: Project, start: date) -> dict[int, list[Affected]]:
     """By signature, without outages. The latest and most frequent come first."""
     failures = project.failures.listed().filter(night__range=(start, project.latest_night), outage=None)
+    return _affected(failures, "signature", break_nights(project))
+
+
+def affected_by_outages(
+    project: Project, outages: Sequence[Outage], start: date
+) -> dict[int, list[Affected]]:
+    """By outage."""
+    return _affected(project.failures.listed().filter(outage__in=outages, night__gte=start), "outage", {})
+
+
+def _affected(
+    failures: QuerySet[Failure], by: str, broke_on: Mapping[int, date]
+) -> dict[int, list[Affected]]:
     rows = (
-        failures.values_list("signature", "test", "suite", "test__name", "series")
+        failures.values_list(by, "test", "suite", "test__name", "series")
         .annotate(last=Max(DAY), count=Count("*"))
         .order_by("-last", "-count", "suite", "test__name")
     )
-    broke_on = break_nights(project)
     found: dict[int, dict[tuple[int | None, str], Affected]] = defaultdict(dict)
-    for signature, test, suite, name, series, last, count in rows:
-        each = found[signature].setdefault(
+    for pk, test, suite, name, series, last, count in rows:
+        each = found[pk].setdefault(
             (test, suite), Affected(test, suite, name or "", date.fromisoformat(last))
         )
         each.failures += count
         if series in broke_on and count >= FAILURES_TO_BLAME:
             each.broke_on.append(broke_on[series])
-    return {signature: list(tests.values()) for signature, tests in found.items()}
+    return defaultdict(list, {pk: list(tests.values()) for pk, tests in found.items()})
 
 
 def failed_before(project: Project, signature_ids: Sequence[int], end: date) -> dict[int, list[bool]]:

@@ -10,7 +10,7 @@ from triage.figures.completeness import RECENT_NIGHTS
 from triage.figures.endings import signature_endings
 from triage.figures.signature_trends import FRESH_NIGHTS, SignatureTrend, trend_of
 from triage.figures.window import WINDOW_NIGHTS, Window
-from triage.inbox.affected import Affected, affected_since, failed_before
+from triage.inbox.affected import Affected, affected_by_outages, affected_since, failed_before
 from triage.inbox.groups import Group, Placement, Situation, Snoozed, place
 from triage.models import Outage, Project, Signature
 from triage.stats.stopping import FEWEST_QUIET_NIGHTS
@@ -25,11 +25,15 @@ LONGEST_WAIT = 14
 class InboxRow:
     signature: Signature
     trend: SignatureTrend
-    affected: list[Affected]  # for an outage, only its suites
+    affected: list[Affected]
     ticket_status: TicketStatus
     decisions: Decisions
     outage: Outage | None = None
     placement: Placement = Placement(Group.ONGOING)  # noqa: RUF009
+
+    @property
+    def title(self) -> str:
+        return self.signature.title
 
     @property
     def tests(self) -> list[Affected]:
@@ -37,7 +41,7 @@ class InboxRow:
 
     @property
     def test_count(self) -> int:
-        return self.outage.test_count if self.outage else len(self.tests)
+        return len(self.tests)
 
     @property
     def suites(self) -> list[str]:
@@ -60,11 +64,12 @@ def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[Inb
     signatures = list(project.signatures.filter(last_seen__gte=start))
     decisions = decisions_of(project, [signature.pk for signature in signatures])
     affected = affected_since(project, start)
+    in_outages = affected_by_outages(project, list(outages.values()), window.nights[0])
 
     rows = []
     for signature in signatures:
         if outage := outages.get(signature.pk):
-            trend, lately = _trend_of_outage(window, outage)
+            trend, lately = _trend_of_outage(window, outage), in_outages[outage.pk]
         elif signature.pk in affected:
             trend = trend_of(window, signature.pk, signature.first_seen)
             recent = trend.start_of_last(RECENT_NIGHTS)
@@ -102,16 +107,10 @@ def _present_outages(project: Project, window: Window) -> dict[int, Outage]:
     return {outage.signature_id: outage for outage in outages}
 
 
-def _trend_of_outage(window: Window, outage: Outage) -> tuple[SignatureTrend, list[Affected]]:
-    by_suite = window.outages_by_signature[outage.signature_id]
-    counts = window.nightly_totals(by_suite)
-    suites = {
-        suite for (_, suite), nights in by_suite.items() if window.nights[max(nights)] >= outage.first_night
-    }
+def _trend_of_outage(window: Window, outage: Outage) -> SignatureTrend:
+    counts = window.nightly_totals(window.outages_by_signature[outage.signature_id])
     points = [Point(night, count, 1) for night, count in zip(window.nights, counts, strict=True)]
-    return SignatureTrend(list(counts), points, outage.first_night), [
-        Affected(None, each) for each in sorted(suites)
-    ]
+    return SignatureTrend(list(counts), points, outage.first_night)
 
 
 def _perhaps_back(rows: list[InboxRow], window: Window) -> Iterator[int]:

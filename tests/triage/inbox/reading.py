@@ -3,9 +3,7 @@
 from datetime import timedelta
 
 from tests.histories import FIRST_NIGHT, store_history
-from triage.figures.window import load_window
-from triage.inbox.rows import inbox_rows
-from triage.tickets.coverage import Coverage
+from triage.inbox.overview import read_inbox
 
 
 def night(index):
@@ -22,7 +20,7 @@ def store_suites(project, marks_by_suite, **options):
 
 
 def rows(project):
-    return inbox_rows(project, load_window(project), Coverage(project))
+    return read_inbox(project).rows
 
 
 def groups(project):

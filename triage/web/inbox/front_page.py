@@ -10,20 +10,16 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 
 from triage.decisions.owners import maintainers_of
 from triage.decisions.signatures import SNOOZE_CHOICES
-from triage.figures.completeness import completeness
-from triage.figures.freshness import silences
 from triage.figures.nights import nightly_rates
 from triage.figures.usual import compare_with_usual
-from triage.figures.window import Window, load_window
 from triage.inbox.filtering import Filters
 from triage.inbox.groups import NEEDING_A_DECISION, Group
-from triage.inbox.rows import InboxRow, inbox_rows
+from triage.inbox.overview import Inbox, read_inbox
+from triage.inbox.rows import InboxRow
 from triage.inbox.stopped import WITHIN_DAYS, most_notable, stopped_signatures
-from triage.inbox.warnings import missing_results
 from triage.lib.dates import days_before
 from triage.models import Project, Signature
 from triage.models.failures import CATEGORY_CHOICES
@@ -41,7 +37,7 @@ HEADINGS = {
     Group.WORSE: ("Getting worse", "Failing more than chance explains, or spreading."),
     Group.BACK: ("Back again", "Back after a fix, or after a long quiet spell."),
     Group.ONGOING: ("Ongoing", "No worse than before, and no ticket."),
-    Group.HANDLED: ("Ticketed or snoozed", "Nothing to decide."),
+    Group.HANDLED: ("Ticketed or snoozed", "They come back if they get worse."),
 }
 
 
@@ -63,16 +59,15 @@ class Section:
 
 @project_view()
 def inbox(request: HttpRequest, project: Project) -> HttpResponse:
-    night = project.latest_night
+    night, found = project.latest_night, read_inbox(project)
     if night is None:
-        return render(request, "triage/inbox/inbox.html", {"missing_results": missing_results(project)})
+        return render(request, "triage/inbox/inbox.html", {"inbox": found})
     form = FilterForm(request.GET)
     form.is_valid()
     chosen = defaultdict(str, form.cleaned_data)
     filters = Filters(project, chosen["q"], chosen["category"], request.user.pk if chosen["mine"] else None)
 
-    window, coverage = load_window(project), Coverage(project)
-    every_row = inbox_rows(project, window, coverage)
+    every_row = found.rows
     sections = _sections(filters.narrow_rows(every_row), chosen["show"], request.GET.get("page"))
     stopped = stopped_signatures(project, night, [row.signature.pk for row in every_row], filters)
     stopped_page = paged(request, stopped, PAGE_SIZE)
@@ -80,20 +75,19 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
         stopped_page.object_list if chosen["show"] == STOPPED else most_notable(stopped, night, STOPPED_SHOWN)
     )
     context = {
+        "inbox": found,
         "form": form,
         "show": chosen["show"],
         "filtered": bool(filters),
         "sections": sections,
         "to_decide": sum(section.count for section in sections if section.group in NEEDING_A_DECISION),
-        "stopped": [(each, _tickets_of(each, coverage)) for each in shown],
+        "stopped": [(each, _tickets_of(each, found.coverage)) for each in shown],
         "stopped_page": stopped_page,
         "past_outages": _past_outages(project, night, every_row),
-        "missing_results": missing_results(project),
-        "silences": silences(project, timezone.now()),
         "maintainers": maintainers_of(project),
         "snooze_choices": SNOOZE_CHOICES,
     }
-    return render(request, "triage/inbox/inbox.html", context | _summary(project, window, every_row))
+    return render(request, "triage/inbox/inbox.html", context | _summary(project, found))
 
 
 def _sections(rows: list[InboxRow], show: str, page: str | None) -> list[Section]:
@@ -110,8 +104,8 @@ def _preview(rows: list[InboxRow]) -> list[InboxRow]:
     return rows if len(rows) <= PREVIEW_SIZE + 2 else rows[:PREVIEW_SIZE]
 
 
-def _summary(project: Project, window: Window, rows: list[InboxRow]) -> dict[str, Any]:
-    arrived = completeness(window)
+def _summary(project: Project, found: Inbox) -> dict[str, Any]:
+    window, arrived = found.window, found.arrived
     variants = dict(project.variants.values_list("pk", "name"))
     present = Counter(variant for variant, _ in arrived.present)
     missing = defaultdict(list)
@@ -121,7 +115,6 @@ def _summary(project: Project, window: Window, rows: list[InboxRow]) -> dict[str
         "verdict"
     )
     rates = nightly_rates(project, window.nights)
-    groups = Counter(row.placement.group for row in rows)
     return {
         "arrived": arrived,
         "by_variant": [
@@ -132,8 +125,8 @@ def _summary(project: Project, window: Window, rows: list[InboxRow]) -> dict[str
         "comparison": compare_with_usual(window, arrived),
         "nightly_rates": [rates[night].value for night in window.nights],
         "verdicts": dict(troubled.annotate(Count("pk"))),
-        "groups": {group.value: count for group, count in groups.items()},
-        "all_to_decide": sum(groups[group] for group in NEEDING_A_DECISION),
+        "groups": {group.value: count for group, count in found.counts.items()},
+        "all_to_decide": len(found.to_decide),
     }
 
 

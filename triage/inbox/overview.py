@@ -1,0 +1,68 @@
+"""What the inbox concludes. The page, the command and whatever else tells of it all ask here."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.utils import timezone
+
+from triage.figures.completeness import Completeness, completeness
+from triage.figures.freshness import Silence, silences
+from triage.figures.window import Window, load_window
+from triage.inbox.groups import NEEDING_A_DECISION, Group
+from triage.inbox.rows import InboxRow, inbox_rows
+from triage.inbox.warnings import MissingResults, missing_results
+from triage.lib.wording import day
+from triage.models import Project
+from triage.tickets.coverage import Coverage
+
+
+@dataclass
+class Inbox:
+    """As of the project's latest night."""
+
+    rows: list[InboxRow]  # what most needs a decision comes first
+    window: Window
+    coverage: Coverage
+    warnings: list[MissingResults]
+    silences: dict[str, Silence]  # by variant, or the whole project's under ""
+
+    @property
+    def to_decide(self) -> list[InboxRow]:
+        return [row for row in self.rows if row.placement.group in NEEDING_A_DECISION]
+
+    @property
+    def counts(self) -> Counter[Group]:
+        return Counter(row.placement.group for row in self.rows)
+
+    @cached_property
+    def arrived(self) -> Completeness:
+        return completeness(self.window)
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """A sentence for each reason to think that the rows do not tell everything."""
+        doubts = [warning.reason for warning in self.warnings]
+        doubts += [
+            f"No results{f' from {variant}' if variant else ''} since {day(silence.last_night)}."
+            for variant, silence in self.silences.items()
+            if not silence.is_history
+        ]
+        if not self.window.nights:
+            doubts.append("There are no results yet.")
+        elif not self.arrived.is_whole:
+            doubts.append("Some of the latest results are not in.")
+        elif not any(self.window.rates[suite][self.window.latest].runs for suite in self.arrived.present):
+            doubts.append("No test passed or failed: every result was skipped or interrupted.")
+        return doubts
+
+    @property
+    def all_clear(self) -> bool:
+        return not (self.to_decide or self.doubts)
+
+
+def read_inbox(project: Project, now: datetime | None = None) -> Inbox:
+    window, coverage = load_window(project), Coverage(project)
+    rows = inbox_rows(project, window, coverage) if window.nights else []
+    return Inbox(rows, window, coverage, missing_results(project), silences(project, now or timezone.now()))
