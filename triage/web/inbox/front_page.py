@@ -13,8 +13,10 @@ from django.shortcuts import render
 
 from triage.decisions.owners import maintainers_of
 from triage.decisions.signatures import SNOOZE_CHOICES
+from triage.figures.events import verdict_news
 from triage.figures.nights import nightly_rates
 from triage.figures.usual import compare_with_usual
+from triage.figures.weeks import Week
 from triage.inbox.filtering import Filters
 from triage.inbox.groups import NEEDING_A_DECISION, Group
 from triage.inbox.overview import Inbox, read_inbox
@@ -111,9 +113,8 @@ def _summary(project: Project, found: Inbox) -> dict[str, Any]:
     missing = defaultdict(list)
     for variant, suite in arrived.missing:
         missing[variant].append(suite)
-    troubled = project.series.filter(verdict__in=(Verdict.BROKEN, Verdict.FLAKY, Verdict.NEW)).values_list(
-        "verdict"
-    )
+    troubled = project.series.filter(verdict__in=(Verdict.BROKEN, Verdict.FLAKY)).values_list("verdict")
+    just_failing = verdict_news(project.series.all(), Week(window.nights[-1]), Verdict.NEW)
     rates = nightly_rates(project, window.nights)
     return {
         "arrived": arrived,
@@ -124,7 +125,7 @@ def _summary(project: Project, found: Inbox) -> dict[str, Any]:
         ],
         "comparison": compare_with_usual(window, arrived),
         "nightly_rates": [rates[night].value for night in window.nights],
-        "verdicts": dict(troubled.annotate(Count("pk"))),
+        "verdicts": dict(troubled.annotate(Count("pk"))) | {Verdict.NEW.value: just_failing.count()},
         "groups": {group.value: count for group, count in found.counts.items()},
         "all_to_decide": len(found.to_decide),
     }

@@ -100,6 +100,13 @@ class TestsFilters(SpanFilters):
     category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
     verdict = forms.ChoiceField(choices=[(name, name) for name in VERDICTS], required=False)
     mine = forms.BooleanField(required=False)
+    news = forms.DateField(label="News of the week to", required=False)
+
+    def clean_news(self) -> date | None:
+        last = self.cleaned_data["news"]
+        if last and last < self.history.first:
+            raise forms.ValidationError(f"No results are that old. They cover {self.history}.")
+        return last
 
 
 class OneTestFilters(SpanFilters):

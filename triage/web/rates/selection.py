@@ -1,11 +1,16 @@
 """The rows of the tests page: which series match the filters, and in what order."""
 
 from collections.abc import Iterator
+from datetime import date
+from functools import reduce
+from operator import or_
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from triage.decisions.owners import owned_by
+from triage.figures.events import verdict_news
 from triage.figures.monthly import series_figures
+from triage.figures.weeks import Week
 from triage.models import Project, Series
 from triage.models.projects import Visitor
 from triage.stats.verdict_names import Verdict
@@ -19,13 +24,19 @@ class TestSelection:
         self.filters = filters
         self.figures = series_figures(filters.without_outages, filters.value("category"))
         chosen = _about_the_test(project, filters, user)
-        of_verdict = [Q(verdict=filters.value("verdict"))] if filters.value("verdict") else []
         self._any_verdict = project.series.filter(*chosen, *self._about_its_months())
+        self._news = _news(project.series.filter(*chosen), filters.value("news"))
+        verdict = filters.value("verdict")
+        of_verdict = [Q(verdict=verdict)] if verdict else []
+        if self._news:
+            of_verdict = [self._news[verdict] if verdict else reduce(or_, self._news.values())]
         self.series: QuerySet[Series] = self._any_verdict.filter(*of_verdict)
         matching = project.series.filter(*chosen, *of_verdict)
         self._among = Q(series__in=matching) if chosen or of_verdict else Q(project=project)
 
     def verdict_counts(self) -> dict[str, int]:
+        if self._news:
+            return {name: self._any_verdict.filter(told).count() for name, told in self._news.items()}
         return dict(self._any_verdict.values_list("verdict").annotate(Count("pk")))
 
     def worst_first(self) -> Iterator[int]:
@@ -49,6 +60,13 @@ class TestSelection:
             return [Exists(own.failing(span))]
         # With no dates, even a test that last ran years ago can be found.
         return [Exists(own.counts.filter(month__range=span.bounds))] if self.filters.has_dates else []
+
+
+def _news(series: QuerySet[Series], last: date | None) -> dict[str, Q]:
+    """By verdict, the series that were news in the week to that night, whatever they are now."""
+    if last is None:
+        return {}
+    return {each.value: Q(pk__in=verdict_news(series, Week(last), each).values("series")) for each in Verdict}
 
 
 def _about_the_test(project: Project, filters: TestsFilters, user: Visitor) -> list[Q]:
