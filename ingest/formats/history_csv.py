@@ -1,6 +1,7 @@
 """The history CSV: past results, a row for each attempt."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from io import BufferedReader
@@ -15,7 +16,10 @@ from ingest.formats.statuses import read_status
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suites import short_suite
 from ingest.formats.tables import Header, column_name, find_header, holds_no_data, rows_below
+from triage.classify import mask_secrets
+from triage.lib.wording import some_of
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+from triage.reported.attributes import COLUMN_PREFIX, add_attributes
 
 _COLUMNS = ("run", "started_at", "suite", "test", "status", "duration", "message", "variant", "url", "commit")
 _REQUIRED = ("run", "started_at", "test", "status")
@@ -58,6 +62,23 @@ def _text(cell: str) -> str:
     return _FORMULA_GUARD.sub("", without_colours(cell).strip())
 
 
+def _settle_attributes(runs: list[ReportedRun]) -> list[str]:
+    """Drops the columns that describe tests, which would pass for attributes in a run of one row."""
+    disagreeing = Counter(name for run in runs for name, value in run.attributes.items() if value is None)
+    filled = Counter(
+        name for run in runs if len(run.attempts) + len(run.failures) > 1 for name in run.attributes
+    )
+    of_tests = {name for name, count in disagreeing.items() if 2 * count > filled[name]}
+    for run in runs:
+        for name in of_tests & run.attributes.keys():
+            if run.attributes[name] is not None:
+                del run.attributes[name]
+    if not disagreeing:
+        return []
+    names = some_of([mask_secrets(name)[:60] for name in sorted(disagreeing)], 5)
+    return [f"a column is no attribute where a run's rows disagree: {names}"]
+
+
 class _History:
     def __init__(self, header: Header) -> None:
         self._header = header
@@ -65,6 +86,11 @@ class _History:
         # Dates are read last, as a later row may show whether the day or the month comes first.
         self._dates: dict[tuple[str, str], set[str]] = {}
         self._doubts: dict[str, str] = {}  # each warning, with the first duration that caused it
+        self._further = {
+            place: _text(title).removeprefix(COLUMN_PREFIX)
+            for place, title in enumerate(header.titles)
+            if header.columns[place] not in _NAMES and title.strip()
+        }
 
     def add_rows(self, rows: Iterator[list[str]]) -> None:
         """Runs once a row for millions of rows, so each distinct cell is converted only once."""
@@ -72,7 +98,7 @@ class _History:
         width = len(columns)
         # An absent column reads the empty cell that is added to each row.
         places = [columns.index(name) if name in columns else width for name in _NAMES]
-        run_cells = itemgetter(*places[:2], *places[7:])
+        run_cells = itemgetter(*places[:2], *places[7:], *self._further)
         result_cells = itemgetter(*places[2:7])
         run_of, status_of, test_of = lru_cache(4096)(self._run), cache(self._status), cache(_text)
         suite_of = cache(lambda cell: short_suite(_text(cell)))
@@ -114,6 +140,7 @@ class _History:
         runs = list(self._runs.values())
         if runs:
             runs[0].warnings = [f"durations such as {cell!r} {doubt}" for doubt, cell in self._doubts.items()]
+            runs[0].warnings += _settle_attributes(runs)
         return runs
 
     def _fit(self, row: list[str]) -> None:
@@ -128,7 +155,7 @@ class _History:
         row.extend([""] * (width - len(row)))
 
     def _run(self, cells: tuple[str, ...]) -> ReportedRun:
-        run_id, started_at, variant, url, commit = map(_text, cells)
+        run_id, started_at, variant, url, commit, *further = map(_text, cells)
         if not run_id:
             raise ValueError("the run is empty")
         if _ROUNDED_NUMBER.fullmatch(run_id):
@@ -138,6 +165,7 @@ class _History:
             )
         run = self._runs.setdefault((run_id, variant), ReportedRun(id=run_id, variant=variant))
         run.url, run.commit = run.url or url, run.commit or commit
+        add_attributes(run.attributes, zip(self._further.values(), further, strict=True))
         self._dates.setdefault((run_id, variant), set()).update([started_at] if started_at else [])
         return run
 

@@ -22,6 +22,7 @@ class Header(NamedTuple):
     line: int
     separator: str
     columns: list[str]
+    titles: list[str]  # the same, as they are written
 
 
 def column_name(cell: str) -> str:
@@ -35,7 +36,8 @@ def find_header(head: bytes, wanted: Callable[[set[str]], bool]) -> Header | Non
         for separator in _SEPARATORS:
             columns = [column_name(cell) for cell in line[:_LONGEST_HEADER].split(separator)]
             if wanted(set(columns)) and "\0" not in line:
-                return Header(number, separator, columns)
+                titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                return Header(number, separator, list(map(column_name, titles)), titles)
     return None
 
 

@@ -7,6 +7,7 @@ from ninja import Field, File, Query, Router, Schema, UploadedFile
 from ingest.uploads.importing import import_files, parse_start, summarise
 from ingest.uploads.received import save_files, saved_files
 from triage.api.access import TOKEN, project_to_upload_to
+from triage.reported.attributes import parse_attributes
 
 router = Router(tags=["Upload"], auth=TOKEN)
 
@@ -15,6 +16,7 @@ class RunOptions(Schema):
     variant: str = Field("", description="Such as GA or Beta.")
     run: str = Field("", description="The build's id. It joins shards and re-runs into one run.")
     started_at: str = Field("", description="ISO 8601. By default it is read from the files.")
+    attribute: list[str] = Field([], description="NAME=VALUE, such as region=eu-west-1. Repeatable.")
 
 
 class Stored(Schema):
@@ -39,6 +41,7 @@ def upload_run(
                 variant=options.variant,
                 run_id=options.run,
                 started_at=parse_start(options.started_at),
+                attributes=parse_attributes(options.attribute),
             )
     runs = [run.ci_id for run in receipt.runs]
     return Stored(

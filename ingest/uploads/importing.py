@@ -13,6 +13,7 @@ from triage.lib.wording import counted
 from triage.models import Project
 from triage.models.projects import checked_name
 from triage.record import Receipt, record
+from triage.reported.attributes import Attributes
 
 
 def import_files(
@@ -22,6 +23,7 @@ def import_files(
     variant: str = "",
     run_id: str = "",
     started_at: datetime | None = None,
+    attributes: Attributes | None = None,
     progress: Progress = no_progress,
 ) -> tuple[Project, Receipt]:
     """Reads every file before it stores anything, a new project included. Raises BadInput."""
@@ -33,7 +35,15 @@ def import_files(
     except UnreadableFile as error:
         raise BadInput(str(error)) from error
     project = Project.objects.named_or_new(project_name)
-    receipt = record(project, parts, variant=variant, run_id=run_id, started_at=started_at, progress=progress)
+    receipt = record(
+        project,
+        parts,
+        variant=variant,
+        run_id=run_id,
+        started_at=started_at,
+        attributes=attributes,
+        progress=progress,
+    )
     del parts  # a long history is large, and deriving needs none of it
     derive(project, progress)
     return project, receipt
@@ -47,9 +57,13 @@ def parse_start(text: str) -> datetime | None:
 
 
 def summarise(project: Project, receipt: Receipt) -> str:
+    described = counted(receipt.described_runs, "run")
     if not receipt.changed_runs:
+        if receipt.described_runs:
+            return f"Updated the attributes of {described}. {project} already has these results."
         return f"Nothing new: {project} already has these results."
     stored = counted(receipt.results, "result")
     if receipt.run_failures:
         stored += f" and {counted(receipt.run_failures, 'failure')} of a run"
-    return f"Stored {stored} from {counted(receipt.changed_runs, 'run')} in {project}."
+    also = f" Updated the attributes of {described} that it already had." if receipt.described_runs else ""
+    return f"Stored {stored} from {counted(receipt.changed_runs, 'run')} in {project}.{also}"

@@ -49,6 +49,8 @@ class Run(models.Model):
     url = models.TextField(default="")
     log_url = models.TextField(default="")
     commit = models.TextField(default="")
+    # Names and masked values. A value is null if the run was given different ones.
+    attributes = models.JSONField(default=dict, editable=False)
     started_at = models.DateTimeField()
     start_assumed = models.BooleanField(default=False)  # nothing gave a date, so it is the time of import
     queued_at = models.DateTimeField(null=True)
@@ -62,6 +64,10 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return self.label or self.ci_id
+
+    @property
+    def known_attributes(self) -> dict[str, str]:
+        return {name: value for name, value in sorted(self.attributes.items()) if value}
 
 
 class Delivery(models.Model):

@@ -9,12 +9,15 @@ from dataclasses import replace
 
 from triage.models import Project, Result, Run, Series
 from triage.models.bulk import in_batches, update_rows
+from triage.record.attributes import AttributeWriter
 from triage.record.identity import IncomingRun
-from triage.record.runs import mark_changed
+from triage.record.runs import describe, mark_changed
 from triage.record.text import web_link
 
 
-def leave_out_scraped(project: Project, arrivals: list[IncomingRun]) -> tuple[list[IncomingRun], list[Run]]:
+def leave_out_scraped(
+    project: Project, arrivals: list[IncomingRun], writer: AttributeWriter
+) -> tuple[list[IncomingRun], list[Run]]:
     """Returns the import without the results that were already scraped, and the scraped runs."""
     by_key = {key: arrival for arrival in arrivals if (key := arrival.first("build_key"))}
     scraped = [
@@ -24,6 +27,7 @@ def leave_out_scraped(project: Project, arrivals: list[IncomingRun]) -> tuple[li
     ]
     for run in scraped:
         arrival = by_key[run.build_key]
+        describe(run, arrival.attributes, arrival.given_commit, writer)
         links = {
             each.test: web_link(each.log_url) for part in arrival.parts.values() for each in part.attempts
         }
@@ -36,10 +40,11 @@ def leave_out_scraped(project: Project, arrivals: list[IncomingRun]) -> tuple[li
     return [arrival for arrival in arrivals if arrival.parts], scraped
 
 
-def replace_imported(scraped: Run) -> None:
+def replace_imported(scraped: Run, writer: AttributeWriter) -> None:
     if not (scraped.origin and scraped.build_key):
         return
     for imported in Run.objects.filter(project=scraped.project_id, build_key=scraped.build_key, origin=""):
+        describe(scraped, imported.attributes, "", writer)
         results = list(imported.results.select_related("test"))
         names = _take_log_links(scraped, {result.test.name: result.log_url for result in results})
         for doubled in in_batches(result for result in results if result.test.name in names):

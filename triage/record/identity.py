@@ -6,8 +6,10 @@ from datetime import UTC, datetime, tzinfo
 
 from triage.lib.errors import BadInput
 from triage.models.projects import DEFAULT_VARIANT
+from triage.record.attributes import AttributeWriter
 from triage.record.text import digest_of, storable
 from triage.reported import ReportedRun
+from triage.reported.attributes import COMMIT, Attributes
 
 MAX_ID_LENGTH = 500
 YEARS = range(1970, 2200)
@@ -21,6 +23,8 @@ class IncomingRun:
     parts: dict[str, ReportedRun] = field(default_factory=dict)  # by the digest of their contents
     # Quick tests can report identical results every night, so undated files are compared by all their text.
     fingerprints: set[str] = field(default_factory=set)
+    attributes: Attributes = field(default_factory=dict)
+    given_commit: str = ""  # as an attribute, for parts that name none
 
     def first(self, name: str) -> str:
         """The field's first non-empty value. Parts are sorted, so the order of arrival does not matter."""
@@ -29,17 +33,25 @@ class IncomingRun:
 
 
 def identify_runs(
-    parts: Sequence[ReportedRun], zone: tzinfo, variant: str, run_id: str, started_at: datetime | None
+    parts: Sequence[ReportedRun],
+    zone: tzinfo,
+    variant: str,
+    run_id: str,
+    started_at: datetime | None,
+    attributes: Attributes,
+    writer: AttributeWriter,
 ) -> tuple[list[IncomingRun], list[str]]:
     """The runs that the parts make, and warnings for whoever sent them."""
     started_at = _in_utc(started_at, zone)
     runs: dict[tuple[str, str], IncomingRun] = {}
+    attribute_sets: dict[tuple[str, str], list[Attributes]] = {}
     for part in parts:
         name = part.variant or variant or DEFAULT_VARIANT
         ci_id = storable(part.id or run_id).strip()
         if len(ci_id) > MAX_ID_LENGTH:
             raise BadInput(f"The run id “{ci_id[:40]}…” is longer than {MAX_ID_LENGTH} characters.")
         run = runs.setdefault((name.lower(), ci_id), IncomingRun(name, ci_id))
+        attribute_sets.setdefault((name.lower(), ci_id), [attributes]).append(part.attributes)
         if not part.id:
             run.given_start = started_at
         if part.fingerprint and not (part.started_at or started_at):
@@ -49,7 +61,9 @@ def identify_runs(
             started_at=_in_utc(part.started_at, zone) or started_at,
             queued_at=_in_utc(part.queued_at, zone),
         )
-    for run in runs.values():
+    for key, run in runs.items():
+        run.attributes = writer.cleaned(attribute_sets[key])
+        run.given_commit = run.attributes.pop(COMMIT, None) or ""
         run.ci_id = (
             run.ci_id or digest_of(*sorted([*run.parts, *run.fingerprints]), str(started_at or ""))[:16]
         )

@@ -9,10 +9,12 @@ from django.utils import timezone
 from triage.models import Delivery, Night, Project, Run, Staleness
 from triage.models.bulk import in_batches, update_rows
 from triage.models.locks import require_lock
+from triage.record.attributes import AttributeWriter
 from triage.record.catalogue import Catalogue
 from triage.record.identity import IncomingRun
 from triage.record.text import web_link
 from triage.reported import ReportedRun
+from triage.reported.attributes import Attributes
 
 
 @dataclass
@@ -20,10 +22,15 @@ class StoredRun:
     run: Run
     earlier_deliveries: list[Delivery]
     new_parts: list[tuple[Delivery, ReportedRun]]
+    gained_attributes: bool = False  # only for a run with no new part
 
 
 def store_runs(
-    project: Project, origin: str, arrivals: Sequence[IncomingRun], catalogue: Catalogue
+    project: Project,
+    origin: str,
+    arrivals: Sequence[IncomingRun],
+    catalogue: Catalogue,
+    writer: AttributeWriter,
 ) -> list[StoredRun]:
     """Works in bulk, as a history may have a hundred runs for every night."""
     known = {
@@ -42,7 +49,7 @@ def store_runs(
             started_at=timezone.now(),
             start_assumed=True,
         )
-        stored.append(_add_parts(project, run, arrival))
+        stored.append(_add_parts(project, run, arrival, writer))
 
     new_runs = Run.objects.bulk_create(each.run for each in stored if not each.run.pk)
     Delivery.objects.bulk_create(delivery for each in stored for delivery, _ in each.new_parts)
@@ -51,12 +58,13 @@ def store_runs(
     return stored
 
 
-def _add_parts(project: Project, run: Run, arrival: IncomingRun) -> StoredRun:
+def _add_parts(project: Project, run: Run, arrival: IncomingRun, writer: AttributeWriter) -> StoredRun:
     earlier = list(run.deliveries.all()) if run.pk else []
     seen = {delivery.digest for delivery in earlier}
     parts = {digest: part for digest, part in arrival.parts.items() if digest not in seen}
+    commit = arrival.first("commit") or arrival.given_commit
     if not parts:
-        return StoredRun(run, earlier, [])
+        return StoredRun(run, earlier, [], describe(run, arrival.attributes, commit, writer))
 
     # The earliest start wins, so a re-run is dated by its first attempt, in any order of arrival.
     start = arrival.given_start or _earliest(*(part.started_at or part.queued_at for part in parts.values()))
@@ -64,7 +72,8 @@ def _add_parts(project: Project, run: Run, arrival: IncomingRun) -> StoredRun:
         run.started_at, run.start_assumed = start, False
     run.queued_at = _earliest(run.queued_at, *(part.queued_at for part in parts.values()))
     run.label = run.label or arrival.first("label")
-    run.commit = run.commit or arrival.first("commit")
+    run.commit = run.commit or commit
+    writer.add(run, arrival.attributes)
     run.build_key = run.build_key or arrival.first("build_key")
     run.url = run.url or web_link(arrival.first("url"))
     run.log_url = run.log_url or web_link(arrival.first("log_url"))
@@ -78,6 +87,17 @@ def _add_parts(project: Project, run: Run, arrival: IncomingRun) -> StoredRun:
         for digest, part in parts.items()
     ]
     return StoredRun(run, earlier, new_parts)
+
+
+def describe(run: Run, attributes: Attributes, commit: str, writer: AttributeWriter) -> bool:
+    """Adds attributes and a missing commit to a stored run. Returns whether it changed."""
+    changed = writer.add(run, attributes)
+    if commit and not run.commit:
+        run.commit, changed = commit, True
+        mark_changed(run, run.night)  # verdicts' reasons name commits
+    if changed:
+        run.save(update_fields=["attributes", "commit"])
+    return changed
 
 
 def recut_nights(project: Project) -> None:

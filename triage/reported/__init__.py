@@ -5,6 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from triage.reported.attributes import Attributes
+
 
 class Status(StrEnum):
     """How one attempt at a test ended."""
@@ -54,3 +56,4 @@ class ReportedRun:
     # Of its whole file. It tells apart runs that have the same results, and neither id nor date.
     fingerprint: str = field(default="", compare=False)
     warnings: list[str] = field(default_factory=list)
+    attributes: Attributes = field(default_factory=dict)  # no part of what identifies the run

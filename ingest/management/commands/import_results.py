@@ -5,6 +5,7 @@ from typing import Any
 from ingest.uploads.importing import import_files, parse_start, summarise
 from triage.management.base import DatabaseCommand
 from triage.management.progress_bars import progress_bars
+from triage.reported.attributes import parse_attributes
 
 
 class Command(DatabaseCommand):
@@ -21,6 +22,13 @@ class Command(DatabaseCommand):
         parser.add_argument(
             "--started-at", default="", metavar="ISO", help="the run's start (from the files)"
         )
+        parser.add_argument(
+            "--attribute",
+            action="append",
+            default=[],
+            metavar="K=V",
+            help="such as region=eu-west-1; repeatable",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         with progress_bars() as progress:
@@ -30,6 +38,7 @@ class Command(DatabaseCommand):
                 variant=options["variant"],
                 run_id=options["run"],
                 started_at=parse_start(options["started_at"]),
+                attributes=parse_attributes(options["attribute"]),
                 progress=progress,
             )
         for warning in receipt.warnings:
