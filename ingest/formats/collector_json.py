@@ -2,16 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from io import BufferedReader, TextIOWrapper
+from io import BufferedReader
 from typing import Any, NamedTuple
 from urllib.parse import unquote
-
-import ijson
 
 from ingest.formats.dates import date_or_none, earliest, is_day_first, read_date
 from ingest.formats.durations import read_milliseconds
 from ingest.formats.errors import UnreadableFile
+from ingest.formats.json_items import read_items
 from ingest.formats.limits import check_tests_in_run
 from ingest.formats.messages import tidy_message
 from ingest.formats.statuses import read_status
@@ -23,7 +21,6 @@ from triage.reported import ReportedAttempt, ReportedRun
 _ARRAY_OF_OBJECTS = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
 _OWN_KEY = re.compile(rb'"(?:provider_?version|log_?link|start_?date)"\s*:', re.IGNORECASE)
 _STATUS_KEY = re.compile(rb'"status"\s*:', re.IGNORECASE)
-_CHUNK = 1024**2
 _GO_ZERO_TIME = "0001-01-01"
 
 
@@ -41,7 +38,7 @@ def recognises(head: bytes) -> bool:
 
 
 def read(stream: BufferedReader) -> list[ReportedRun]:
-    rows = list(_rows(stream))
+    rows = list(read_items(stream, "item", _row))
     dates = {row.started for row in rows if row.started}
     day_first = is_day_first(dates)
     try:
@@ -72,26 +69,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
     return list(runs.values())
 
 
-def _rows(stream: BufferedReader) -> Iterator[_Row]:
-    number = 1
-    try:
-        with TextIOWrapper(stream, encoding="utf-8-sig") as text:
-            chunks = iter(lambda: text.read(_CHUNK).encode(), b"")
-            for item in ijson.items(ijson.from_iter(chunks), "item", use_float=True):
-                yield _row(item)
-                number += 1
-    except UnicodeError as error:
-        raise UnreadableFile("the text is not UTF-8; save it as UTF-8") from error
-    except ijson.JSONError as error:
-        cause = str(error).partition("\n")[0]
-        raise UnreadableFile(f"entry {number}: the JSON is broken or cut off ({cause})") from error
-    except ValueError as error:
-        raise UnreadableFile(f"entry {number}: {error}") from error
-
-
-def _row(item: Any) -> _Row:
-    if not isinstance(item, dict):
-        raise ValueError("it is not an object")
+def _row(item: dict[str, Any]) -> _Row:
     values = {column_name(key): value for key, value in item.items()}
     text = defaultdict(str, {key: value.strip() for key, value in values.items() if isinstance(value, str)})
     if not text["name"]:

@@ -8,6 +8,7 @@ from ingest.formats.dates import date_or_none
 from ingest.formats.durations import read_seconds
 from ingest.formats.go_compiler import CompilerOutput, package_of
 from ingest.formats.go_package import RESULT_LINE, STATUSES, GoPackage
+from ingest.formats.json_items import without_half_surrogates
 from ingest.formats.messages import join_messages
 from ingest.formats.suites import short_suite
 from triage.reported import ReportedRun, ReportedRunFailure
@@ -54,8 +55,7 @@ class GoJson:
         while start:
             try:
                 event, end = _decode(line, start.start())
-                if "\\ud" in line or "\\uD" in line:  # half a surrogate pair could not be stored
-                    event = json.loads(json.dumps(event, ensure_ascii=False).encode(errors="replace"))
+                event = without_half_surrogates(event, line)
             except (ValueError, RecursionError):
                 event, end = {}, len(line)
             action = _text(event, "Action").strip().lower()

@@ -7,7 +7,6 @@ from io import BufferedReader
 from ingest.formats import limits, xml_events
 from ingest.formats.dates import date_or_none, earliest
 from ingest.formats.durations import read_seconds
-from ingest.formats.errors import LimitExceeded
 from ingest.formats.go_junit import settle_unfinished
 from ingest.formats.messages import MessageBuffer, join_messages, says_nothing, without_colours
 from ingest.formats.subtests import inherit_subtest_failures
@@ -33,7 +32,7 @@ _STARTS_AS_JUNIT = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:[?!].*<)?testsuite", re
 
 def recognises(head: bytes) -> bool:
     if tags := xml_events.first_tags(head):
-        return any(_local_name(tag) in _SUITES for tag in tags[:2])
+        return any(xml_events.local_name(tag) in _SUITES for tag in tags[:2])
     return bool(_STARTS_AS_JUNIT.match(head))
 
 
@@ -42,10 +41,6 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
     xml_events.parse(stream, report)
     report.run.attempts = inherit_subtest_failures(report.run.attempts)
     return [report.run]
-
-
-def _local_name(tag: str) -> str:
-    return tag.rpartition(":")[2].lower()
 
 
 @dataclass(slots=True)
@@ -86,9 +81,8 @@ class _Report:
         self._open = [_Element("", {}, "", 0, None)]
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if len(self._open) > limits.MAX_XML_DEPTH:
-            raise LimitExceeded(f"the XML is nested deeper than the limit of {limits.MAX_XML_DEPTH}")
-        tag, parent = _local_name(tag), self._open[-1]
+        xml_events.check_depth(len(self._open))
+        tag, parent = xml_events.local_name(tag), self._open[-1]
         text = MessageBuffer() if tag in _WITH_TEXT else parent.text
         element = _Element(tag, attributes, parent.suite, len(self.run.attempts), text)
         if tag in _WITH_TEXT:

@@ -13,6 +13,7 @@ from ingest.formats.go_text import GoText
 from ingest.formats.gotestsum import Gotestsum
 from ingest.formats.log_lines import LogLines
 from ingest.formats.messages import join_messages
+from ingest.formats.other_runners import OtherRunners
 from ingest.formats.overlap import drop_overlap
 from ingest.formats.service_messages import MARK, ServiceMessages
 from triage.reported import ReportedRun, ReportedRunFailure, Status
@@ -39,6 +40,7 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
     _check_is_a_log(stream.peek()[:4096].decode("utf-8-sig", errors="replace"))
     compiler = CompilerOutput()
     events, text, messages, gotestsum = GoJson(compiler), GoText(compiler), ServiceMessages(), Gotestsum()
+    others = OtherRunners()
     job_errors: deque[str] = deque(maxlen=10)
     lines = LogLines(stream)
     for number, line in enumerate(lines, start=1):
@@ -48,12 +50,15 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
             messages.take(line, number)
         elif line.startswith(_JOB_ERRORS):
             job_errors.append(line[:1000])
-        elif not gotestsum.take(line):
+        elif not (others.take(line) or gotestsum.take(line)):
             messages.take_output(line)
             text.take(line)
 
     found = [(GO_JSON, events.finish()), (SERVICE_MESSAGES, messages.finish()), (GO_TEXT, text.finish())]
     found.insert(2 if gotestsum.lists_every_test else 3, (GOTESTSUM, gotestsum.finish()))
+    # Go tests often run other tools, whose output then belongs to the test that printed it.
+    if not any(part.attempts for _, part in found):
+        found += others.finish()
     drop_overlap([[part] for _, part in found])
     found = [(name, part) for name, part in found if part.attempts or part.failures]
     if not found and text.saw_package:

@@ -47,6 +47,11 @@ def says_nothing(message: str) -> bool:
     return bool(_EMPTY_PHRASES.fullmatch(message))
 
 
+def explained(message: str, *outputs: str) -> str:
+    """The message, with the test's output added if the message alone says nothing."""
+    return join_messages(message, *outputs) if says_nothing(message) else message
+
+
 def without_colours(text: str) -> str:
     return _TERMINAL_CODE.sub("", text) if "[" in text or "\x1b" in text else text
 

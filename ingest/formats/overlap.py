@@ -42,6 +42,6 @@ def _repeats(attempt: ReportedAttempt, reported: dict[str, set[tuple[str, Status
 
 
 def _same_suite(one: str, other: str) -> bool:
-    """Converters write a Go package in full, relative to its module, or not at all."""
+    """A Go package or a class may be written in full, in part or not at all."""
     shorter, longer = sorted((one, other), key=len)
-    return not shorter or f"/{longer}".endswith(f"/{shorter}")
+    return not shorter or f"/{longer}".endswith((f"/{shorter}", f".{shorter}"))

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ingest.formats import limits
-from ingest.formats.errors import EmptyReport, LimitExceeded, NoResults, UnreadableFile
+from ingest.formats.errors import EmptyReport, LimitExceeded, NoResults, UnreadableFile, UnsupportedReport
 from ingest.formats.overlap import drop_overlap
 from ingest.formats.registry import PREFERENCE, TABLES, read_file
 from ingest.formats.unpacking import PlainFile, Unpacker, is_clutter, naming
-from triage.reported import ReportedRun
+from triage.reported import ReportedRun, Status
 
 _FILES_TO_NAME = 5
 
@@ -65,6 +65,7 @@ class _Delivery:
         self._unnamed_by_format: dict[str, list[ReportedRun]] = defaultdict(list)
         self._passed_over: list[tuple[str, NoResults]] = []  # files in the current path
         self._empty_reports: list[str] = []  # for each path with only empty reports, the reason
+        self._unsupported: list[tuple[str, UnsupportedReport]] = []
         self._runs_before_path = 0
         self._warnings: list[str] = []
 
@@ -92,7 +93,10 @@ class _Delivery:
             self._empty_reports.append(_why_nothing(name, passed_over))
             return
         self._runs_before_path = len(self._runs)
-        if passed_over:
+        self._unsupported += [(file, why) for file, why in passed_over if isinstance(why, UnsupportedReport)]
+        if passed_over := [
+            (file, why) for file, why in passed_over if not isinstance(why, UnsupportedReport)
+        ]:
             files = [file.removeprefix(name).lstrip(":/ ") for file, _ in passed_over]
             self._warnings.append(f"{name}: passed over, as they hold no results: {_some(files, ', ')}")
 
@@ -101,6 +105,7 @@ class _Delivery:
             raise NoResults(_some(self._empty_reports, "; ") or "no file was given")
         if self._empty_reports:
             self._warnings.append(_some(self._empty_reports, "; "))
+        self._check_unsupported()
         if repeated := drop_overlap([self._unnamed_by_format[format_name] for format_name in PREFERENCE]):
             self._warnings.append(f"{repeated:,} results were given in two formats, and count once")
         with naming(name):
@@ -109,6 +114,19 @@ class _Delivery:
         runs[0].warnings.extend(self._warnings)
         return runs
 
+    def _check_unsupported(self) -> None:
+        """Such a report usually repeats a readable one, but not if it alone has failures."""
+        is_red = any(
+            run.failures or Status.FAILED in (each.status for each in run.attempts) for run in self._runs
+        )
+        for file, why in self._unsupported:
+            if why.shows_failures and not is_red:
+                raise UnreadableFile(f"{file}: {why}. It has failures, so the run would wrongly look green")
+        if self._unsupported:
+            self._warnings.append(
+                "Not read: " + _some([f"{file}: {why}" for file, why in self._unsupported], "; ")
+            )
+
     def _read(self, file: PlainFile) -> None:
         try:
             format_name, runs = read_file(file.stream)
@@ -116,6 +134,7 @@ class _Delivery:
             self._passed_over.append((file.name, error.with_traceback(None)))
             return
         for run in runs:
+            limits.check_names(run)
             run.warnings = [f"{file.name}: {warning}" for warning in run.warnings]
             if format_name not in TABLES:
                 run.fingerprint = file.fingerprint()

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 from ingest.formats import limits
-from ingest.formats.errors import UnreadableFile
+from ingest.formats.errors import LimitExceeded, UnreadableFile
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
@@ -53,6 +53,11 @@ def rows_below(header: Header, stream: BinaryIO) -> Iterator[Iterator[list[str]]
             raise UnreadableFile("the text is not UTF-8; save it as “CSV UTF-8”") from error
         except csv.Error as error:
             cause = f"a quote is misplaced or the file is cut off ({error})"
+            if "field limit" in str(error):
+                limit = limits.in_megabytes(csv.field_size_limit())
+                raise LimitExceeded(
+                    f"line {header.line + rows.line_num}: a cell is over the limit of {limit}"
+                ) from error
             raise UnreadableFile(f"line {header.line + rows.line_num}: {cause}") from error
         except ValueError as error:
             raise UnreadableFile(f"line {header.line + rows.line_num}: {error}") from error

@@ -15,6 +15,7 @@ from ingest.formats.errors import LimitExceeded, UnreadableFile
 
 _CHUNK = 1024**2
 _LONGEST_REFERENCE = 12
+_ROOT_WITHIN = 8192  # bytes
 _ESCAPE_STAND_IN = b"#x1B"  # legal in any encoding, and removed later with the rest of its colour code
 _ESCAPE_REFERENCE = re.compile(rb"&#(?:0*27|x0*1[bB]);")
 _FORBIDDEN_REFERENCE = re.compile(
@@ -46,6 +47,19 @@ def first_tags(head: bytes) -> list[str]:
     return tags
 
 
+def root_tag(head: bytes) -> str:
+    return local_name(next(iter(first_tags(head[:_ROOT_WITHIN])), ""))
+
+
+def local_name(tag: str) -> str:
+    return tag.rpartition(":")[2].lower()
+
+
+def check_depth(depth: int) -> None:
+    if depth > limits.MAX_XML_DEPTH:
+        raise LimitExceeded(f"the XML is nested deeper than the limit of {limits.MAX_XML_DEPTH}")
+
+
 def parse(stream: BufferedReader, handler: Handler) -> None:
     parser = expat.ParserCreate()
     parser.buffer_text = True
@@ -75,7 +89,9 @@ def _refuse_entity(name: str, *_: object) -> None:
 
 
 def _legal_chunks(stream: BufferedReader) -> Iterator[bytes]:
-    if b"<test" not in stream.peek():  # the repairs below are for files that spell their tags in ASCII
+    if (
+        b"<test" not in stream.peek().lower()
+    ):  # the repairs below are for files that spell their tags in ASCII
         yield from iter(lambda: stream.read(_CHUNK), b"")
         return
     while chunk := stream.read(_CHUNK):

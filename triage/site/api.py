@@ -2,12 +2,14 @@
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 
 from ingest.uploads.api import router as uploading
 from triage.api.reading import router as reading
 from triage.lib.errors import BadInput
+from triage.site.refusals import TOO_MANY_FILES
 
 
 class LocalSwagger(Swagger):
@@ -31,6 +33,11 @@ api.add_router("", uploading)
 @api.exception_handler(BadInput)
 def refuse(request: HttpRequest, error: BadInput) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+@api.exception_handler(TooManyFilesSent)
+def refuse_many_files(request: HttpRequest, error: TooManyFilesSent) -> HttpResponse:
+    return refuse(request, BadInput(TOO_MANY_FILES))
 
 
 urls = api.urls

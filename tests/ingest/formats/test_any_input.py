@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.formats import UnreadableFile
+from tests.ingest.formats import test_other_reports as reports
+from tests.ingest.formats import test_other_runners as runners
 from tests.ingest.formats.inputs import COLLECTOR, EVERY_FORMAT, JUNIT, read_all, tarred, zipped
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -18,7 +20,17 @@ PACKED = {
     "zip": zipped({"a.xml": JUNIT}),
     "tar": tarred({"a.xml": JUNIT})[:1536],
 }
-SAMPLES = {**{name: text.encode() for name, text in EVERY_FORMAT.items()}, **PACKED}
+OTHERS = {
+    "terraform": runners.TERRAFORM,
+    "terraform-json": runners.events(runners.PLANNED, runners.ran("one", "fail"), runners.error("No")),
+    "tap": runners.NODE,
+    "sbt": runners.SBT,
+    "gradle": runners.GRADLE,
+    "trx": reports.trx(reports.result("A", "Failed")),
+    "nunit": '<test-run><test-case name="A" fullname="B.A" result="Failed" duration="1"/></test-run>',
+    "ctrf": reports.ctrf({"name": "A", "status": "passed", "duration": 1, "retries": 1, "suite": ["B"]}),
+}
+SAMPLES = {**{name: text.encode() for name, text in (EVERY_FORMAT | OTHERS).items()}, **PACKED}
 AWKWARD = [bytes([byte]) for byte in b"\0\xff\x1b\r\n\"'<>&|[]{},;/\\"] + [b"\\ud800", b"1e999", b"9" * 5000]
 LOG_LINES = sorted({
     *(line for text in EVERY_FORMAT.values() for line in text.splitlines()),

@@ -49,3 +49,10 @@ def test_bad_input_names_its_cause_and_stores_nothing(client, project, query, ca
     answer = client.post(RUNS + query, {"file": [report(), cut_off_report()]}, headers=bearer(project))
     assert (answer.status_code, project.runs.count()) == (400, 0)
     assert answer.json()["detail"].startswith(cause)
+
+
+def test_too_many_files_are_refused_for_their_number(client, admin_client, project, settings):
+    settings.DATA_UPLOAD_MAX_NUMBER_FILES = 1
+    for sender, url, headers in ((client, RUNS, bearer(project)), (admin_client, "/p/provider/upload/", {})):
+        response = sender.post(url, {"files": [report(), report()]}, headers=headers)
+        assert (response.status_code, "Put them in one zip" in response.text) == (400, True)

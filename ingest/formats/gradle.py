@@ -1,0 +1,54 @@
+"""Gradle's console output. It lists passes only if `testLogging` asks for them."""
+
+import re
+
+from ingest.formats.messages import MessageBuffer
+from ingest.formats.runner_log import RunnerLog
+from triage.reported import ReportedRun, Status
+
+_RESULT = re.compile(
+    r"(?:Gradle Test (?:Run|Executor) \S+ > )*+([^\s>][^>]*?) > (.+) (PASSED|FAILED|SKIPPED)\s*$"
+)
+_COMPILER_ERROR = re.compile(r"\S+\.(?:java|scala|groovy):\d+: error|e: |\[Error\] ")
+_WHOLE_CLASS = ("classMethod", "initializationError", "executionError")
+_WHAT_WENT_WRONG = "* What went wrong:"
+WITHOUT_PASSES = (
+    "it lists no passed test, so rates will be too high; "
+    'set testLogging.events("passed", "skipped", "failed"), or import build/test-results'
+)
+
+
+class Gradle(RunnerLog):
+    NAME = "Gradle"
+    STARTS = r"> Task :|FAILURE: Build |[\w.$ :]{1,300} > .* (?:PASSED|FAILED|SKIPPED)\s*$"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._compiler_errors, self._cause = MessageBuffer(), MessageBuffer()
+
+    def take(self, line: str) -> bool:
+        if " > " in line and len(line) < 10_000 and (result := _RESULT.match(line)):
+            suite, name, status = result[1], result[2], Status(result[3].lower())
+            if name in _WHOLE_CLASS and status is Status.FAILED:
+                self.add_problem(suite)
+            else:
+                self.add_test(suite, name, status)
+        elif line.startswith(_WHAT_WENT_WRONG):
+            self.message = self._cause
+        elif _COMPILER_ERROR.match(line):
+            self._compiler_errors.add(line)
+        elif self.message is self._cause and not line.startswith("* "):
+            self._cause.add(line)
+        elif self.message and line.startswith((" ", "\t", "\n")):
+            self.message.add(line.removeprefix("    "))
+        else:
+            self.message = None
+        return False
+
+    def finish(self) -> ReportedRun:
+        cause = self._cause.text()
+        if cause and not (self.has_failed and "There were failing tests" in cause):
+            self.add_problem("", f"{self._compiler_errors.text()}\n{cause}")
+        if self.tests and all(attempt.status is not Status.PASSED for attempt, _ in self.tests):
+            self.run.warnings.append(WITHOUT_PASSES)
+        return super().finish()
