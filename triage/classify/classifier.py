@@ -5,12 +5,13 @@ from typing import Any
 
 from triage.classify.categories import Category
 from triage.classify.decision import decide
-from triage.classify.drift import read_drift
+from triage.classify.drift import Drift, read_drift
 from triage.classify.error_codes import error_codes
-from triage.classify.facts import capacity_facts, may_leak, resource_type, subject_of_wait, timeout_facts
+from triage.classify.facts import capacity_facts, resource_type, subject_of_wait, timeout_facts
+from triage.classify.leaks import leak_facts
 from triage.classify.lines import without_colours
 from triage.classify.passages import Passage, read_passages
-from triage.classify.quoting import LONGEST_EXCERPT, quote
+from triage.classify.quoting import LONGEST_EXCERPT, quote, quote_change
 from triage.classify.rulebook import Hit
 from triage.classify.secrets import mask_secrets
 from triage.classify.signatures import (
@@ -37,7 +38,7 @@ class Classification:
     category: Category
     cause: str
     rule: str  # the deciding rule's id; empty for `unknown`
-    evidence: str  # the deciding line, a substring of the masked text less its colour codes
+    evidence: str  # what shows the cause, a substring of the masked text less its colour codes
     excerpt: str  # the error without the noise around it
     facts: Facts
     signature: str
@@ -47,7 +48,7 @@ class Classification:
 def classify(text: str) -> Classification:
     """Says why a test failed. The answer depends on nothing but the text, and shows none of its secrets."""
     log = without_colours(mask_secrets(text))
-    leak = {"leak": True} if may_leak(log) else {}
+    leak = leak_facts(log)
     reading = decide(read_passages(log))
     if reading is None:
         shown = log.strip()[:LONGEST_EXCERPT]
@@ -61,12 +62,17 @@ def classify(text: str) -> Classification:
         code = next(error_codes(error, None), None)
         facts = {"error_code": code.value} if code else {}
         signature = sign(unknown_title(error, code))
-        _, shown = quote(passage, start, start)
+        _, shown = quote(log, passage, start, start)
         return Classification(Category.UNKNOWN, "none", "", "", shown, facts | leak, *signature)
 
-    facts, signature = _describe(log, passage, hit)
-    evidence, shown = quote(passage, hit.start, hit.end)
     rule = hit.rule
+    if rule.category is Category.PLAN_DRIFT:
+        drifts = read_drift(passage.lines, passage.text[max(0, hit.start - _REACH) : hit.start + _REACH])
+        facts, signature = _drift_facts(drifts), sign_drift(rule.cause, drifts)
+        evidence, shown = quote_change(log, passage, hit.start, hit.end, drifts[0].evidence if drifts else "")
+    else:
+        facts, signature = _describe(log, passage, hit)
+        evidence, shown = quote(log, passage, hit.start, hit.end)
     return Classification(rule.category, rule.cause, rule.id, evidence, shown, facts | leak, *signature)
 
 
@@ -75,16 +81,13 @@ def _describe(log: str, passage: Passage, hit: Hit) -> tuple[Facts, Signature]:
     error = passage.text[offset : hit.start + _REACH]
     hit = hit._replace(start=hit.start - offset, end=min(hit.end - offset, len(error)))
     category = hit.rule.category
-    if category is Category.PLAN_DRIFT:
-        return _describe_drift(passage, error, hit.rule.cause)
-
     code = None if category in _OWN_CODE else next(error_codes(error, hit), None)
     facts: Facts = {"error_code": code.value} if code else {}
     title = error_title(error, hit, code)
     running_text = error.replace("\n", " ")
     subject = ""
     if category is Category.CAPACITY:
-        facts |= capacity_facts(running_text)
+        facts |= capacity_facts(running_text, hit.rule.cause)
         quota = facts.get("quota", "")
         subject = quota if quota in title else f"{quota} quota"
     elif category is Category.TIMEOUT:
@@ -102,11 +105,11 @@ def _describe(log: str, passage: Passage, hit: Hit) -> tuple[Facts, Signature]:
     return facts, sign(title, category, facts.get("target_state", ""))
 
 
-def _describe_drift(passage: Passage, error: str, cause: str) -> tuple[Facts, Signature]:
-    drifts = read_drift(passage.lines, error)
-    changes = [change._asdict() for drift in drifts for change in drift.changes]
+def _drift_facts(drifts: list[Drift]) -> Facts:
+    changes = dict.fromkeys((drift.resource or None, change) for drift in drifts for change in drift.changes)
+    attributes = [change._asdict() | {"resource": resource} for resource, change in changes]
     facts = {
         "resource": next((drift.resource for drift in drifts if drift.resource), ""),
-        "attributes": changes[:_MOST_ATTRIBUTES],
+        "attributes": attributes[:_MOST_ATTRIBUTES],
     }
-    return {key: value for key, value in facts.items() if value}, sign_drift(cause, drifts)
+    return {key: value for key, value in facts.items() if value}

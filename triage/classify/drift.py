@@ -18,8 +18,15 @@ class AttributeChange(NamedTuple):
     after: str | None
 
 
+class _Found(NamedTuple):
+    change: AttributeChange
+    forces: bool  # a replacement
+    line: str  # the one that names the attribute
+
+
 class _Block(NamedTuple):
     name: str
+    line: str
     forces: bool  # a replacement
     changed: bool
     changes_before: int
@@ -30,6 +37,7 @@ class Drift:
     resource: str = ""  # its type
     action: str = ""  # as a plan says it: updated, replaced, created or destroyed
     changes: list[AttributeChange] = field(default_factory=list)
+    evidence: str = ""  # the words that show its first change, or else its action
 
 
 _TYPE = r"(?:module\.[^\s.]+\.)*(?:data\.)?([a-z][a-z0-9]*_\w+)\."
@@ -45,6 +53,7 @@ _OLD_ACTIONS = {
 _BLOCK = regex(r"(?:[-+~]|-/\+|\+/-) resource \"(\w+)\"")
 _ENTRY = regex(r"(?:([-+~]) +)?(?:\"?([^\s\"=]+)\"?(?: +=(?: |$)| (?=\{))|(\w+) *: )?(.*)")
 _OLD_ENTRY = regex(r"(?:[-+~] +)?([\w.%#/-]+): +(\".*\") => (\".*\"|<computed>)( \(forces new resource\))?")
+_CUT_OFF_NAME = regex(r"(?!(?:true|false|null)$)[a-z]\w*")  # a list's element would be quoted
 _FORCES = " # forces replacement"
 _UNKNOWN = ("(known after apply)", "<computed>")
 _IMPORT_ENTRY = regex(r"([-+])\s+\"([^\"]+)\":\s+(.*?),?$")
@@ -63,7 +72,7 @@ def read_drift(lines: list[str], text: str) -> list[Drift]:
     """What drifted, from an error as lines and as running text. Resources with changes come first."""
     lines = [line[:_LONGEST_LINE] for line in lines]
     if "attributes not equivalent" in text or "map[string]string" in text[:40]:
-        return [Drift(changes=_import_changes(lines))]
+        return [_import_drift(lines)]
     drifts = _plan(lines) or _complaint(text)
     return sorted(drifts, key=lambda drift: not drift.changes)
 
@@ -72,14 +81,15 @@ def _plan(lines: list[str]) -> list[Drift]:
     sections: list[tuple[Drift, list[str]]] = [(Drift(), [])]  # the first takes a plan whose head was cut off
     for line in lines:
         if header := _HEADER.match(line):
-            sections.append((Drift(header[1], header[2] or "refreshed"), []))
+            sections.append((Drift(header[1], header[2] or "refreshed", evidence=line), []))
         elif header := _OLD_HEADER.match(line):
-            sections.append((Drift(header[2], _OLD_ACTIONS[header[1]]), []))
+            sections.append((Drift(header[2], _OLD_ACTIONS[header[1]], evidence=line), []))
         elif header := _PULUMI_HEADER.match(line):
-            sections.append((Drift(header[1], f"{header[2]}d"), []))
+            sections.append((Drift(header[1], f"{header[2]}d", evidence=line), []))
         elif block := _BLOCK.match(line):
             if sections[-1][0].resource != block[1]:
-                sections.append((Drift(block[1], "created" if line[:2] == "+ " else "updated"), []))
+                action = "created" if line[:2] == "+ " else "updated"
+                sections.append((Drift(block[1], action, evidence=line), []))
         elif line.startswith(("Plan: ", "STATE:")):
             break
         elif line.startswith(("Terraform will perform", "OpenTofu will perform")):
@@ -87,17 +97,21 @@ def _plan(lines: list[str]) -> list[Drift]:
         else:
             sections[-1][1].append(line)
     for drift, body in sections:
-        if drift.action in ("", "updated", "replaced"):
-            drift.changes = _telling_changes(_old_changes(body) or _changes(body))
+        if drift.action in ("", "updated", "replaced") and (found := _old_changes(body) or _changes(body)):
+            telling = _telling(found)
+            drift.changes, drift.evidence = _merged(telling), telling[0].line
     return [drift for drift, _ in sections if drift.changes or drift.action not in ("", "read", "refreshed")]
 
 
-def _telling_changes(changes: list[tuple[AttributeChange, bool]]) -> list[AttributeChange]:
+def _telling(found: list[_Found]) -> list[_Found]:
     """What forces a replacement, else what has a known new value. The rest only follows from those."""
-    forcing = [change for change, forces in changes if forces]
-    known = [change for change, _ in changes if change.after not in _UNKNOWN]
+    forcing = [each for each in found if each.forces]
+    return forcing or [each for each in found if each.change.after not in _UNKNOWN] or found
+
+
+def _merged(found: list[_Found]) -> list[AttributeChange]:
     merged: dict[str, AttributeChange] = {}
-    for change in forcing or known or [change for change, _ in changes]:
+    for change, *_ in found:
         first = merged.get(change.name, change)  # a list shows the old and the new element on two lines
         merged[change.name] = AttributeChange(
             change.name,
@@ -107,33 +121,37 @@ def _telling_changes(changes: list[tuple[AttributeChange, bool]]) -> list[Attrib
     return list(merged.values())
 
 
-def _changes(lines: list[str]) -> list[tuple[AttributeChange, bool]]:
-    changes: list[tuple[AttributeChange, bool]] = []
+def _changes(lines: list[str]) -> list[_Found]:
+    changes: list[_Found] = []
     blocks: list[_Block] = []
     # The last line closes a block that the log cuts off.
     for line in [*_without_heredocs(lines), "}"]:
         if line.startswith(("}", "]", ")")):
             # Marked as changed, but what changed is sensitive or cut off.
             if blocks and blocks[-1].changed and blocks[-1].changes_before == len(changes):
-                changes.append(_within(blocks, AttributeChange("", None, None), forces=False))
+                changes.append(_within(blocks, AttributeChange("", None, None), False, line))
             del blocks[-1:]
             continue
         entry = _ENTRY.match(line.removesuffix(_FORCES))
         assert entry  # every part of it is optional
         sign, name, pulumi_name, value = entry.groups("")
         name = name or pulumi_name
+        if not name and _CUT_OFF_NAME.fullmatch(value):
+            name, value = value, ""
         forces = line.endswith(_FORCES)
         if value.endswith(("{", "[", "(")):
-            blocks.append(_Block(name, forces, bool(sign and name), len(changes)))
+            blocks.append(_Block(name, line, forces, bool(sign and name), len(changes)))
         elif sign and (name or any(block.name for block in blocks[:_DEEPEST_PATH])):
-            changes.append(_within(blocks, _change(name, sign, value), forces))
+            changes.append(_within(blocks, _change(name, sign, value), forces, line))
     return changes
 
 
-def _within(blocks: list[_Block], change: AttributeChange, forces: bool) -> tuple[AttributeChange, bool]:
+def _within(blocks: list[_Block], change: AttributeChange, forces: bool, line: str) -> _Found:
     outer = blocks[:_DEEPEST_PATH]
     path = ".".join(filter(None, [*(block.name for block in outer), change.name]))
-    return AttributeChange(path, change.before, change.after), forces or any(block.forces for block in outer)
+    if not change.name:
+        line = next((block.line for block in reversed(outer) if block.name), line)
+    return _Found(change._replace(name=path), forces or any(block.forces for block in outer), line)
 
 
 def _without_heredocs(lines: list[str]) -> Iterator[str]:
@@ -154,23 +172,31 @@ def _change(name: str, sign: str, value: str) -> AttributeChange:
     )
 
 
-def _old_changes(lines: list[str]) -> list[tuple[AttributeChange, bool]]:
+def _old_changes(lines: list[str]) -> list[_Found]:
     entries = filter(None, (_OLD_ENTRY.match(line) for line in lines if " => " in line))
-    return [(AttributeChange(e[1], _value(e[2]), _value(e[3])), bool(e[4])) for e in entries if e[2] != e[3]]
+    return [
+        _Found(AttributeChange(e[1], _value(e[2]), _value(e[3])), bool(e[4]), e[0])
+        for e in entries
+        if e[2] != e[3]
+    ]
 
 
-def _import_changes(lines: list[str]) -> list[AttributeChange]:
+def _import_drift(lines: list[str]) -> Drift:
     """`before` is the applied state and `after` the imported one."""
     before: dict[str, str | None] = {}
     after: dict[str, str | None] = {}
+    shown: dict[str, str] = {}
     maps_seen = 0
     for line in lines:
         maps_seen += line.startswith("(map[string]string)")
         if entry := _IMPORT_ENTRY.match(line):
             (before if entry[1] == "-" else after)[entry[2]] = _value(entry[3])
+            shown.setdefault(entry[2], line)
         elif entry := _OLD_IMPORT_ENTRY.match(line):
             (after if maps_seen == 1 else before)[entry[1]] = _value(entry[2])
-    return [AttributeChange(name, before.get(name), after.get(name)) for name in sorted(before | after)]
+            shown.setdefault(entry[1], line)
+    changes = [AttributeChange(name, before.get(name), after.get(name)) for name in sorted(shown)]
+    return Drift(changes=changes, evidence=shown[min(shown)] if shown else "")
 
 
 def _complaint(text: str) -> list[Drift]:
@@ -183,6 +209,7 @@ def _complaint(text: str) -> list[Drift]:
         ]
     elif found := _PULUMI_DIFF.search(text):
         drift.changes = [AttributeChange(name, None, None) for name in re.findall(r"\w+", found[1])]
+    drift.evidence = found[0] if found else ""
     return [drift] if drift.resource or drift.changes else []
 
 

@@ -6,15 +6,16 @@ from datetime import date
 from django.db.models import Q
 
 from triage.classify.categories import Category
+from triage.classify.facts import region_name
 from triage.findings.failures import FailureFacts, grouped, load_failures
 from triage.findings.finding import Finding, extent, quoted, ranked
+from triage.findings.quotas import quota_advice
 from triage.findings.stops import mark_stops
 from triage.lib.wording import some_of
 from triage.models import Project
 
 # By cause: its label, and what to do when the message names no quota or place.
 GENERAL_ADVICE = {
-    "quota": ("Quota", "Raise this limit, or clear out what uses it up."),
     "rate_limit": ("Rate limit", "Run fewer of these tests at once, or ask for a higher rate."),
     "stockout": ("Stock-out", "Try another zone or machine type."),
     "placement": ("Placement", "Give the cluster more room, or ask it for less."),
@@ -31,7 +32,7 @@ def capacity_findings(
 
 
 def place_of(failure: FailureFacts) -> str:
-    zone, region = failure.facts.get("zone", ""), failure.facts.get("region", "")
+    zone, region = failure.facts.get("zone", ""), region_name(failure.facts.get("region", ""))
     if zone.isdigit():  # Azure numbers the zones within each region
         return f"{region} zone {zone}".strip()
     return str(zone or region)
@@ -39,7 +40,7 @@ def place_of(failure: FailureFacts) -> str:
 
 def _shortage(failure: FailureFacts) -> tuple[object, ...]:
     if quota := failure.facts.get("quota"):
-        return "quota", quota, failure.facts.get("region")
+        return "quota", quota, place_of(failure)
     if _is_stock_out(failure):
         return "place", place_of(failure) or failure.facts["machine_type"]
     return "signature", failure.signature_id, place_of(failure)
@@ -55,7 +56,7 @@ def _finding(failures: list[FailureFacts]) -> Finding:
         return _quota(failures)
     if _is_stock_out(latest):
         return _stock_out(failures)
-    label, advice = GENERAL_ADVICE.get(latest.cause, ("Capacity", ""))
+    label, advice = _advice(latest, "this limit")
     place = place_of(latest)
     statement = f"{quoted(latest.title)}{f' in {place}' if place else ''}: {extent(failures)}."
     has_facts = bool(place or latest.facts.get("machine_type"))
@@ -64,14 +65,20 @@ def _finding(failures: list[FailureFacts]) -> Finding:
 
 def _quota(failures: list[FailureFacts]) -> Finding:
     latest = failures[-1]
-    name, region = latest.facts["quota"], latest.facts.get("region")
-    where = f" in {region}" if region else ""
-    statement = f"The {name} quota{where} ran out: {extent(failures)}."
-    if latest.cause == "rate_limit":
-        label, advice = GENERAL_ADVICE["rate_limit"]
-    else:
-        label, advice = "Quota", f"Raise {name}{where}, or clear out what uses it up."
-    return Finding(label, name + where, statement, failures, advice)
+    name, place = latest.facts["quota"], place_of(latest)
+    where = f" in {place}" if place else ""
+    what = "is 0" if all(failure.facts.get("limit") == 0 for failure in failures) else "ran out"
+    label, advice = _advice(latest, name + where)
+    return Finding(
+        label, name + where, f"The {name} quota{where} {what}: {extent(failures)}.", failures, advice
+    )
+
+
+def _advice(failure: FailureFacts, quota: str) -> tuple[str, str]:
+    """A label, and what to do."""
+    if failure.cause == "quota" or failure.facts.get("limit") == 0:
+        return "Quota", quota_advice(failure.facts, quota)
+    return GENERAL_ADVICE.get(failure.cause, ("Capacity", ""))
 
 
 def _stock_out(failures: list[FailureFacts]) -> Finding:

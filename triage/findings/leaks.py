@@ -1,11 +1,12 @@
 """Failures that may have left resources running in the cloud."""
 
+from collections import defaultdict
 from datetime import date
 
 from django.db.models import Q
 
-from triage.findings.failures import FailureFacts, grouped, load_failures
-from triage.findings.finding import Finding, extent, quoted, ranked
+from triage.findings.failures import FailureFacts, load_failures
+from triage.findings.finding import Finding, extent, ranked
 from triage.models import Project
 
 SAYS_SO = Q(message__facts__has_key="leak")
@@ -16,23 +17,25 @@ ABANDONED = Q(cause="wait_state", message__facts__has_keys=["resource", "target_
 def possible_leaks(
     project: Project, first_night: date, last_night: date, narrow: Q | None = None
 ) -> list[Finding]:
-    """Of any category. None has a `stop`, because a leak outlasts its cause."""
-    failures = load_failures(project, first_night, last_night, SAYS_SO | ABANDONED, narrow)
-    groups = grouped(failures, lambda failure: failure.facts.get("resource") or failure.signature_id)
-    return ranked(_finding(group) for group in groups.values())
+    """One for each kind of resource that a log names. None has a `stop`: a leak outlasts its cause."""
+    by_resource = defaultdict(list)
+    for failure in load_failures(project, first_night, last_night, SAYS_SO | ABANDONED, narrow):
+        for resource in _left_behind(failure):
+            by_resource[resource].append(failure)
+    return ranked(_finding(resource, failures) for resource, failures in by_resource.items())
 
 
-def _finding(failures: list[FailureFacts]) -> Finding:
-    latest = failures[-1]
-    resource = latest.facts.get("resource")
-    what = (
-        f"{resource} may be left behind"
-        if resource
-        else f"Something may be left behind by {quoted(latest.title)}"
-    )
-    statement = f"{what}: {extent(failures)}."
-    if any(failure.facts.get("leak") for failure in failures):
-        label, advice = "Not cleaned up", "The log says that clean-up did not finish."
+def _left_behind(failure: FailureFacts) -> list[str]:
+    """What clean-up could not remove, or else what the test was waiting for."""
+    awaited = failure.facts.get("resource") if failure.cause in ("wait_state", "deadline") else None
+    return failure.facts.get("leaked") or ([awaited] if awaited else [])
+
+
+def _finding(resource: str, failures: list[FailureFacts]) -> Finding:
+    if any(failure.facts.get("leaked") for failure in failures):
+        label, advice = "Not cleaned up", "The log says that clean-up could not remove it."
+    elif any(failure.facts.get("leak") for failure in failures):
+        label, advice = "Not cleaned up", "The test gave up waiting for it, and clean-up did not finish."
     else:
         label, advice = "Abandoned", "The test gave up waiting, and the cloud may have carried on."
-    return Finding(label, resource or latest.title, statement, failures, advice)
+    return Finding(label, resource, f"{resource} may be left behind: {extent(failures)}.", failures, advice)

@@ -13,7 +13,7 @@ from triage.findings.finding import Finding, extent, quoted, ranked
 from triage.findings.stops import mark_stops
 from triage.findings.waits import Pass, Reading, cut_off, judge_wait, share_used
 from triage.lib.dates import days_before
-from triage.lib.wording import duration
+from triage.lib.wording import exact_duration
 from triage.models import Project, Result
 from triage.reported.outcomes import Outcome
 
@@ -61,7 +61,7 @@ def _finding(failures: list[FailureFacts]) -> TimeoutFinding:
         what = f"{resource} was still {state}" if state else f"{resource} timed out"
     else:
         what = quoted(latest.title) + (f", still {state}" if state else "")
-    when = f" at the limit of {duration(limit)}" if limit else ""
+    when = f" at the limit of {exact_duration(limit)}" if limit else ""
     return TimeoutFinding(
         "Timeout",
         resource or latest.title,

@@ -35,6 +35,14 @@ def duration(seconds: float | None) -> str:
     return f"{minutes} min" if minutes < 120 else f"{seconds / 3600:,.1f}".removesuffix(".0") + " h"
 
 
+def exact_duration(seconds: float) -> str:
+    """For a limit that someone set, which must not be rounded: "1 min 30 s"."""
+    minutes, rest = divmod(seconds, 60)
+    hours, minutes = divmod(minutes, 60) if minutes >= 120 else (0, minutes)
+    parts = ((hours, "h"), (minutes, "min"), (rest, "s"))
+    return " ".join(f"{round(amount, 3):,g} {unit}" for amount, unit in parts if amount) or "0 s"
+
+
 def short_commit(commit: str) -> str:
     """Shortens a hash, and leaves a tag or a revision number whole."""
     return commit[:8] if FULL_HASH.fullmatch(commit) else commit

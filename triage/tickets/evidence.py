@@ -5,6 +5,7 @@ from datetime import date
 
 from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
 
+from triage.classify.attributes import resources_named
 from triage.lib.dates import month_of
 from triage.lib.errors import BadInput
 from triage.models import Failure, Message, Project, Result, Series, Signature, Test
@@ -54,7 +55,7 @@ def gather(project: Project, scope: LinkScope) -> Evidence:
         summary=examples[0].signature.title,
         category=examples[0].category,
         tests=list(dict.fromkeys(name for _, name, _, _ in tests)),
-        resources=sorted({str(each["resource"]) for each in facts if each.get("resource")}),
+        resources=sorted({name for each in facts for name in resources_named(each)}),
         histories=_histories(scope, [test_id for test_id, *_ in tests[:RATED_TESTS]]),
         messages=[text for example in examples if (text := example.message.excerpt or example.message.text)],
         builds=list(builds.values())[:BUILDS],

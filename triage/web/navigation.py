@@ -25,6 +25,7 @@ SECTIONS = {
         Entry("capacity", "Capacity", "capacity"),
         Entry("drift", "Plan drift", "drift"),
         Entry("timeouts", "Timeouts", "clock"),
+        Entry("leaks", "Possible leaks", "leak"),
         Entry("unknown", "Unknown", "question"),
     ],
     "Set up": [

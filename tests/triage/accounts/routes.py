@@ -38,7 +38,7 @@ _NAMES_BY_NEED = {
     (Who.VIEWER, Who.VIEWER): "reports:index reports:stop reports:test",
     (Who.VIEWER, Who.MAINTAINER): """
         inbox inbox_snooze inbox_end_snooze inbox_assign inbox_note inbox_delete_note skip_list tests test
-        trends failure signature unknown correct undo grid compare night outages run capacity drift
+        trends failure signature unknown correct undo grid compare night outages run capacity drift leaks
         timeouts reports:preview reports:report tickets:list tickets:ticket tickets:state tickets:fix_date
         tickets:link tickets:unlink tickets:restore tickets:suggestions tickets:draft tickets:sync
         api:tests api:rates api:failures api:verdicts api:tickets api:upload_run

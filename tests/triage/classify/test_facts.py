@@ -7,7 +7,7 @@ NOT_EMPTY = "Step 1/2 error: After applying this test step, the plan was not emp
 
 
 def attributes(text):
-    return [tuple(change.values()) for change in classify(text).facts["attributes"]]
+    return [(each["name"], each["before"], each["after"]) for each in classify(text).facts["attributes"]]
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def attributes(text):
         ),
         (
             "googleapi: Error 403: Quota 'N2_CPUS' exceeded. Limit: 8.0 in region europe-west4.",
-            {"error_code": "403", "quota": "N2_CPUS", "region": "europe-west4"},
+            {"error_code": "403", "quota": "N2_CPUS", "limit": 8, "region": "europe-west4"},
         ),
         (
             stories.EMR_TIMEOUT,
@@ -44,7 +44,14 @@ def attributes(text):
             stories.TPU_DRIFT,
             {
                 "resource": "google_tpu_node",
-                "attributes": [{"name": "tensorflow_version", "before": "1.15.3", "after": "1.15.4"}],
+                "attributes": [
+                    {
+                        "name": "tensorflow_version",
+                        "before": "1.15.3",
+                        "after": "1.15.4",
+                        "resource": "google_tpu_node",
+                    }
+                ],
             },
         ),
         (
@@ -75,6 +82,7 @@ def test_a_wait_names_the_terraform_type_where_the_log_does():
         ("panic: test timed out after 1h30m0s", 5400),
         (stories.JENKINS_TIME_LIMIT, 7200),
         ("Exceeded timeout of 2500 ms for a test.", 2.5),
+        ("Timed out after 10.001s.", 10),
         ("Failed: Timeout >300.0s", 300),
         ("Futures timed out after [10 seconds]", 10),
         ("The job has exceeded the maximum execution time of 6h0m0s", 21600),
@@ -144,6 +152,9 @@ def test_every_kind_of_diff_gives_its_attributes(text):
         ("Too long with no output (exceeded 10m0s)", "limit_seconds", 600),
         ("ReadTimeout: Read timed out. (read timeout=60)", "limit_seconds", 60),
         ("timeout while waiting for state to become 'ok' (last state: 'have 0')", "last_state", "have 0"),
+        ("timed out while waiting for pod web/api-0 to be running", "resource", "pod"),
+        ("timed out while waiting for pod web/api-0 to be running", "target_state", "running"),
+        ('timed out waiting for addon "dns" to become active, status: "CREATING"', "last_state", "CREATING"),
         ("plan check(s) failed: 'widget_box.a' - expected NoOp, got action(s): []", "resource", "widget_box"),
     ],
 )
@@ -158,7 +169,7 @@ def test_a_pulumi_preview_gives_its_resource_and_attributes():
     )
     assert classify(preview).facts == {
         "resource": "widget:index/box:Box",
-        "attributes": [{"name": "size", "before": "1", "after": "2"}],
+        "attributes": [{"name": "size", "before": "1", "after": "2", "resource": "widget:index/box:Box"}],
     }
 
 
@@ -168,10 +179,48 @@ def test_a_pulumi_preview_gives_its_resource_and_attributes():
         ("~ script = <<-EOT\n- a = 1\n+ a = 2\nEOT\n~ size = 1 -> 2", ["script", "size"]),
         ("~ login {\n# At least one attribute in this block is (or was) sensitive,\n}", ["login"]),
         ("~ template {\n~ ports = [", ["template.ports"]),
+        ("~ metadata {\n+ labels", ["metadata.labels"]),
         ('~ hosts = [\n- "a: b",\n]', ["hosts"]),
     ],
-    ids=["many lines", "sensitive", "cut off", "list"],
+    ids=["many lines", "sensitive", "cut off", "cut after a name", "list"],
 )
 def test_a_change_whose_value_is_not_shown_plainly_is_still_named(body, names):
     facts = classify(f"the plan was not empty.\n# widget_box.a will be updated in-place\n{body}").facts
     assert [attribute["name"] for attribute in facts["attributes"]] == names
+
+
+def test_each_attribute_has_its_own_resource():
+    plan = (
+        "# widget_group.a will be updated in-place\n~ size = 1 -> 2\n"
+        "# widget_vm.a[0] will be updated in-place\n~ agent = true -> false\n"
+        "# widget_vm.a[1] will be updated in-place\n~ agent = true -> false\n"
+    )
+    facts = classify(NOT_EMPTY + plan).facts
+    assert facts["resource"] == "widget_group"
+    assert [(each["resource"], each["name"]) for each in facts["attributes"]] == [
+        ("widget_group", "size"),
+        ("widget_vm", "agent"),
+    ]
+
+
+DANGLING = "Error running post-test destroy, there may be dangling resources: "
+
+
+@pytest.mark.parametrize(
+    ("text", "leaked"),
+    [
+        (f"{DANGLING}exit status 1\nError: deleting Box: busy\n\n  with widget_box.a,", ["widget_box"]),
+        (
+            f"{DANGLING}exit status 1\nError: deleting EC2 Subnet (s-1): busy\nError: deleting VPC: busy",
+            ["EC2 Subnet", "VPC"],
+        ),
+        (f"{DANGLING}exit status 1\nError: Error when reading or editing Network: in use", ["Network"]),
+        (f"{DANGLING}Log Group (a) still exists", ["Log Group"]),
+        ("12:00:01 | DELETE_FAILED | AWS::S3::Bucket | Logs", ["AWS::S3::Bucket"]),
+        (f"Error: creating Box: no\n\n  with widget_box.a,\n{DANGLING}exit status 1", None),
+        (f"{DANGLING}exit status 1\nError: deleting Box: 404 not found", None),
+    ],
+)
+def test_a_leak_names_only_what_clean_up_could_not_remove(text, leaked):
+    facts = classify(text).facts
+    assert (facts["leak"], facts.get("leaked")) == (True, leaked)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.triage.classify import stories
 from triage.classify import classify
+from triage.web.evidence import split_at
 
 ERRORS = {
     stories.TPU_STOCKOUT: "stockout",
@@ -67,7 +68,7 @@ def test_evidence_can_be_highlighted_in_the_log(noise):
     result = classify(log)
     assert result.evidence in log
     assert "timeout while" in result.evidence or "while waiting" in result.evidence
-    assert result.evidence in result.excerpt
+    assert split_at(result.excerpt, result.evidence)[1].endswith("timeout: 10m0s)")
 
 
 def test_evidence_in_a_very_long_line_is_cut_around_the_deciding_words():

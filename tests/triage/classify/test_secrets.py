@@ -108,5 +108,7 @@ def test_errors_and_ids_are_left_alone(text):
 def test_no_part_of_an_answer_shows_a_secret():
     plan = f'the plan was not empty.\n# widget_db.a will be updated\n~ password = "{VALUE}" -> "{VALUE}2"'
     result = classify(plan)
-    assert result.facts["attributes"] == [{"name": "password", "before": "[masked]", "after": "[masked]"}]
+    assert result.facts["attributes"] == [
+        {"name": "password", "before": "[masked]", "after": "[masked]", "resource": "widget_db"}
+    ]
     assert VALUE not in repr(result)

@@ -145,12 +145,13 @@ def test_a_builds_time_limit_is_a_finding_with_no_test(project):
 
 
 def test_leaks_come_from_failed_clean_ups_and_abandoned_waits(project):
-    dangling = "Error running post-test destroy, there may be dangling resources: exit status 1\n\n" + QUOTA
-    store_failures(project, dangling, dangling, MESSAGES["T"], MESSAGES["C"])
+    dangling = "Error running post-test destroy, there may be dangling resources: exit status 1\n\n"
+    named = dangling + "Error: deleting Subnet (s-1): DependencyViolation"
+    store_failures(project, named, named, dangling + QUOTA, MESSAGES["T"], MESSAGES["C"])
 
-    assert [(leak.label, leak.count) for leak in found(possible_leaks, project)] == [
-        ("Not cleaned up", 2),
-        ("Abandoned", 1),
+    assert [(leak.label, leak.subject, leak.count) for leak in found(possible_leaks, project)] == [
+        ("Not cleaned up", "Subnet", 2),
+        ("Abandoned", "EMR Instance Group", 1),
     ]
 
 
@@ -166,3 +167,87 @@ def test_nights_on_which_only_other_tests_ran_do_not_stop_it(project):
     store_history(project, {"TestA": "C.C..Cssssss.", "TestB": "." * 13})
 
     assert found(capacity_findings, project)[0].stop is None
+
+
+def cores(limit, usage, requested, region="eastus"):
+    return (
+        f"Error: it results in exceeding approved Cores quota. Location: {region}, Current Limit: {limit}, "
+        f"Current Usage: {usage}, Additional Required: {requested}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        (
+            "Error: PublicIPCountLimitReached: Cannot create more than 0 addresses in this region.",
+            "The addresses quota is 0: 1 failure in 1 test. "
+            "With a limit of 0 there is nothing to clear out. Raise addresses, or use something else.",
+        ),
+        (
+            cores(4, 0, 6),
+            "The Cores quota in eastus ran out: 1 failure in 1 test. One request for 6 is over the whole "
+            "limit of 4, so clearing out will not help. Raise Cores in "
+            "eastus to at least 6, or ask for less.",
+        ),
+        (
+            cores(10, 8, 4),
+            "The Cores quota in eastus ran out: 1 failure in 1 test. The limit is 10, and 8 were in use. "
+            "Raise Cores in eastus to at least 12, or clear out what uses it up.",
+        ),
+    ],
+)
+def test_advice_on_a_quota_fits_its_numbers(project, text, sentence):
+    store_failures(project, text)
+
+    assert found(capacity_findings, project)[0].sentence == sentence
+
+
+def test_a_quota_has_one_finding_for_each_place_in_which_it_applies(project):
+    quota = "Error: creating zones/{0}/a: Quota '{1}' exceeded. Limit: 5.0 {2}."
+    zones = ["us-east1-b", "us-west1-a"]
+    store_failures(
+        project,
+        *(quota.format(zone, "NETWORKS", "globally") for zone in zones),
+        *(quota.format(zone, "TPUS", f"in zone {zone}") for zone in zones),
+        *(cores(10, 10, 2, region) for region in ("eastus", "East US")),
+    )
+
+    assert [(each.subject, each.count) for each in found(capacity_findings, project)] == [
+        ("Cores in eastus", 2),
+        ("NETWORKS", 2),
+        ("TPUS in us-east1-b", 1),
+        ("TPUS in us-west1-a", 1),
+    ]
+
+
+TWO_RESOURCES = PLAN + "~ idle = 60 -> 30\n# aws_instance.a will be updated in-place\n~ agent = true -> false"
+
+
+def test_an_attribute_is_put_down_to_its_own_resource(project):
+    store_failures(project, TWO_RESOURCES)
+
+    assert [each.subject for each in found(drift_findings, project)] == ["aws_instance.agent", "aws_lb.idle"]
+
+
+def test_attributes_stored_without_a_resource_take_the_messages(project):
+    store_failures(project, TWO_RESOURCES)
+    attributes = [{"name": "idle", "before": "60", "after": "30"}]
+    project.messages.update(facts={"resource": "aws_lb", "attributes": attributes})
+
+    assert found(drift_findings, project)[0].statement.startswith("aws_lb.idle goes from 60 to 30")
+
+
+@pytest.mark.parametrize(
+    ("changes", "movement"),
+    [
+        (["0 -> null"] * 9 + ["5 -> 7"], "usually goes from 0 to unset"),
+        (["0 -> null"] * 2 + ["5 -> 7"], "usually goes from 0 to unset"),
+        (["1 -> null", "2 -> null", "3 -> null"], "goes from varying values to unset"),
+        (["1 -> 2", "3 -> 4"], "drifts between varying values"),
+    ],
+)
+def test_an_odd_value_does_not_hide_the_usual_change(project, changes, movement):
+    store_failures(project, *(f"{PLAN}~ idle = {change}" for change in changes))
+
+    assert found(drift_findings, project)[0].statement.startswith(f"aws_lb.idle {movement}:")

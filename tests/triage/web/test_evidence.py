@@ -9,6 +9,8 @@ from triage.web.evidence import split_at
         ("a Error: (x) b", "Error: (x)", ("a ", "Error: (x)", " b")),
         ("a Error:\t (x) b", "Error: (x)", ("a ", "Error:\t (x)", " b")),
         ("a Error: \x1b[0m(x) b", "Error: (x)", ("a ", "Error: \x1b[0m(x)", " b")),
+        ("a no\n│ \x1b[0mroom b", "no\n│ room", ("a ", "no\n│ \x1b[0mroom", " b")),
+        ("a no\nroom b", "no\n│ room", ("a ", "no\nroom", " b")),
         ("something else", "Error: (x)", ("something else", "", "")),
         ("no rule decided", "", ("no rule decided", "", "")),
     ],

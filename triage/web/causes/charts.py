@@ -11,7 +11,7 @@ from triage.classify.categories import Category
 from triage.classify.palette import CATEGORY_COLOURS
 from triage.findings.failures import FailureFacts, grouped
 from triage.findings.timeouts import TimeoutFinding
-from triage.lib.wording import day, duration
+from triage.lib.wording import day, duration, exact_duration
 from triage.web.charts import Figure, clear_dots, date_axis, dots, shade
 
 
@@ -120,7 +120,7 @@ def timings(finding: TimeoutFinding) -> list[Timing]:
 def _limit_line(limit: float, unit: int) -> Figure:
     return {
         "type": "line",
-        "name": f"Limit, {duration(limit)}",
+        "name": f"Limit, {exact_duration(limit)}",
         "showlegend": True,
         "xref": "paper",
         "x0": 0,

@@ -8,18 +8,20 @@ from functools import cached_property
 from math import ceil
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Count, Q, QuerySet
 
+from triage.classify.categories import Category
 from triage.figures.nights import counted_nights
 from triage.findings import Finding
 from triage.findings.failures import FailureFacts, grouped
-from triage.models import Project
+from triage.models import Failure, Project
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket
 from triage.web.nights.filters import NightSpanFilters
 
 MOST_BARS = 30
 MOST_FACET_ROWS = 8
+MANY_UNREAD = 0.1
 
 
 class HitTest(NamedTuple):
@@ -49,6 +51,17 @@ class Facet(NamedTuple):
     unnamed: int
 
 
+class Unread(NamedTuple):
+    """The failures that are `unknown`, any of which may belong on a cause page."""
+
+    failures: int
+    among: int
+
+    @property
+    def are_many(self) -> bool:
+        return self.failures > 0 and self.failures >= MANY_UNREAD * self.among
+
+
 @dataclass
 class CauseSummary:
     project: Project
@@ -74,6 +87,17 @@ class CauseSummary:
         }
         narrow = Q(**{lookup: value for lookup, value in chosen.items() if value})
         return self.project, self.nights[0], self.nights[-1], narrow
+
+    @property
+    def failures(self) -> QuerySet[Failure]:
+        """Of every category."""
+        project, first, last, narrow = self.scope
+        return project.failures.listed().filter(narrow, night__range=(first, last))
+
+    @property
+    def unread(self) -> Unread:
+        unknown = Count("pk", filter=Q(category=Category.UNKNOWN))
+        return Unread(**self.failures.aggregate(failures=unknown, among=Count("pk")))
 
     @cached_property
     def coverage(self) -> Coverage:

@@ -6,4 +6,5 @@ urlpatterns = [
     path("capacity/", views.capacity, name="capacity"),
     path("drift/", views.drift, name="drift"),
     path("timeouts/", views.timeouts, name="timeouts"),
+    path("leaks/", views.leaks, name="leaks"),
 ]

@@ -1,4 +1,4 @@
-"""A page for each of capacity, plan drift and timeouts: the answer first, then the evidence."""
+"""A page for each of capacity, plan drift, timeouts and leaks: the answer first, then the evidence."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,6 +10,7 @@ from triage.classify.categories import Category
 from triage.findings import Finding, capacity_findings, drift_findings, possible_leaks, timeout_findings
 from triage.findings.capacity import place_of
 from triage.findings.failures import FailureFacts
+from triage.findings.leaks import SAYS_SO
 from triage.models import Project
 from triage.web.access import project_view
 from triage.web.causes.charts import durations_chart, night_counts, nights_chart, timings
@@ -21,7 +22,6 @@ from triage.web.nights.filters import NightSpanFilters
 
 FINDINGS_A_PAGE = 10
 MOST_DURATION_CHARTS = 6
-MOST_LEAKS = 15
 
 
 def _fact(key: str) -> Callable[[FailureFacts], str]:
@@ -68,11 +68,20 @@ def drift(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
 def timeouts(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
     context = _overview(request, summary, Category.TIMEOUT, timeout_findings(*summary.scope), TIMEOUT_FACETS)
     timed = [finding for finding in context["rows"] if finding.passes][:MOST_DURATION_CHARTS]
-    leaks = possible_leaks(*summary.scope)
-    return context | {
-        "waits": [(finding, durations_chart(finding, summary.nights), timings(finding)) for finding in timed],
-        "leaks": [summary.entry(leak) for leak in leaks[:MOST_LEAKS]],
-        "more_leaks": len(leaks[MOST_LEAKS:]),
+    waits = [(finding, durations_chart(finding, summary.nights), timings(finding)) for finding in timed]
+    return context | {"waits": waits}
+
+
+@_cause_page
+def leaks(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
+    findings = possible_leaks(*summary.scope)
+    named = {failure.failure_id for finding in findings for failure in finding.failures}
+    rows = paged(request, findings, FINDINGS_A_PAGE)
+    return {
+        "rows": rows,
+        "entries": [summary.entry(finding) for finding in rows],
+        "total": len(named),
+        "unnamed": len(set(summary.failures.filter(SAYS_SO).values_list("pk", flat=True)) - named),
     }
 
 
@@ -93,6 +102,7 @@ def _overview(
     entries = [summary.entry(finding) for finding in rows]
     return {
         "category": category,
+        "unread": summary.unread,
         "rows": rows,
         "entries": entries,
         "ongoing": [entry for entry in entries if not entry.finding.stop],

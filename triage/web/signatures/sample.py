@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from triage.classify.attributes import DriftedAttribute, drifted_attributes
+from triage.findings.quotas import quota_advice
 from triage.models import Failure, Signature
-from triage.web.facts import FACT_NAMES, fact_text
+from triage.web.facts import FACT_NAMES, fact_values
 
 SAMPLE_SIZE, EXAMPLES, MOST_VALUES = 200, 3, 5
 
@@ -17,7 +19,9 @@ class Sample:
     leaks: int = 0
     limit_seconds: float | None = None  # the latest
     values: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    drifts: Counter[tuple[str, Any, Any]] = field(default_factory=Counter)  # attribute, before, after
+    drifts: Counter[DriftedAttribute] = field(default_factory=Counter)
+    leaked: Counter[str] = field(default_factory=Counter)
+    quota_advice: str = ""  # for the latest failure that gives a limit
     labels: Counter[str] = field(default_factory=Counter)
     rules: Counter[str] = field(default_factory=Counter)
     examples: list[Failure] = field(default_factory=list)
@@ -35,8 +39,12 @@ class Sample:
         return {key: seen.most_common(1)[0][0] for key, seen in self.values.items()}
 
     @property
-    def main_drifts(self) -> list[tuple[tuple[str, Any, Any], int]]:
+    def main_drifts(self) -> list[tuple[DriftedAttribute, int]]:
         return self.drifts.most_common(MOST_VALUES)
+
+    @property
+    def main_leaks(self) -> list[str]:
+        return [resource for resource, _ in self.leaked.most_common()]
 
     @property
     def categories(self) -> list[tuple[str, int]]:
@@ -45,7 +53,7 @@ class Sample:
 
 def sample_of(signature: Signature) -> Sample:
     latest = signature.failures.listed().order_by("-night", "-pk")[:SAMPLE_SIZE]
-    columns = ("pk", "test", "message", "category", "rule", "message__facts")
+    columns = ("pk", "test", "message", "category", "cause", "rule", "message__facts")
     rows: list[Any] = list(latest.values_list(*columns, named=True))
     sample = Sample(size=len(rows), wordings=len({row.message for row in rows}))
     for row in rows:
@@ -54,10 +62,12 @@ def sample_of(signature: Signature) -> Sample:
         sample.rules[row.rule] += 1
         sample.limit_seconds = sample.limit_seconds or facts.get("limit_seconds")
         sample.leaks += bool(facts.get("leak"))
-        for key in facts.keys() & FACT_NAMES.keys():
-            sample.values[key][fact_text(key, facts[key])] += 1
-        changes = facts.get("attributes", ())
-        sample.drifts.update((each["name"], each["before"], each["after"]) for each in changes)
+        sample.leaked.update(facts.get("leaked", ()))
+        if not sample.quota_advice and row.cause == "quota" and "limit" in facts:
+            sample.quota_advice = quota_advice(facts, "it")
+        for key, values in fact_values(facts).items():
+            sample.values[key].update(values)
+        sample.drifts.update(drifted_attributes(facts))
     examples = Failure.objects.filter(pk__in=_most_varied(rows)).order_by("-night", "-pk")
     sample.examples = list(examples.to_show())
     return sample

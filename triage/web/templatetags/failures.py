@@ -4,6 +4,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from triage.classify.quoting import without_margins
 from triage.models import Result
 from triage.models.teaching import BY_CORRECTION, BY_PROJECT_RULE
 from triage.reported.outcomes import Outcome
@@ -19,6 +20,11 @@ def highlight(text: str, evidence: str) -> SafeString:
     if not found:
         return format_html("{}", text)
     return format_html("{}<mark>{}</mark>{}", before, found, after)
+
+
+@register.filter
+def unwrapped(evidence: str) -> str:
+    return " ".join(without_margins(evidence))
 
 
 @register.filter

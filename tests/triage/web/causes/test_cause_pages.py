@@ -25,7 +25,8 @@ def test_the_demos_stories_can_be_read(project, visit):
     assert "It looks like a hang" in text(timeouts, "ongoing")
     for part in ("EMR Instance Group", "The limit was too tight", "ran past the old limit", "the fix held"):
         assert part in text(timeouts, "stopped")
-    assert "EMR Instance Group may be left behind" in text(timeouts, "leaks")
+    assert "EMR Instance Group may be left behind" in text(visit("leaks/"), "leaks")
+    assert "left behind" not in text(timeouts, "content")
     assert "Raise N2_CPUS in us-central1" in text(capacity, "ongoing")
     assert text(capacity, "stopped").count("with no new commit") == 3
     assert "tensorflow_version goes from 1.15.3 to 1.15.4" in text(drift, "ongoing")
@@ -92,7 +93,7 @@ def test_a_bad_parameter_is_reported_and_ignored(project, visit, asked):
     assert "3 failures in 3 nights" in text(page, "content")
 
 
-@pytest.mark.parametrize("path", PAGES)
+@pytest.mark.parametrize("path", [*PAGES, "leaks/"])
 def test_more_findings_and_tests_take_no_more_queries(project, visit, path):
     def queries():
         with CaptureQueriesContext(connection) as made:
@@ -113,3 +114,51 @@ def test_an_outage_that_hides_a_failure_does_not_stop_it(project, visit):
     store_history(project, others | {"TestShort": "C" * 15 + "EEEE"})
 
     assert "Leave us-central1-b" in text(visit("capacity/"), "ongoing")
+
+
+def store_texts(project, *texts):
+    failed = [ReportedAttempt("web", f"Test{n}", Status.FAILED, 5, each) for n, each in enumerate(texts)]
+    store(project, ReportedRun(failed, id="texts", started_at=at(FIRST_NIGHT)))
+
+
+def test_limits_are_shown_exactly_and_never_share_a_row(project, visit):
+    store_texts(project, *(MESSAGES["T"].replace("10m0s", limit) for limit in ("1m30s", "2m30s")))
+
+    page = visit("timeouts/")
+
+    limits = page.xpath("//table[.//h2='Limit']/tbody/tr/th")
+    assert [words(each) for each in limits] == ["1 min 30 s", "2 min 30 s"]
+    assert "at the limit of 1 min 30 s: 1 failure" in text(page, "ongoing")
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_a_page_is_not_all_clear_while_failures_could_not_be_read(project, visit, path):
+    store_texts(project, "Apply", "Apply", MESSAGES["E"])
+
+    page = visit(path)
+
+    assert "All clear" not in text(page, "content")
+    assert "2 of the 3 failures in these nights could not be read" in text(page, "unread")
+    grid = visit("nights/", category="unknown")
+    assert page.xpath("//*[@id='unread']//a/@href")[0].endswith("/nights/?category=unknown")
+    assert "Test1" in text(grid, "content")
+
+
+def test_stopped_findings_are_no_good_news_while_many_failures_could_not_be_read(project, visit):
+    store_history(project, {"TestA": "CCCCC....."})
+    assert "None of these has happened lately" in text(visit("capacity/"), "content")
+    store_texts(project, "Apply")
+
+    page = visit("capacity/")
+
+    assert "None of these" not in text(page, "content")
+    assert "1 of the 6 failures" in text(page, "unread")
+
+
+def test_a_leak_that_names_nothing_is_only_counted(project, visit):
+    store_texts(project, "Error running post-test destroy, there may be dangling resources: exit status 1")
+
+    page = visit("leaks/")
+
+    assert not page.find_class("finding")
+    assert "1 failure whose clean-up did not finish" in text(page, "unnamed")
