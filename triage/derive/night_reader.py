@@ -18,7 +18,8 @@ class StoredFailure(NamedTuple):
     pk: int
     result_id: int  # 0 for a failure of the run
     outage_id: int | None
-    signature: str
+    signature: str  # the classifier's key, so that merges and splits change no outage or verdict
+    signature_id: int  # where it is filed
     category: str
     silent: bool
 
@@ -46,7 +47,8 @@ class NightReader:
             "pk",
             Coalesce("result", 0, output_field=BigIntegerField()),
             "outage",
-            "signature__key",
+            "message__signature_key",
+            "signature",
             "category",
             self._silent,
         )

@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Q
 from triage.derive.night_reader import StoredNight
 from triage.models import Failure, Outage, Project
 from triage.models.bulk import update_rows
-from triage.stats.outages import OpenOutage
+from triage.stats.outages import ANY_SIGNATURE, OpenOutage
 
 
 def assign_failures(project: Project, night: StoredNight, owners: Iterable[OpenOutage | None]) -> bool:
@@ -17,10 +17,12 @@ def assign_failures(project: Project, night: StoredNight, owners: Iterable[OpenO
     wanted = []
     for failure, owner in zip(night.failures, owners, strict=True):
         if owner and owner.signature not in ids:
-            ids[owner.signature] = stored_outage(project, owner).pk
+            ids[owner.signature] = _found_again_or_new(project, owner, failure.signature_id).pk
         wanted.append((failure, ids[owner.signature] if owner else None))
     # A build that the same cause stopped before its first test is part of the same outage.
-    wanted += [(failure, ids.get(failure.signature)) for failure in night.run_failures]
+    wanted += [
+        (failure, ids.get(failure.signature, ids.get(ANY_SIGNATURE))) for failure in night.run_failures
+    ]
 
     moved = [(outage_id, failure.pk) for failure, outage_id in wanted if failure.outage_id != outage_id]
     update_rows(Failure, ["outage_id"], moved)
@@ -39,18 +41,28 @@ def recount_outages(project: Project, after: date) -> None:
             last_night=Max("night"),
             test_count=Count("test", distinct=True, filter=listed),
             failure_count=Count("pk", filter=listed),
+            signature_count=Count("signature", distinct=True),
         )
         if totals["last_night"]:
-            project.outages.filter(pk=outage.pk).update(**totals)
+            project.outages.filter(pk=outage.pk).update(signature=_main_signature(outage), **totals)
         else:
             outage.delete()
 
 
 def stored_outage(project: Project, found: OpenOutage) -> Outage:
+    return project.outages.get(key=found.signature, first_night=date.fromordinal(found.first_night))
+
+
+def _found_again_or_new(project: Project, found: OpenOutage, signature_id: int) -> Outage:
     """An outage that is found again keeps its id."""
     first_night = date.fromordinal(found.first_night)
-    return project.outages.get_or_create(
-        signature=project.signatures.get(key=found.signature),
-        first_night=first_night,
-        defaults={"last_night": first_night, "test_count": 0, "failure_count": 0},
-    )[0]
+    defaults = {"signature_id": signature_id, "last_night": first_night, "test_count": 0, "failure_count": 0}
+    return project.outages.get_or_create(key=found.signature, first_night=first_night, defaults=defaults)[0]
+
+
+def _main_signature(outage: Outage) -> int:
+    """The one that has most of the failures by which it was found."""
+    shares = outage.failures.values("signature").annotate(
+        own=Count("pk", filter=Q(message__signature_key=outage.key)), every=Count("pk")
+    )
+    return int(shares.order_by("-own", "-every", "signature__title", "signature__key")[0]["signature"])

@@ -7,6 +7,7 @@ from triage.classify.categories import Category
 from triage.models.projects import Project, Variant
 from triage.models.runs import UNCHECKED, Message, Result, Run, RunFailure
 from triage.models.tests import Series, Test
+from triage.stats.outages import ANY_SIGNATURE
 
 CATEGORY_CHOICES = [(category.value, category.label) for category in Category]
 
@@ -56,17 +57,42 @@ class Signature(models.Model):
 
 
 class Outage(models.Model):
-    """Many tests that had been passing fail with one signature, for one night or several. Derived."""
+    """Many tests that had been passing fail with one signature, or nearly all at once. Derived."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="outages")
+    # The classifier's signature key, which no merge or split changes. With `first_night`, it is the identity.
+    key = models.CharField(max_length=100, default="")
+    # The one that most of its failures are filed under, and how many there are in all.
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="outages")
+    signature_count = models.PositiveIntegerField(default=1)
     first_night = models.DateField()
     last_night = models.DateField()
     test_count = models.PositiveIntegerField()
     failure_count = models.PositiveIntegerField()
 
     def __str__(self) -> str:
-        return f"{self.signature} from {self.first_night}"
+        return f"{self.title} from {self.first_night}"
+
+    def get_absolute_url(self) -> str:
+        """The page that best tells of it."""
+        if self.is_scattered:
+            return reverse("night", args=[self.project.slug, self.first_night.isoformat()])
+        return reverse("signature", args=[self.project.slug, self.signature.key])
+
+    @property
+    def is_scattered(self) -> bool:
+        """Whether its tests failed with no common signature."""
+        return self.key == ANY_SIGNATURE
+
+    @property
+    def title(self) -> str:
+        if self.is_scattered:
+            return "Nearly all tests failed at once, with no common error"
+        named = self.signature
+        # A part of a split signature is named for one suite or resource, and the outage spans several.
+        while self.signature_count > 1 and named.part_by and named.split_from:
+            named = named.split_from
+        return named.title
 
 
 class FailureQuerySet(models.QuerySet["Failure"]):

@@ -1,6 +1,9 @@
-"""Finds outages night by night: many tests that had been passing fail with one signature."""
+"""Finds outages night by night: many passing tests fail with one signature, or nearly all fail at once.
 
-from collections.abc import Iterable, Mapping, Sequence
+Signatures here are the classifier's, before people's merges and splits.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from math import sqrt
@@ -20,6 +23,8 @@ FIRST_NIGHT_MEMORY = 0.75
 LONGEST_NIGHTS, LONGEST_BLACKOUT_NIGHTS = 14, 30
 # An outage whose tests no longer run is closed after this many nights.
 LONGEST_WAIT = 14
+# Stands for the signature of an outage whose tests have none in common.
+ANY_SIGNATURE = "*"
 
 
 class OutageEnd(StrEnum):
@@ -76,13 +81,22 @@ class _Tonight:
         self.passing = passing
         self.newly_failing = _tests_by_signature(failure for failure in failures if failure.was_passing)
         self.silent = {failure.signature for failure in failures if failure.silent}
-        self.fallen = len(set().union(*self.newly_failing.values()))
+        self.fallen = self.count(ANY_SIGNATURE)
         self.blackout = self.fallen > 0 and self.fallen >= BLACKOUT_SHARE * passing
 
     def count(self, signature: str) -> int:
         return len(self.newly_failing.get(signature, ()))
 
-    def is_outage(self, signature: str, usual: float) -> bool:
+    def outages(self, usual: Callable[[str], float]) -> set[str]:
+        """The signatures that make an outage tonight. If they explain little of a blackout, it is one."""
+        found = {
+            each for each in self.newly_failing.keys() - {ANY_SIGNATURE} if self._is_many(each, usual(each))
+        }
+        explained = len(set().union(*(self.newly_failing[each] for each in found)))
+        unusual = self.fallen >= max(MANY_AT_LEAST, 1.5 * usual(ANY_SIGNATURE))
+        return {ANY_SIGNATURE} if self.blackout and unusual and 2 * explained < self.fallen else found
+
+    def _is_many(self, signature: str, usual: float) -> bool:
         tests = self.count(signature)
         if self.blackout and 2 * tests >= self.fallen and tests >= max(BLACKOUT_AT_LEAST, 1.5 * usual):
             return True
@@ -108,15 +122,12 @@ class OutageWatch:
         """`ran` is the series that passed or failed; `passing` counts their tests that had been passing."""
         tonight = _Tonight(failures, passing)
         ran = set(ran) if self.ongoing else set()
-        endings = [(outage, self._ending(outage, night, tonight, ran)) for outage in self.ongoing]
+        found = tonight.outages(self._usual)
+        endings = [(outage, _ending(outage, night, tonight, ran, found)) for outage in self.ongoing]
         ended = [(outage, ending) for outage, ending in endings if ending]
         self.ongoing = [outage for outage, ending in endings if not ending]
         known = {outage.signature for outage in self.ongoing}
-        began = [
-            OpenOutage(signature, night)
-            for signature in sorted(tonight.newly_failing.keys() - known)
-            if tonight.is_outage(signature, self._usual(signature))
-        ]
+        began = [OpenOutage(signature, night) for signature in sorted(found - known)]
 
         longest = LONGEST_BLACKOUT_NIGHTS if tonight.blackout else LONGEST_NIGHTS
         lapsed = [outage for outage in self.ongoing if not outage.waited and outage.nights >= longest]
@@ -131,35 +142,22 @@ class OutageWatch:
         )
         return NightOutages(owners, began, ended)
 
-    def _ending(self, outage: OpenOutage, night: int, tonight: _Tonight, ran: set[int]) -> OutageEnd | None:
-        """None while it goes on. Most of its tests must run without it, so a small run cannot end it."""
-        hit = {
-            failure.series
-            for failure in tonight.failures
-            if failure.signature in (outage.signature, outage.victims.get(failure.series))
-        }
-        outage.cleared = (outage.cleared | (outage.victims.keys() & ran)) - hit
-        outage.waited = 0 if hit else outage.waited + 1
-        if outage.waited == 1:
-            outage.quiet_since = night
-        if tonight.is_outage(outage.signature, self._usual(outage.signature)):
-            return None
-        if 2 * len(outage.cleared) > len(outage.victims):
-            return OutageEnd.CLEARED
-        return OutageEnd.ABANDONED if outage.waited > LONGEST_WAIT else None
-
     def _assign(self, tonight: _Tonight) -> list[OpenOutage | None]:
         active = [outage for outage in self.ongoing if not outage.waited]
         by_signature = {outage.signature: outage for outage in active}
+        scattered = by_signature.get(ANY_SIGNATURE)
         widest = max(active, key=lambda outage: tonight.count(outage.signature), default=None)
         if widest and tonight.blackout and tonight.count(widest.signature):
             # One cause has several wordings when it stops everything: each tool words it differently.
-            by_signature = dict.fromkeys(tonight.newly_failing, widest) | by_signature
+            others = [each.signature for each in tonight.failures if each.was_passing or widest is scattered]
+            by_signature = dict.fromkeys(others, widest) | by_signature
         by_victim = {victim: outage for outage in active for victim in outage.victims.items()}
 
         owners = []
         for failure in tonight.failures:
             owner = by_signature.get(failure.signature) or by_victim.get((failure.series, failure.signature))
+            if not owner and scattered and failure.series in scattered.victims:
+                owner = scattered
             if owner and failure.was_passing:
                 owner.victims[failure.series] = failure.signature
             owners.append(owner)
@@ -169,6 +167,31 @@ class OutageWatch:
 
     def _usual(self, signature: str) -> float:
         return max(self.usual.get(signature, 0), self.usual_at_first.get(signature, 0))
+
+
+def _ending(
+    outage: OpenOutage, night: int, tonight: _Tonight, ran: set[int], found: set[str]
+) -> OutageEnd | None:
+    """None while it goes on. Most of its tests must run without it, so a small run cannot end it."""
+    if outage.signature == ANY_SIGNATURE:
+        # Any failure of its tests keeps it going, but for those of another outage.
+        unexplained = {each.series for each in tonight.failures if each.signature not in found}
+        hit = unexplained if ANY_SIGNATURE in found else unexplained & outage.victims.keys()
+    else:
+        hit = {
+            failure.series
+            for failure in tonight.failures
+            if failure.signature in (outage.signature, outage.victims.get(failure.series))
+        }
+    outage.cleared = (outage.cleared | (outage.victims.keys() & ran)) - hit
+    outage.waited = 0 if hit else outage.waited + 1
+    if outage.waited == 1:
+        outage.quiet_since = night
+    if outage.signature in found:
+        return None
+    if 2 * len(outage.cleared) > len(outage.victims):
+        return OutageEnd.CLEARED
+    return OutageEnd.ABANDONED if outage.waited > LONGEST_WAIT else None
 
 
 def _remembered(
@@ -181,7 +204,9 @@ def _remembered(
 
 
 def _tests_by_signature(failures: Iterable[FailedResult]) -> dict[str, set[int]]:
+    """All of them are under `ANY_SIGNATURE` too."""
     tests: dict[str, set[int]] = {}
     for failure in failures:
         tests.setdefault(failure.signature, set()).add(failure.test)
+        tests.setdefault(ANY_SIGNATURE, set()).add(failure.test)
     return tests

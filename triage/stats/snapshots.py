@@ -11,7 +11,7 @@ from triage.stats.outages import OpenOutage, OutageWatch
 
 # Raise it whenever the same nights would give another history or other events.
 # Snapshots of other versions are not used, so the next `derive` replays every night.
-VERSION = 3
+VERSION = 4
 FASTEST = 1
 
 

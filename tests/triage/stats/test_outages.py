@@ -5,6 +5,7 @@ import pytest
 
 from tests.triage.stats.projects import FIRST_NIGHT, assessments_of, night, nights_of
 from triage.stats.history import History
+from triage.stats.outages import ANY_SIGNATURE
 from triage.stats.rates import Rate
 
 GOOD = "." * 20
@@ -51,7 +52,26 @@ def test_a_few_tests_in_many_variants_are_no_outage():
 
 
 def test_tests_that_break_together_each_in_its_own_way_are_broken():
-    assert verdicts_of(project(40, 40, "FFFFF")) == {"broken": 40}
+    assert verdicts_of(project(40, 60, "FFFFF")) == {"broken": 40, "healthy": 20}
+
+
+def test_ten_thousand_tests_that_fail_each_in_its_own_way_are_one_outage():
+    rows = ["..FF."] * 9850 + ["..??."] * 50 + ["..OO."] * 50 + ["FFFFF"] * 50
+    assert outages_of(rows) == {(ANY_SIGNATURE, 2): 20_000}
+
+
+def test_an_outage_with_no_common_signature_goes_on_while_most_of_its_tests_fail():
+    assert outages_of([GOOD + "FF."] * 30 + [GOOD + "F.."] * 20) == {(ANY_SIGNATURE, 20): 80}
+
+
+@pytest.mark.parametrize(("ending", "found"), [("FO", [ANY_SIGNATURE, "O"]), ("OF", ["O", ANY_SIGNATURE])])
+def test_an_outage_with_a_signature_is_not_one_with_none(ending, found):
+    assert outages_of(project(40, 40, ending)) == {(found[0], 20): 40, (found[1], 21): 40}
+
+
+def test_tests_that_mostly_fail_every_night_are_no_outage():
+    chance = random.Random(1)
+    assert not outages_of(["".join(chance.choices("F.", [3, 1], k=40)) for _ in range(1000)])
 
 
 def test_tests_stay_what_they_were():

@@ -15,6 +15,7 @@ from triage.decisions.owners import maintainers_of
 from triage.decisions.signatures import SNOOZE_CHOICES
 from triage.figures.events import verdict_news
 from triage.figures.nights import nightly_rates
+from triage.figures.outages import outage_states
 from triage.figures.usual import compare_with_usual
 from triage.figures.weeks import Week
 from triage.inbox.filtering import Filters
@@ -139,4 +140,4 @@ def _tickets_of(signature: Signature, coverage: Coverage) -> list[Any]:
 def _past_outages(project: Project, night: date, rows: list[InboxRow]) -> Any:
     outages = project.outages.filter(last_night__gte=days_before(night, WITHIN_DAYS))
     past = outages.exclude(pk__in=[row.outage.pk for row in rows if row.outage])
-    return past.select_related("signature").order_by("-last_night")[:OUTAGES_SHOWN]
+    return outage_states(project, past.select_related("signature").order_by("-last_night")[:OUTAGES_SHOWN])

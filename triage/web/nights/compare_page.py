@@ -8,6 +8,7 @@ from django.shortcuts import render
 
 from triage.figures.comparison import Pair, Step, changed_tests, commit_ranges, steps_of
 from triage.figures.nights import nightly_rates, outages_on
+from triage.figures.outages import outage_states
 from triage.figures.result_changes import ResultChange
 from triage.models import Project, Test, Variant
 from triage.web.access import project_view
@@ -50,7 +51,7 @@ def _comparison(request: HttpRequest, project: Project, pair: Pair) -> dict[str,
         "after": pair[1],
         "rates": [rates[night] for night in pair],
         "ranges": commit_ranges(project, pair),
-        "outages": outages_on(project, pair),
+        "outages": outage_states(project, outages_on(project, pair)),
         "run_failures": Paginator(of_runs.order_by("suite", "pk"), MOST_RUN_FAILURES).page(1),
         "counts": [(change, len(ids)) for change, ids in tests.items()],
         "chosen": chosen,

@@ -9,6 +9,7 @@ from django.shortcuts import render
 
 from triage.figures.completeness import completeness
 from triage.figures.nights import counted_nights, outages_on, signature_totals
+from triage.figures.outages import outage_states
 from triage.figures.tallies import outcomes_by_run
 from triage.figures.usual import compare_with_usual
 from triage.figures.window import load_window
@@ -41,7 +42,7 @@ def night(request: HttpRequest, project: Project, day: str) -> HttpResponse:
         "interrupted": sum(each.interrupted for each in variants),
         "run_count": project.runs.filter(night=shown).count(),
         "failure_count": project.failures.listed().filter(night=shown).count(),
-        "outages": outages_on(project, [shown]),
+        "outages": outage_states(project, outages_on(project, [shown])),
         "show": view,
         **_summary(project, shown),
         **LISTS[view](request, project, shown),

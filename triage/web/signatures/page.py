@@ -5,13 +5,14 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Q, Sum
+from django.db.models import F, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.classify import Category
 from triage.figures.endings import signature_endings
 from triage.figures.nights import latest_nights
+from triage.figures.outages import outage_states, outages_of
 from triage.figures.signature_history import history_of
 from triage.figures.signature_span import SignatureSpan, span_of
 from triage.figures.signature_tests import SeriesFailures, failures_by_series, other_signatures, with_results
@@ -27,7 +28,7 @@ from triage.web.signatures.history import entries
 from triage.web.signatures.sample import sample_of
 from triage.web.signatures.trend import trend_chart
 
-TESTS_A_PAGE, PARTS_A_PAGE, MOST_OVERRIDES, MOST_RULES = 12, 50, 10, 3
+TESTS_A_PAGE, PARTS_A_PAGE, MOST_OVERRIDES, MOST_RULES, MOST_OUTAGES = 12, 50, 10, 3, 3
 # Tests that it reached this much later than its first count as a spread.
 SPREAD_AFTER = timedelta(days=14)
 CAUSE_PAGES = {
@@ -71,8 +72,10 @@ def signature(request: HttpRequest, project: Project, key: str) -> HttpResponse:
 def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -> dict[str, Any]:
     by_series = failures_by_series(signature, span)
     rows = paged(request, by_series, TESTS_A_PAGE)
-    outages = list(signature.outages.order_by("-last_night")[:3])
-    outage = outages[0] if outages and outages[0].last_night == signature.last_seen else None
+    outages = outage_states(signature.project, outages_of(signature)[:MOST_OUTAGES])
+    # The page leads with an outage if its last failures were in one.
+    in_outage = signature.nights.filter(night=F("signature__last_seen"), in_outage=True).exists()
+    outage = outages[0] if outages and in_outage else None
     sample, trend = sample_of(signature), history_of(signature, span)
     totals = signature.nights.filter(night__range=span.bounds)
     suites = list(totals.values("suite").annotate(of_runs=Sum("run_failures"), time=Sum("seconds")))

@@ -75,7 +75,7 @@ def test_it_says_no_more_about_an_ending_than_the_results_show(project, show, ma
 
 def test_it_says_when_it_is_an_outage(project, show):
     store_history(project, {f"Test{index}": "........C." for index in range(40)})
-    assert "It failed 40 tests that had been passing" in words(show())
+    assert "It failed 40 tests on 9 Mar 2023. Over since 10 Mar 2023." in words(show())
 
 
 @pytest.mark.parametrize(
