@@ -8,6 +8,7 @@ from triage.classify.categories import Category
 from triage.decisions.signatures import Decisions, decisions_of
 from triage.figures.completeness import RECENT_NIGHTS
 from triage.figures.endings import signature_endings
+from triage.figures.outages import nightly_failures
 from triage.figures.signature_trends import FRESH_NIGHTS, SignatureTrend, trend_of
 from triage.figures.window import WINDOW_NIGHTS, Window
 from triage.inbox.affected import Affected, affected_by_outages, affected_since, failed_before
@@ -103,12 +104,14 @@ def _without_stopped(project: Project, rows: list[InboxRow], window: Window) -> 
 
 def _present_outages(project: Project, window: Window) -> dict[int, Outage]:
     """The night before counts too, as the latest may be only half in."""
-    outages = project.outages.filter(last_night__gte=window.nights[-2:][0]).order_by("last_night")
+    outages = project.outages.filter(last_night__gte=window.nights[-2:][0]).order_by(
+        "last_night", "test_count"
+    )
     return {outage.signature_id: outage for outage in outages}
 
 
 def _trend_of_outage(window: Window, outage: Outage) -> SignatureTrend:
-    counts = window.nightly_totals(window.outages_by_signature[outage.signature_id])
+    counts = nightly_failures(outage, window.nights)
     points = [Point(night, count, 1) for night, count in zip(window.nights, counts, strict=True)]
     return SignatureTrend(list(counts), points, outage.first_night)
 
