@@ -34,7 +34,7 @@ class InboxRow:
 
     @property
     def title(self) -> str:
-        return self.signature.title
+        return self.outage.title if self.outage else self.signature.title
 
     @property
     def tests(self) -> list[Affected]:
