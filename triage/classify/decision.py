@@ -30,7 +30,7 @@ def decide(passages: Iterable[Passage]) -> Reading | None:
         if passage.cleanup and any(_is_own_failure(reading) for reading in heard):
             break
         hit = _deepest_hit(passage.text)
-        idle_talk = hit and hit.rule.stage is Stage.HINT and passage.role is Role.CHATTER
+        idle_talk = hit and hit.rule.stage >= Stage.HINT and passage.role is Role.CHATTER
         reading = Reading(passage, None if idle_talk else hit)
         if _is_clear(reading) and not _is_wrapper(reading) and not any(map(_is_clear, heard)):
             return reading
@@ -55,13 +55,13 @@ def _is_clear(reading: Reading) -> bool:
     if hit is None or passage.role is Role.CHATTER:
         return False
     if passage.role is Role.ERROR:
-        return hit.rule.stage is not Stage.HINT
+        return hit.rule.stage < Stage.HINT
     return hit.rule.stage is Stage.VERDICT or hit.rule.cause == "test_timeout"
 
 
 def _is_wrapper(reading: Reading) -> bool:
     hit = reading.hit
-    if hit is None or hit.rule.stage is Stage.HINT:
+    if hit is None or hit.rule.stage >= Stage.HINT:
         return True
     return hit.rule.category is Category.TIMEOUT or hit.rule.cause == "network"
 
@@ -70,7 +70,11 @@ def _explains(reading: Reading, wrapper: Reading) -> bool:
     """A wait may be for capacity, and a dropped connection may be a provider that crashed."""
     if wrapper.hit and wrapper.hit.rule.cause == "network":
         return _is_crash(reading)
-    return _is_shortage(reading) or (wrapper.hit is None and _is_crash(reading))
+    return _is_shortage(reading) or (_says_no_cause(wrapper) and _is_crash(reading))
+
+
+def _says_no_cause(reading: Reading) -> bool:
+    return reading.hit is None or reading.hit.rule.stage is Stage.FALLBACK
 
 
 def _is_crash(reading: Reading) -> bool:
@@ -87,8 +91,9 @@ def _is_shortage(reading: Reading) -> bool:
 
 def _is_own_failure(reading: Reading) -> bool:
     """Whether the test had failed already, before its clean-up began."""
-    passage, hit = reading
-    return not passage.cleanup and (passage.role is Role.ERROR or (passage.role is Role.PLAIN and bool(hit)))
+    role = reading.passage.role
+    failed = role is Role.ERROR or (role is Role.PLAIN and not _says_no_cause(reading))
+    return failed and not reading.passage.cleanup
 
 
 def _precedence(reading: Reading) -> tuple[int, int]:
@@ -96,6 +101,9 @@ def _precedence(reading: Reading) -> tuple[int, int]:
     passage, hit = reading
     if _is_clear(reading):
         return 0, 0
+    if hit and hit.rule.stage is Stage.FALLBACK:
+        # A test's progress notes look like its complaints, so any marked error says more.
+        return 2, 0 if passage.role is Role.ERROR else 2
     if hit and passage.role is Role.PLAIN and hit.rule.category is Category.PLAN_DRIFT:
         return 2, 1  # every apply prints its plan, so any error says more
     if hit and passage.role is not Role.CHATTER:

@@ -39,12 +39,14 @@ _KINDS = {
     "progress": (
         r"[\w.\[\]\"-]++: (?:(?:Refreshing state|Still \w+|[A-Z][a-z]+ing)\.\.\.|\w+ complete after)",
         r"--+ Std(?:out|err): -+|-{20,}+$|TF_ACC=|==> Checking|running tests:|Test\S++ \([\dhms.]+\)$",
+        r"STEP: ",  # Ginkgo
+        r"(?:=++ )?\d++ (?:failed|passed|errors?)(?:, \d++ \w++)*+ in [\d.]++s",  # pytest's totals
     ),
     "address": (r"with (?:module\.|data\.|provider\[|[a-z0-9]+_\w+\.)\S*$|on \S+ line \d+",),
     "echo": (
         r"\d+: {1,40}(?:[\w\"-]+ +=|(?:resource|data|variable|provider|module|output) \"|\w+ \{)",
         r"(?:(?:in )?(?:resource|data|provider) )?(?:\"[\w-]++\" ?){1,2}[:{]$",  # the wrapped end of either
-        r"├─|\(source code|\w++ ++= \"[^\"]*+\"$",
+        r"├──|\(source code|\w++ ++= \"[^\"]*+\"$",
     ),
     # Says that an error follows, and nothing about it.
     "herald": (
@@ -59,6 +61,7 @@ _KINDS = {
         r"(?:FAIL|PASS|ok)(?:\s++\S++\s++[\d.]+s)?\s*$",
         r"\[(?:Fail|FAIL|It)\] |[●✕✓✔] (?!Test suite failed)|___+ .* ___+$",
         r"- .*\*\*\* FAILED \*\*\*(?: \([^()]*\))?$|\S++ > .* FAILED[\s|]*+$",
+        r"should .* \[It\]\s*+$|\[(?:sig-[\w-]++|k8s\.io)\] (?:[^:\[]++|\[[^\]]*+\])*+$",  # Ginkgo
     ),
     "cleanup": (
         rf"{_GO_SOURCE}?Error (?:running post-test destroy|destroying resource!|retrieving state, there may)",
@@ -71,7 +74,7 @@ _KINDS = {
         r"error: |(?:Exception in thread \"[^\"]*+\" )?[\w.$]++(?:(?<=\wError)|(?<=Exception))(?::|$)",
     ),
     "pytest_error": (r"E(?: {3}|$)",),
-    "pytest_source": (r"> {3}",),
+    "pytest_source": (r"> {3}(?! *+(?:available fixtures|use 'pytest))",),
     # Belongs to the error above it.
     "detail": (r"Caused by|Messages: |status code: \d|ERROR CODE:",),
     # Unlike chatter, these two go on over many lines.

@@ -23,6 +23,16 @@ RULES_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _FILES)).h
 _CATEGORY_OF = {cause: category for category, causes in CAUSES.items() for cause in causes}
 _MATCHES_TRIED = 50
 _UNLESS_REACH = 40
+_WORD_FIRST = re.compile(r"(?:\(\?:)*\w")
+# How clients print a status, which stands for `{}`.
+_HTTP_FORMS = (
+    r'(?:error|status|status ?code|code|http(?:/[\d.]+)?|response)"?[ :=]+{}\b',
+    r"(?:responded|replied) with (?:an? |a status of )?{}\b",
+    r"but got {} instead",
+    r"{} (?:client|server) error",
+    r": \[{}\] ",
+)
+_GRPC_FORMS = (r'error code "?{}"?[,:]',)  # without the comma, it is as likely a program's exit code
 
 
 class Stage(IntEnum):
@@ -36,6 +46,7 @@ class Stage(IntEnum):
     WAIT = auto()
     STATUS = auto()
     HINT = auto()  # loose words, heard only when nothing else speaks
+    FALLBACK = auto()  # no telling words, only who spoke: a test's own line, or an uncaught exception
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +58,9 @@ class Rule:
     example: str
     codes: Sequence[str] = ()  # whole words, in this letter case
     phrases: Sequence[str] = ()  # from the start of a word, in any letter case
-    unless: str = ""  # a phrase that cancels a match which it is close to
+    http: str = ""  # the numbers of HTTP statuses
+    grpc: str = ""  # the numbers of gRPC statuses
+    unless: str = ""  # a phrase that cancels a match which it is close to, unless it is part of a name
 
     @property
     def category(self) -> Category:
@@ -56,7 +69,15 @@ class Rule:
     @property
     def pattern(self) -> str:
         codes = [rf"\b(?:{code})\b" for code in self.codes]
-        phrases = [rf"\b(?i:{p})" if re.match(r"[\w(]", p) else f"(?i:{p})" for p in self.phrases]
+        statuses = [
+            form.format(f"(?:{numbers})")
+            for numbers, forms in ((self.http, _HTTP_FORMS), (self.grpc, _GRPC_FORMS))
+            for form in forms
+            if numbers
+        ]
+        phrases = [
+            rf"\b(?i:{p})" if _WORD_FIRST.match(p) else f"(?i:{p})" for p in (*statuses, *self.phrases)
+        ]
         return "|".join(codes + phrases)
 
 
@@ -91,7 +112,8 @@ def first_hit(text: str, start: int = 0) -> Hit | None:
         rule, pattern, unless = _compiled(rank)
         for match in islice(pattern.finditer(data, start), _MATCHES_TRIED):
             begin, end = match.span()
-            cancelled = unless and unless.search(data, begin - _UNLESS_REACH, end + _UNLESS_REACH)
+            nearby = unless.finditer(data, begin - _UNLESS_REACH, end + _UNLESS_REACH) if unless else ()
+            cancelled = any(not is_in_name(text, *words.span()) for words in nearby)
             if not cancelled and not is_in_name(text, begin, end):
                 return Hit(rank, rule, begin, end)
     return None

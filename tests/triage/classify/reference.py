@@ -7,8 +7,8 @@ import json
 from tests.shared_data import SHARED
 
 
-def labelled_rows():
-    lines = (SHARED / "failures" / "labelled.jsonl").read_text(encoding="utf-8").split("\n")
+def labelled_rows(name="labelled.jsonl"):
+    lines = (SHARED / "failures" / name).read_text(encoding="utf-8").split("\n")
     return [json.loads(line) for line in lines if line]
 
 

@@ -106,6 +106,27 @@ def test_the_plan_that_an_apply_printed_is_not_drift():
     assert classify(plan + stories.EMR_TIMEOUT).category == "timeout"
 
 
+def test_a_tests_own_line_decides_only_when_nothing_else_does():
+    note = "    disk_test.go:12: the disk is attached now\n"
+    assert classify(note).category == "assertion"
+    assert classify(note + "Error: the widget is sad").category == "unknown"
+    assert classify(note + stories.EMR_TIMEOUT).category == "timeout"
+    assert classify(note + stories.CLEANUP_ERROR).cause == "quota"
+
+
+@pytest.mark.parametrize("folder", ["sql", "json", "quota", "timeout"])
+@pytest.mark.parametrize("ending", ["", "\nFAIL\texample.com/sql [build failed]"])
+def test_a_compile_error_is_a_build_failure_wherever_its_file_is(folder, ending):
+    error = f"services/{folder}/{folder}_test.go:3:46: undefined: missingHelper"
+    result = classify(error + ending)
+    assert (result.category, result.evidence) == ("build", error)
+
+
+def test_a_word_in_a_name_cancels_no_rule():
+    assert classify("Error: creating tf-test-timeout-1: limit exceeded").category == "capacity"
+    assert classify("Error: timeout: limit exceeded").category != "capacity"
+
+
 def test_source_code_in_a_python_traceback_decides_nothing():
     traceback = (
         'Traceback (most recent call last):\n  File "a.py", line 3, in run\n'

@@ -19,8 +19,9 @@ def azure():
     return [(message, classify(message)) for message in azure_messages()]
 
 
-def test_the_labelled_sample_keeps_its_accuracy():
-    rows = labelled_rows()
+@pytest.mark.parametrize("name", ["labelled.jsonl"])
+def test_the_labelled_samples_keep_their_accuracy(name):
+    rows = labelled_rows(name)
     result = score(Answer(classify(row["text"]).category, row["category"], row["also"]) for row in rows)
     assert result.accuracy >= 0.97
     for category in (Category.CAPACITY, Category.PLAN_DRIFT, Category.TIMEOUT):
