@@ -81,7 +81,7 @@ _KINDS = {
     "debug": (rf"{_LOGGER}(?:\[?(?:DEBUG|TRACE)\b|level=(?:debug|trace))",),
     "aside": (r"Warning: [A-Z]|--+ Captured \w+",),
     "chatter": (rf"{_GO_SOURCE}?{_LOGGER}(?:\[?(?:INFO|WARN|WARNING|DEBUG)\b|level=(?:info|warn))",),
-    "entry": (_GO_SOURCE, rf"{_LOGGER}\[?(?:ERROR|FATAL|SEVERE|FAILED)\b"),
+    "entry": (_GO_SOURCE, r"FAIL\s++\S++ \[\w+ failed\]", rf"{_LOGGER}\[?(?:ERROR|FATAL|SEVERE|FAILED)\b"),
     "text": (r"",),
 }
 # Matches any line. The group that matched names its kind, and starts where its words do.
