@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 
+from triage.classify.secrets import mask_secrets
+
 _YEARS = range(1990, 2200)  # tools write year 1 or 1970 when they have no clock
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
 _EPOCH = re.compile(r"(\d{10})(?:\.?(\d{3})\d*|\.\d+)?")
@@ -28,7 +30,7 @@ def read_date(text: str, day_first: bool | None = None) -> datetime:
         moment.utcoffset()  # raises for an offset of a day or more
         if moment.year in _YEARS:
             return moment
-    raise ValueError(f"cannot read the date {text[:100]!r}; write it like 2025-03-31T22:00:00Z")
+    raise ValueError(f"cannot read the date {mask_secrets(text)[:100]!r}; write it like 2025-03-31T22:00:00Z")
 
 
 def date_or_none(text: object) -> datetime | None:

@@ -17,6 +17,7 @@ from ingest.formats.limits import check_tests_in_run
 from ingest.formats.messages import MessageBuffer, join_messages
 from ingest.formats.subtests import inherit_subtest_failures, parents_of
 from ingest.formats.suites import short_suite
+from triage.classify.secrets.cutting import CONTEXT_LINES, last_lines, start_of
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
 CUT_OFF = "The log ends before its tests did."
@@ -27,6 +28,7 @@ _LOGGER_LINE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d")
 _TEST_LOG_LINE = re.compile(r"\s+\S+\.go:\d+:")
 _SIGNED_LINE = re.compile(r" *(Test\S*?):? ")  # Terratest, and Go 1.14, start each line with the test's name
 _STOPPED_FROM_OUTSIDE = ("signal: interrupt", "signal: terminated")
+_OWN_LINES = 60
 
 
 @dataclass(slots=True)
@@ -47,7 +49,7 @@ class GoPackage:
         self._last_subtest: dict[str, str] = {}
         self._awaiting_result: set[str] = set()
         self._just_failed: list[str] = []
-        self._own_output: deque[str] = deque(maxlen=60)
+        self._own_output: deque[str] = deque(maxlen=_OWN_LINES + CONTEXT_LINES)
         self._in_shared_log = False
         self._crash: MessageBuffer | None = None
         self._crash_printed_under: str | None = None
@@ -136,7 +138,7 @@ class GoPackage:
             for test in self.tests
         ]
         if failed and not unexplained and all(attempt.status is not Status.FAILED for attempt in attempts):
-            unexplained = join_messages("".join(self._own_output)) or f"FAIL {package}".strip()
+            unexplained = self._last_own_output() or f"FAIL {package}".strip()
         into.attempts.extend(inherit_subtest_failures(attempts))
         if unexplained:
             into.failures.append(ReportedRunFailure(suite, unexplained))
@@ -150,9 +152,12 @@ class GoPackage:
 
     def _keep(self, name: str | None, line: str) -> None:
         if name is None:
-            self._own_output.append(line if len(line) < 4000 else line[:4000] + "…\n")
+            self._own_output.append(line if len(line) < 4000 else start_of(line, 4000) + "…\n")
         elif output := (self._latest.get(name) or self._add(name)).output:
             output.add(line)
+
+    def _last_own_output(self) -> str:
+        return join_messages(last_lines(list(self._own_output), _OWN_LINES))
 
     def _is_shared_log(self, line: str) -> bool:
         """Whether the process's logger printed the line while several tests ran, so its test is unknown."""
@@ -176,7 +181,7 @@ class GoPackage:
         if failed is None:
             return CUT_OFF
         # The binary exited without a panic: os.Exit, log.Fatal or a kill.
-        last_words = join_messages("".join(self._own_output)) or "The test binary exited early."
+        last_words = self._last_own_output() or "The test binary exited early."
         alone = innermost(running)
         last_output = _text(self.open[alone[0]]) if len(alone) == 1 else ""
         if len(alone) == 1 and not any(sign in last_words + last_output for sign in _STOPPED_FROM_OUTSIDE):

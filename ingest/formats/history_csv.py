@@ -179,7 +179,7 @@ class _History:
     def _seconds(self, cell: str) -> float | None:
         seconds = read_seconds(cell)
         if seconds is None and cell.strip():
-            self._doubts.setdefault("cannot be read, and were left out", cell[:60])
+            self._doubts.setdefault("cannot be read, and were left out", mask_secrets(cell)[:60])
         elif self._header.separator != ";" and _THOUSANDS_OR_DECIMAL.fullmatch(cell):
             self._doubts.setdefault("were read with a decimal comma; write thousands without one", cell)
         return seconds

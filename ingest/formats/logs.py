@@ -16,6 +16,7 @@ from ingest.formats.messages import join_messages
 from ingest.formats.other_runners import OtherRunners
 from ingest.formats.overlap import drop_overlap
 from ingest.formats.service_messages import MARK, ServiceMessages
+from triage.classify.secrets.cutting import start_of
 from triage.reported import ReportedRun, ReportedRunFailure, Status
 
 GO_JSON, SERVICE_MESSAGES, GO_TEXT, GOTESTSUM = "go test -json", "service messages", "go test", "gotestsum"
@@ -49,7 +50,7 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
         if MARK in line:
             messages.take(line, number)
         elif line.startswith(_JOB_ERRORS):
-            job_errors.append(line[:1000])
+            job_errors.append(start_of(line, 1000))
         elif not (others.take(line) or gotestsum.take(line)):
             messages.take_output(line)
             text.take(line)

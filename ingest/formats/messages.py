@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from ingest.formats.limits import MAX_MESSAGE_LENGTH
+from triage.classify.secrets.cutting import keep_parts
 
 CUT = "\n[... shortened ...]\n"
 
@@ -60,14 +61,19 @@ def shorten(text: str) -> str:
     """Keep a long text's start, its end, and the part around the first error between them."""
     if len(text) <= MAX_MESSAGE_LENGTH:
         return text
+    return keep_parts(text, _parts_to_keep(text), CUT)
+
+
+def _parts_to_keep(text: str) -> list[tuple[int, int]]:
+    end = len(text) - _END, len(text)
     # The search overlaps both ends, as an error at the edge of either would be cut in two.
     error = _first_error(text, _START - _BEFORE_ERROR, len(text) - _END + _BEFORE_ERROR)
     if error is None or error - _BEFORE_ERROR <= _START:
-        return text[: _START + _AROUND_ERROR] + CUT + text[-_END:]
+        return [(0, _START + _AROUND_ERROR), end]
     around = error - _BEFORE_ERROR
     if around + _AROUND_ERROR >= len(text) - _END:
-        return text[:_START] + CUT + text[around:][: _AROUND_ERROR + _END]
-    return text[:_START] + CUT + text[around : around + _AROUND_ERROR] + CUT + text[-_END:]
+        return [(0, _START), (around, around + _AROUND_ERROR + _END)]
+    return [(0, _START), (around, around + _AROUND_ERROR), end]
 
 
 def _first_error(text: str, start: int, end: int) -> int | None:

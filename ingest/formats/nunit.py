@@ -8,6 +8,7 @@ from ingest.formats.durations import read_seconds
 from ingest.formats.errors import UnreadableFile
 from ingest.formats.messages import explained, join_messages
 from ingest.formats.xml_elements import XmlElement, read_elements
+from triage.classify.secrets import mask_secrets
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
 _RESULTS = {
@@ -46,7 +47,9 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
 def _attempt(case: XmlElement) -> ReportedAttempt:
     name, result = case.get("name"), case.get("result")
     if not name or result.lower() not in _RESULTS:
-        raise UnreadableFile(f"the case {name[:100]!r} has no name, or the unknown result {result[:60]!r}")
+        raise UnreadableFile(
+            f"the case {mask_secrets(name)[:100]!r} has no name, or the unknown result {result[:60]!r}"
+        )
     status = _RESULTS[result.lower()]
     if status is Status.FAILED and (case.get("label") == "Cancelled" or case.get("site") == "Parent"):
         status = Status.INTERRUPTED

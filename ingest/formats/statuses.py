@@ -1,5 +1,6 @@
 """The words that tables and JSON use for how a test ended."""
 
+from triage.classify.secrets import mask_secrets
 from triage.reported import Status
 
 _WORDS = {
@@ -15,4 +16,4 @@ def read_status(word: str) -> Status:
     try:
         return STATUS_OF_WORD[word.strip().lower()]
     except KeyError:
-        raise ValueError(f"the status {word[:60]!r} is not passed, failed or skipped") from None
+        raise ValueError(f"the status {mask_secrets(word)[:60]!r} is not passed, failed or skipped") from None

@@ -10,6 +10,7 @@ from ingest.formats.durations import read_seconds
 from ingest.formats.errors import UnreadableFile
 from ingest.formats.messages import explained, join_messages
 from ingest.formats.xml_elements import XmlElement, read_elements
+from triage.classify.secrets import mask_secrets
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
 _OUTCOMES = {
@@ -74,7 +75,7 @@ def _attempt(result: XmlElement) -> ReportedAttempt:
     name, outcome = result.get("testName"), result.get("outcome") or "Error"  # the default is left out
     if not name or outcome.lower() not in _OUTCOMES:
         raise UnreadableFile(
-            f"the result {name[:100]!r} has no name, or the unknown outcome {outcome[:60]!r}"
+            f"the result {mask_secrets(name)[:100]!r} has no name, or the unknown outcome {outcome[:60]!r}"
         )
     status = _OUTCOMES[outcome.lower()]
     message = join_messages(*(result.text("output", "errorinfo", part) for part in ("message", "stacktrace")))

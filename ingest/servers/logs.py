@@ -7,6 +7,7 @@ from typing import BinaryIO, NamedTuple
 from ingest.formats import NoResults, UnreadableFile, read_stream
 from ingest.formats.messages import tidy_message
 from ingest.servers.parts import Part
+from triage.classify.secrets.cutting import CONTEXT_LINES, last_lines
 from triage.lib.remote import FinalError, Remote
 
 GONE = (404, 410)
@@ -62,17 +63,18 @@ def read_log(remote: Remote, path: str, results_for: Part | None) -> LogEnding:
 
 def _ending_of(log: BinaryIO) -> LogEnding:
     """The last lines, or on GitHub those up to the last error, since clean-up follows it."""
-    recent: deque[bytes] = deque(maxlen=ENDING_LINES)
+    recent: deque[bytes] = deque(maxlen=ENDING_LINES + CONTEXT_LINES)
     up_to_error: list[bytes] = []
-    time_limit = b""
+    time_limit: list[bytes] = []
     while line := log.readline(LONGEST_LINE):
         recent.append(line)
         if b"##[error]" in line:
             up_to_error = list(recent)
         if not time_limit and _TIME_LIMIT.search(line):
-            time_limit = line
-    return LogEnding(_plain(b"".join(up_to_error or recent)), _plain(time_limit))
+            time_limit = list(recent)
+    return LogEnding(_last(up_to_error or list(recent), ENDING_LINES), _last(time_limit, 1))
 
 
-def _plain(lines: bytes) -> str:
-    return _LINE_PREFIX.sub("", lines.decode(errors="replace")).strip()
+def _last(lines: list[bytes], count: int) -> str:
+    halves = (b"".join(lines[:-count]), b"".join(lines[-count:]))
+    return last_lines([_LINE_PREFIX.sub("", half.decode(errors="replace")) for half in halves], 1).strip()

@@ -18,7 +18,9 @@ from triage.classify.linear import OPTIONS, as_bytes, linear
 from triage.classify.names import is_in_name
 
 _FILES = sorted((Path(__file__).parent / "rules").glob("*.toml"))
-RULES_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _FILES)).hexdigest()[:12]
+# The code counts too, so that a fix in it reaches stored messages.
+_SOURCES = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".toml"))
+RULES_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
 
 _CATEGORY_OF = {cause: category for category, causes in CAUSES.items() for cause in causes}
 _MATCHES_TRIED = 50

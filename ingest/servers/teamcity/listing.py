@@ -8,6 +8,7 @@ from functools import cached_property
 from ingest.servers.contract import Build, JsonObject, if_offered
 from ingest.servers.selection import MANUAL, Selection
 from ingest.servers.teamcity.rest import Rest, locator_value
+from triage.classify.secrets import mask_secrets
 
 DEFAULT_BRANCH = "<default>"
 COMPOSITE = "a composite, whose parts are read instead"
@@ -101,8 +102,8 @@ class Listing:
                 "suite": configuration,
                 "red": row.get("status") in ("FAILURE", "ERROR") or bool(row.get("failedToStart")),
                 "canceled": row.get("canceledInfo") is not None,
-                "summary": row.get("statusText") or "",
-                "cancel_note": (row.get("canceledInfo") or {}).get("text") or "",
+                "summary": mask_secrets(row.get("statusText") or ""),
+                "cancel_note": mask_secrets((row.get("canceledInfo") or {}).get("text") or ""),
             },
         )
 
