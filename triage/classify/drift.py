@@ -54,6 +54,8 @@ _BLOCK = regex(r"(?:[-+~]|-/\+|\+/-) resource \"(\w+)\"")
 _ENTRY = regex(r"(?:([-+~]) +)?(?:\"?([^\s\"=]+)\"?(?: +=(?: |$)| (?=\{))|(\w+) *: )?(.*)")
 _OLD_ENTRY = regex(r"(?:[-+~] +)?([\w.%#/-]+): +(\".*\") => (\".*\"|<computed>)( \(forces new resource\))?")
 _CUT_OFF_NAME = regex(r"(?!(?:true|false|null)$)[a-z]\w*")  # a list's element would be quoted
+_GAP = regex(r"(?i)[\[<(.…][^=\"]{0,40}\b(?:cut|truncated|omitted|snip(?:ped)?|left out)\b[^=\"]{0,40}")
+_SIGNS = ("~ ", "+ ", "- ")
 _FORCES = " # forces replacement"
 _UNKNOWN = ("(known after apply)", "<computed>")
 _IMPORT_ENTRY = regex(r"([-+])\s+\"([^\"]+)\":\s+(.*?),?$")
@@ -79,13 +81,11 @@ def read_drift(lines: list[str], text: str) -> list[Drift]:
 
 def _plan(lines: list[str]) -> list[Drift]:
     sections: list[tuple[Drift, list[str]]] = [(Drift(), [])]  # the first takes a plan whose head was cut off
-    for line in lines:
-        if header := _HEADER.match(line):
-            sections.append((Drift(header[1], header[2] or "refreshed", evidence=line), []))
-        elif header := _OLD_HEADER.match(line):
-            sections.append((Drift(header[2], _OLD_ACTIONS[header[1]], evidence=line), []))
-        elif header := _PULUMI_HEADER.match(line):
-            sections.append((Drift(header[1], f"{header[2]}d", evidence=line), []))
+    for line in _whole_lines(lines):
+        if _GAP.fullmatch(line):  # the lines below may be of any resource
+            sections.append((Drift(), []))
+        elif drift := _announced(line):
+            sections.append((drift, []))
         elif block := _BLOCK.match(line):
             if sections[-1][0].resource != block[1]:
                 action = "created" if line[:2] == "+ " else "updated"
@@ -101,6 +101,26 @@ def _plan(lines: list[str]) -> list[Drift]:
             telling = _telling(found)
             drift.changes, drift.evidence = _merged(telling), telling[0].line
     return [drift for drift, _ in sections if drift.changes or drift.action not in ("", "read", "refreshed")]
+
+
+def _announced(line: str) -> Drift | None:
+    """The resource and action, if the line heads a resource's part of a plan."""
+    if header := _HEADER.match(line):
+        return Drift(header[1], header[2] or "refreshed", evidence=line)
+    if header := _OLD_HEADER.match(line):
+        return Drift(header[2], _OLD_ACTIONS[header[1]], evidence=line)
+    if header := _PULUMI_HEADER.match(line):
+        return Drift(header[1], f"{header[2]}d", evidence=line)
+    return None
+
+
+def _whole_lines(lines: list[str]) -> Iterator[str]:
+    """Leaves out the lines on either side of a gap in the log, which may be cut in mid-word."""
+    gaps = {index for index, line in enumerate(lines) if _GAP.fullmatch(line)}
+    for index, line in enumerate(lines):
+        cut_short = index + 1 in gaps and line.startswith(_SIGNS) and " resource " not in line
+        if not cut_short and (index - 1 not in gaps or line.startswith((*_SIGNS, "# "))):
+            yield line
 
 
 def _telling(found: list[_Found]) -> list[_Found]:

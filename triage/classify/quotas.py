@@ -12,7 +12,7 @@ _JOINING = (
     "|but|is|are|was|were|has|have|had|been|be|will|would|can|cannot|may|not|no|allowed|reached|exceed|exceeds"
     "|exceeded|exceeding|reach|hit|permitted|already|quotas?|limits?|because|due|as|than|which|when|while"
     "|please|error|current|maximum|max|available|insufficient|enough|left|more|over|if|since|it|supported"
-    "|status|requestid"
+    "|status|requestid|allotted"
 )
 _WORD = rf"(?!(?i:{_JOINING})(?![\w/-]))[A-Za-z]\w{{0,60}}+(?:[./-][A-Za-z]\w{{0,40}}+){{0,5}}+"
 _WORDS = rf"(?<![\w./\\-])({_WORD}(?: {_WORD}){{0,6}})"
@@ -42,14 +42,18 @@ _NAMES = [
         rf"(?i:quota[_ ]?(?:name|id|metric)|limit[_ ]?name)"
         rf"(?:{_Q})? ?[:=] ?(?:{_Q})?([A-Za-z][\w./-]{{1,100}}\w)",
         r"\b([A-Z][A-Z\d]{1,30}(?:_[A-Z\d]{1,30}){1,8}) quota\b",
+        r"[Qq]uota (?:limit |metric )?([a-z][\w-]{1,40}(?:[./][\w-]{1,60}){1,6}) (?:has been )?exceeded",
         # What is counted, in words.
+        r"maximum number of ([A-Za-z][A-Za-z -]{1,60}?) (?:has|have) been",
+        r"\bin quota ([A-Z][\w ().-]{1,80}?),",
         rf"(?i:max(?:imum|\.)?|limit (?:on|for|of) the|allowed|permitted)(?: allowed| permitted)?"
         rf" (?:number|amount|count) of (?:allowed |{_COUNT} )?{_WORDS}",
-        rf"(?:more than|at most|up to|maximum of|only (?:have|create)|limited to) {_COUNT} {_WORDS}",
+        rf"(?:more than|at most|up to|maximum of|only (?:have|create)|limited to|[Oo]nly)"
+        rf" {_COUNT} (?:[KMGT]i?B of )?{_WORDS}",
         rf"[Nn]umber of {_WORDS}[^.]{{0,80}}?(?:exceed|reache|limit|quota)",
         rf"(?:[Ii]nsufficient|[Nn]ot enough|not have (?:enough|sufficient)|[Oo]ut of) {_WORDS} quota",
         rf"(?i:exceed(?:s|ed|ing)?|reach(?:ed|es)?|hit|over|than|has an?) (?:(?:the|your|its|their|current"
-        rf"|maximum|max|allowed|available) ){{0,4}}{_WORDS} {_LIMIT_WORD}",
+        rf"|maximum|max|allowed|allotted|available) ){{0,4}}{_WORDS} {_LIMIT_WORD}",
         rf"{_WORDS} {_LIMIT_WORD}s?(?: \(?(?:of )?{_COUNT})?"
         rf"(?: (?:for|in|on|of|per) [^.:]{{1,80}}?)? {_RAN_OUT}",
         rf"{_LIMIT_WORD}(?: of|:)? {_COUNT} {_WORDS}",
@@ -68,7 +72,8 @@ _NAMES = [
 ]
 # Words that say whose quota it is or what was tried, and not what it counts.
 _NO_NAME = regex(
-    r"(?i)(?:(?:resources?|services?|account(?:-level)?|subscription|project|tenant|tenancy|user|organi[sz]ation"
+    r"(?i)(?:(?:subscriber|"
+    r"resources?|services?|account(?:-level)?|subscription|tenant|tenancy|user|organi[sz]ation"
     r"|region(?:al)?|zon(?:e|al)|global|rate|api|requests?|requested|operation|usage|total|specified|default"
     r"|approved|additional|sufficient|new|hard|soft|following|retries|retry|attempts?|times|metric|plan|allowable"
     r"|creating|create|failed|one|some|all|increase|count|number|value|message|code|details|client) ?)+"
@@ -81,9 +86,10 @@ _NUMBERS = {
     "limit": (
         rf"(?<!new )\b(?:current limit|(?:quota_?)?limit_?value|maximum allowed|max(?:imum)? limit)"
         rf"{_IS}{_NUMBER}",
-        rf"(?:\bused {_DIGITS} of |\({_DIGITS}/){_NUMBER}",
+        rf"(?:\bused {_DIGITS}(?:, \d+){{0,5}} of |\({_DIGITS}/){_NUMBER}",
         rf"(?:(?:create|have|add|allocate|attach|contain|exceed|no|allow)\w* (?:\w+ ){{0,2}}more than|at most"
-        rf"|only (?:have|create)(?: up to)?|limited to|up to|only(?= \d+ [^.]{{1,60}}allowed)) {_NUMBER}",
+        rf"|only (?:have|create)(?: up to)?|limited to|up to|only(?= \d+ [^.]{{1,60}}(?:allowed|can be)))"
+        rf" {_NUMBER}",
         rf"(?<!new )(?<!requested )(?<!required )(?<!remaining )(?<!available )(?<!vcpu )"
         rf"\b(?:limit|quota|maximum|max|allowed){_IS}{_NUMBER}",
         rf"\b(?:limit|quota) (?:of|is) {_NUMBER}",
@@ -93,14 +99,15 @@ _NUMBERS = {
     ),
     "usage": (
         rf"\b(?:usage|utili[sz]ation|in[ _]use|used|consumed|allocated|currently (?:have|has|using)"
-        rf"|already (?:have|has|contains)|contains already|current(?: count| value)?){_IS}{_NUMBER}",
+        rf"|already (?:have|has|contains)|contains already"
+        rf"|current(?:(?: \w+){{0,3}} count| value)?){_IS}{_NUMBER}",
         rf"\(({_DIGITS})/{_DIGITS}\)",
         rf"{_NUMBER}\w? (?:\w+ )?(?:has been consumed"
         rf"|(?:are |is )?(?:already |currently )?(?:in use|used)\b)",
     ),
     "requested": (
         rf"\b(?:additional required|amount required(?: for this deployment)?|request delta|requested quota"
-        rf"|(?<!limit )required|requested(?: amount| count| value)?|requires|requesting){_IS}{_NUMBER}",
+        rf"|(?<!limit )required|requested(?: amount| count| value)?|requires?|requesting){_IS}{_NUMBER}",
         rf"\brequested more [\w ]{{1,40}} \({_NUMBER}",
         rf"\bwhich maps to {_NUMBER}",
     ),

@@ -68,7 +68,8 @@ def _quota(failures: list[FailureFacts]) -> Finding:
     name, place = latest.facts["quota"], place_of(latest)
     where = f" in {place}" if place else ""
     what = "is 0" if all(failure.facts.get("limit") == 0 for failure in failures) else "ran out"
-    label, advice = _advice(latest, name + where)
+    # A name in words, such as "Pool", does not read as a quota's on its own.
+    label, advice = _advice(latest, name + where if name.isupper() else "the quota")
     return Finding(
         label, name + where, f"The {name} quota{where} {what}: {extent(failures)}.", failures, advice
     )

@@ -224,3 +224,11 @@ DANGLING = "Error running post-test destroy, there may be dangling resources: "
 def test_a_leak_names_only_what_clean_up_could_not_remove(text, leaked):
     facts = classify(text).facts
     assert (facts["leak"], facts.get("leaked")) == (True, leaked)
+
+
+@pytest.mark.parametrize("gap", ["[... cut ...]", "[… 1,200 characters left out …]", "<truncated>"])
+def test_a_gap_in_a_plan_gives_no_half_values_and_no_wrong_resource(gap):
+    plan = "# widget_vm.a will be updated in-place\n~ size = 1 -> 2\n- disk = 0 -> nu\n"
+    plan += f"{gap}\ngs = {{\n~ zone = 1 -> 3"
+    found = classify(NOT_EMPTY + plan).facts["attributes"]
+    assert [(each["resource"], each["name"]) for each in found] == [("widget_vm", "size"), (None, "zone")]

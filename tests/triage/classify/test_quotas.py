@@ -29,6 +29,8 @@ WORDINGS = {
         ("Maximum number of service accounts on project reached", "service accounts"),
     ],
     "AWS": [
+        ("The maximum number of rules per group has been reached.", "rules per group"),
+        ("Subscriber limit exceeded: Only 10 tables can be created at once", "tables", 10),
         ("VpcLimitExceeded: The maximum number of VPCs has been reached.", "VPCs"),
         ("LimitExceeded: Cannot exceed quota for PoliciesPerRole: 10", "PoliciesPerRole", 10),
         ("You have requested more vCPU capacity than your current vCPU limit of 32 allows", "vCPU", 32),
@@ -149,6 +151,8 @@ WORDINGS = {
         ),
     ],
     "others": [
+        ("Quota limit compute.disks.count exceeded", "compute.disks.count"),
+        ("Cannot create more than 400 GB of storage", "storage", 400),
         ("422 creating this/these droplet(s) will exceed your droplet limit", "droplet"),
         ("Error: server limit reached (resource_limit_exceeded)", "server"),
         (

@@ -182,7 +182,7 @@ def cores(limit, usage, requested, region="eastus"):
         (
             "Error: PublicIPCountLimitReached: Cannot create more than 0 addresses in this region.",
             "The addresses quota is 0: 1 failure in 1 test. "
-            "With a limit of 0 there is nothing to clear out. Raise addresses, or use something else.",
+            "With a limit of 0 there is nothing to clear out. Raise the quota, or use something else.",
         ),
         (
             cores(4, 0, 6),
@@ -193,7 +193,7 @@ def cores(limit, usage, requested, region="eastus"):
         (
             cores(10, 8, 4),
             "The Cores quota in eastus ran out: 1 failure in 1 test. The limit is 10, and 8 were in use. "
-            "Raise Cores in eastus to at least 12, or clear out what uses it up.",
+            "Raise the quota to at least 12, or clear out what uses it up.",
         ),
     ],
 )

@@ -73,6 +73,28 @@ def test_it_says_no_more_about_an_ending_than_the_results_show(project, show, ma
     assert unsaid not in story
 
 
+@pytest.mark.parametrize(
+    ("message", "parts"),
+    [
+        (
+            "Error: Quota 'GPUS' exceeded. Limit: 0.0 in zone us-east1-b.",
+            ["The quota is GPUS, in us-east1-b. With a limit of 0 there is nothing", "Quota limit 0"],
+        ),
+        (
+            "the plan was not empty.\n# widget_group.a will be updated\n- size = 0 -> null\n"
+            "# widget_vm.a will be updated\n~ agent = true -> false",
+            ["widget_group.size goes from 0 to unset", "widget_vm.agenttrue → false"],
+        ),
+        (TIMEOUT.replace("10m0s", "2m30s"), ["It hit a limit of 2 min 30 s"]),
+    ],
+    ids=["quota", "drift", "limit"],
+)
+def test_it_says_what_the_facts_mean(project, show, message, parts):
+    store_night(project, 0, failed("TestA", message))
+    page = words(show(message))
+    assert [part for part in parts if part not in page] == []
+
+
 def test_it_says_when_it_is_an_outage(project, show):
     store_history(project, {f"Test{index}": "........C." for index in range(40)})
     assert "It failed 40 tests on 9 Mar 2023. Over since 10 Mar 2023." in words(show())
