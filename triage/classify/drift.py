@@ -54,7 +54,9 @@ _BLOCK = regex(r"(?:[-+~]|-/\+|\+/-) resource \"(\w+)\"")
 _ENTRY = regex(r"(?:([-+~]) +)?(?:\"?([^\s\"=]+)\"?(?: +=(?: |$)| (?=\{))|(\w+) *: )?(.*)")
 _OLD_ENTRY = regex(r"(?:[-+~] +)?([\w.%#/-]+): +(\".*\") => (\".*\"|<computed>)( \(forces new resource\))?")
 _CUT_OFF_NAME = regex(r"(?!(?:true|false|null)$)[a-z]\w*")  # a list's element would be quoted
-_GAP = regex(r"(?i)[\[<(.…][^=\"]{0,40}\b(?:cut|truncated|omitted|snip(?:ped)?|left out)\b[^=\"]{0,40}")
+_GAP = regex(
+    r"(?i)[\[<(.…][^=\"]{0,40}\b(?:cut|shortened|truncated|omitted|snip(?:ped)?|left out)\b[^=\"]{0,40}"
+)
 _SIGNS = ("~ ", "+ ", "- ")
 _FORCES = " # forces replacement"
 _UNKNOWN = ("(known after apply)", "<computed>")

@@ -40,7 +40,7 @@ def readable_facts(facts: dict[str, Any]) -> list[Fact]:
     several = len({each.resource for each in attributes}) > 1
     changes = [Fact(each.path if several else each.name, _change(each)) for each in attributes]
     named = [Fact(FACT_NAMES[key], ", ".join(values)) for key, values in fact_values(facts).items()]
-    leak = [Fact("Possible leak", ", ".join(facts.get("leaked", ())) or "not named")]
+    leak = [Fact("Leak", ", ".join(facts.get("leaked", ())) or "possible")]
     return changes + named + (leak if facts.get("leak") else [])
 
 

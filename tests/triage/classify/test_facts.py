@@ -1,5 +1,6 @@
 import pytest
 
+from ingest.formats.messages import CUT
 from tests.triage.classify import stories
 from triage.classify import classify
 
@@ -226,7 +227,9 @@ def test_a_leak_names_only_what_clean_up_could_not_remove(text, leaked):
     assert (facts["leak"], facts.get("leaked")) == (True, leaked)
 
 
-@pytest.mark.parametrize("gap", ["[... cut ...]", "[… 1,200 characters left out …]", "<truncated>"])
+@pytest.mark.parametrize(
+    "gap", [CUT.strip(), "[... cut ...]", "[… 1,200 characters left out …]", "<truncated>"]
+)
 def test_a_gap_in_a_plan_gives_no_half_values_and_no_wrong_resource(gap):
     plan = "# widget_vm.a will be updated in-place\n~ size = 1 -> 2\n- disk = 0 -> nu\n"
     plan += f"{gap}\ngs = {{\n~ zone = 1 -> 3"

@@ -187,8 +187,8 @@ def cores(limit, usage, requested, region="eastus"):
         (
             cores(4, 0, 6),
             "The Cores quota in eastus ran out: 1 failure in 1 test. One request for 6 is over the whole "
-            "limit of 4, so clearing out will not help. Raise Cores in "
-            "eastus to at least 6, or ask for less.",
+            "limit of 4, so clearing out will not help. Raise the quota "
+            "to at least 6, or ask for less.",
         ),
         (
             cores(10, 8, 4),

@@ -1,6 +1,6 @@
 """What a signature's latest failures say: their facts, their labels and a few examples."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,7 +18,7 @@ class Sample:
     wordings: int = 0
     leaks: int = 0
     limit_seconds: float | None = None  # the latest
-    values: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    values: dict[str, Counter[str]] = field(default_factory=dict)
     drifts: Counter[DriftedAttribute] = field(default_factory=Counter)
     leaked: Counter[str] = field(default_factory=Counter)
     quota_advice: str = ""  # for the latest failure that gives a limit
@@ -66,7 +66,7 @@ def sample_of(signature: Signature) -> Sample:
         if not sample.quota_advice and row.cause == "quota" and "limit" in facts:
             sample.quota_advice = quota_advice(facts, "it")
         for key, values in fact_values(facts).items():
-            sample.values[key].update(values)
+            sample.values.setdefault(key, Counter()).update(values)
         sample.drifts.update(drifted_attributes(facts))
     examples = Failure.objects.filter(pk__in=_most_varied(rows)).order_by("-night", "-pk")
     sample.examples = list(examples.to_show())
