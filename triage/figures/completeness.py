@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any
 
 from triage.figures.freshness import RETIRED_DAYS, scheduled_weekdays
+from triage.figures.rhythm import rhythm_of
 from triage.figures.weeks import DAYS, Week
 from triage.figures.window import WINDOW_NIGHTS, VariantSuite, Window, load_window
 from triage.models import Project
@@ -72,7 +73,8 @@ def completeness(window: Window, night: int | None = None) -> Completeness:
         if night in counts:
             reported[suite] = counts[night]
             usual[suite] = median(lately or [counts[night]])
-        elif lately and _usually_runs(window, earlier, night):  # one that has been gone longer is retired
+        # One that has been gone longer is retired. One that only ever failed as a run has nothing to send.
+        elif lately and any(earlier.values()) and _usually_runs(window, earlier, night):
             usual[suite] = median(lately)
     return Completeness(reported, usual)
 
@@ -85,6 +87,8 @@ def incomplete_nights(project: Project, week: Week, **only: Any) -> dict[date, C
         return {}
     # The week's own gaps must not pass for the schedule of a young project.
     weekdays = scheduled_weekdays([night for night in ran if night < week.first]) | scheduled_weekdays(ran)
+    if not rhythm_of(ran).is_nightly and ran[-1] in week:
+        weekdays = set()  # a weekly suite that ran on another day than usual has missed nothing
     found: dict[date, Completeness | None] = {}
     for night in week.nights:
         if night not in window.nights:

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Least
 
-from triage.derive.events import began_anew
 from triage.figures.weeks import Week
 from triage.models import Event, Project, Result, Series
 from triage.models.bulk import in_batches
@@ -32,13 +31,6 @@ class VerdictChange(NamedTuple):
     since: date
     present: Rate  # from `since` to the end of the period
     before: Rate  # in the stretch before
-
-
-class PeriodVerdicts(NamedTuple):
-    """Healthy and inactive tests are left out."""
-
-    changed: list[VerdictChange]
-    totals: Counter[Verdict]  # changed or not, when the period ended
 
 
 def notable_events(project: Project, first: date, last: date) -> QuerySet[Event]:
@@ -131,27 +123,27 @@ def _first(results: QuerySet[Result], wanted: str) -> Subquery:
     return Subquery(results.values(wanted)[:1])
 
 
-def period_verdicts(series: QuerySet[Series], first: date, last: date) -> PeriodVerdicts:
-    """Compares the verdicts after these nights with those before them."""
-    at_end = (
-        verdicts_as_of(series, last)
-        .exclude(verdict__in=(Verdict.HEALTHY, Verdict.INACTIVE))
-        .annotate(test=F("series__test"), at_start=_last_event("series", first - timedelta(1), "verdict"))
+def verdict_totals(series: QuerySet[Series], night: date) -> Counter[Verdict]:
+    """How many series had each verdict after that night. Healthy and inactive ones are left out."""
+    events = verdicts_as_of(series, night).exclude(verdict__in=(Verdict.HEALTHY, Verdict.INACTIVE))
+    return Counter(
+        {Verdict(name): count for name, count in events.values_list("verdict").annotate(Count("pk"))}
+    )
+
+
+def verdict_changes(events: QuerySet[Event], last: date) -> list[VerdictChange]:
+    """Events that hold verdicts as of the night `last`, with their counts brought up to that night."""
+    rows: list[Any] = list(
+        events.annotate(test=F("series__test"))
         .order_by("series")
         .values_list(
-            *("series", "test", "verdict", "at_start", "began_on", "known_on"),
+            *("series", "test", "verdict", "began_on", "known_on"),
             *("failures", "runs", "earlier_failures", "earlier_runs"),
             named=True,
         )
     )
-    events: list[Any] = list(at_end)
-    changed = [
-        each
-        for each in events
-        if each.verdict != each.at_start or began_anew(each.verdict, each.began_on, first)
-    ]
-    later = _rates_after({each.series: each.known_on for each in changed}, first, last)
-    changes = [
+    later = _rates_after({each.series: each.known_on for each in rows}, last)
+    return [
         VerdictChange(
             each.series,
             each.test,
@@ -160,9 +152,8 @@ def period_verdicts(series: QuerySet[Series], first: date, last: date) -> Period
             present=Rate(each.failures, each.runs) + later[each.series],
             before=Rate(each.earlier_failures, each.earlier_runs),
         )
-        for each in changed
+        for each in rows
     ]
-    return PeriodVerdicts(changes, Counter(Verdict(each.verdict) for each in events))
 
 
 def _last_event(series_field: str, night: date, wanted: str) -> Subquery:
@@ -170,14 +161,13 @@ def _last_event(series_field: str, night: date, wanted: str) -> Subquery:
     return Subquery(events.order_by("-known_on").values(wanted)[:1])
 
 
-def _rates_after(known_on: Mapping[int, date], first: date, last: date) -> dict[int, Rate]:
+def _rates_after(known_on: Mapping[int, date], last: date) -> dict[int, Rate]:
     """Each series' results after the night of its event, which that event's counts do not have yet."""
     rates: dict[int, Rate] = defaultdict(Rate)
-    results = Result.objects.filter(night__range=(first, last), outcome__in=COUNTED, failure__outage=None)
+    results = Result.objects.filter(night__lte=last, outcome__in=COUNTED, failure__outage=None)
     for ids in in_batches(known_on):
-        for series, night, outcome in results.filter(series__in=ids).values_list(
-            "series", "night", "outcome"
-        ):
+        later = results.filter(series__in=ids, night__gt=min(known_on[pk] for pk in ids))
+        for series, night, outcome in later.values_list("series", "night", "outcome"):
             if night > known_on[series]:
                 rates[series] += Rate(int(outcome in FAILING), 1)
     return rates

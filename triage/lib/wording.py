@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from datetime import date
 
 FULL_HASH = re.compile(r"[0-9a-f]{20,}")
+# Further off than this, a date with no year can be read as the nearer one of another year.
+NEAR_DAYS = 180
 
 
 def plural(count: float, words: str) -> str:
@@ -20,6 +22,13 @@ def counted(count: int, words: str) -> str:
 
 def day(night: date) -> str:
     return f"{night.day} {night:%b %Y}"
+
+
+def short_day(night: date, seen_from: date | None = None) -> str:
+    """With its year, unless it is near `seen_from` and in the same year. That is today, unless given."""
+    seen_from = seen_from or date.today()
+    is_near = night.year == seen_from.year and abs(night.toordinal() - seen_from.toordinal()) <= NEAR_DAYS
+    return f"{night.day} {night:%b}" if is_near else day(night)
 
 
 def period(first: date, last: date) -> str:

@@ -50,7 +50,7 @@ def _context(news: News, week: Week) -> dict[str, Any]:
         "scope_label": one_line(scope.label, 200),
         "now": news.figures.rate,
         "before": news.before.rate,
-        "chart": chart.columns([news.before, news.figures]),
+        "chart": chart.columns(news),
         "sections": [(section, TONES[section.tone]) for section in news.sections],
         "is_past": bool(project.latest_night and project.latest_night >= week.after.last),
         "inbox_url": link(project, "inbox"),

@@ -9,9 +9,13 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from triage.decisions.owners import Ownership
+from triage.figures.rhythm import JUDGED_NIGHTS, Rhythm, project_rhythm, rhythm_of
 from triage.figures.weeks import Week
+from triage.lib.dates import days_before
 from triage.lib.wording import some_of
 from triage.models import Failure, Project, Series, SuiteNight, Test
+
+RHYTHM_DAYS = 120
 
 
 @dataclass
@@ -30,6 +34,17 @@ class Scope:
     @property
     def is_whole(self) -> bool:
         return not (self.owner or self.suites)
+
+    @cached_property
+    def has_variants(self) -> bool:
+        return self.project.variants.count() > 1
+
+    def rhythm(self, week: Week) -> Rhythm:
+        """Of its own suites, which may run less often than the rest of the project."""
+        if self.is_whole:
+            return project_rhythm(self.project, week.last)
+        lately = self.suite_nights.filter(night__range=(days_before(week.last, RHYTHM_DAYS), week.last))
+        return rhythm_of(lately.order_by("-night").values_list("night", flat=True).distinct()[:JUDGED_NIGHTS])
 
     @property
     def page_filters(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ from triage.data.rebuild import rebuild
 from triage.decisions.renames import merge_tests, unmerge_test
 from triage.derive import derive
 from triage.derive.night_reader import NightReader
-from triage.figures.events import break_nights, notable_events, period_verdicts, verdicts_as_of
+from triage.figures.events import break_nights, notable_events, verdict_changes, verdicts_as_of
 from triage.models import Project
 from triage.record.removal import remove_runs
 from triage.reported import ReportedRun
@@ -168,7 +168,8 @@ def test_events_give_what_a_replay_gives_as_of_any_night(db, seed):
         assert set(verdicts_as_of(series, night(number)).values_list("series", "verdict", "began_on")) == {
             (pk, each.verdict, each.since) for pk, each in then.items()
         }
-        for change in period_verdicts(series, night(number - 6), night(number)).changed:
+        troubled = verdicts_as_of(series, night(number)).exclude(verdict__in=("healthy", "inactive"))
+        for change in verdict_changes(troubled, night(number)):
             replayed = then[change.series_id]
             assert (change.present, change.before) == (replayed.present, replayed.before)
             compared += 1

@@ -1,6 +1,7 @@
-from tests.histories import store_history
+from tests.histories import at, store, store_history
 from tests.triage.reports.arrangements import ending, news_of, section, steady
 from tests.triage.tickets.arrangements import night
+from triage.reported import ReportedRun, ReportedRunFailure
 
 
 def missing(project, **scope):
@@ -42,3 +43,22 @@ def test_nights_before_the_first_are_not_missing(project):
 def test_last_night_may_still_be_running(project, clock):
     store_history(project, {"TestNode": ending(" ")})
     assert missing(project) == [("Sunday 9 April", "No results. They may still be on their way.")]
+
+
+def test_a_weekly_suite_that_runs_a_day_late_has_missed_nothing(project):
+    store_history(project, {"TestNode": "." * 5}, days_apart=7)
+    store_history(project, {"TestNode": "."}, first=night(36))
+    assert news_of(project).is_quiet
+
+
+def test_a_small_suite_that_is_missing_is_named(project):
+    store_history(project, steady())
+    store_history(project, {"TestGroup": ending(" .")}, suite="emr")
+    assert missing(project) == [("Saturday 8 April", "No results for emr.")]
+
+
+def test_a_suite_that_only_ever_failed_as_a_run_is_not_expected_again(project):
+    store_history(project, steady(2))
+    failure = ReportedRunFailure("tools", "FAIL tools [build failed]")
+    store(project, ReportedRun(id="1", started_at=at(night(32)), failures=[failure]))
+    assert missing(project) == []

@@ -34,7 +34,11 @@ def test_the_subject_carries_the_news(project):
 def test_a_break_at_the_end_of_one_week_is_told_once_in_the_next(project):
     store_history(project, steady(3) | {"TestBreaks": "." * 25 + "D" * 15})
     weeks = (WEEK.before.before, WEEK.before, WEEK)
-    assert [titles(news_of(project, week), "Newly broken") for week in weeks] == [[], ["TestBreaks"], []]
+    told = [news_of(project, week) for week in weeks]
+    assert [titles(news, "Failing repeatedly") for news in told] == [[], ["TestBreaks"], []]
+    assert section(told[1], "Failing repeatedly").items[0].detail == "Failed 8 in a row since 26 Mar · tpu"
+    # Its trouble began neither in that week nor in its last five runs.
+    assert not any(titles(news, "Newly broken") for news in told)
 
 
 def test_an_older_week_is_as_it_was_then(project):
@@ -61,7 +65,13 @@ def test_variants_share_a_line_and_the_rest_are_counted(project):
     for variant in ("GA", "Beta"):
         store_history(project, failing, variant=variant)
     broken = section(news_of(project), "Newly broken")
-    assert (broken.total, len(broken.items), broken.more) == (14, 5, 4)
+    assert (broken.total, len(broken.items), broken.more) == (7, 5, 2)
+    assert broken.note == "7 tests, or 14 counting each variant."
+    assert "7 newly broken" in news_of(project).subject
+    assert (
+        "14 tests are broken and none is flaky, counting a test once for each variant."
+        in build_report(Scope(project), WEEK).html
+    )
     assert broken.items[0].detail == "Failed 12 of 12 since 4 Apr · Beta and GA · tpu"
 
 
@@ -70,7 +80,7 @@ def test_an_outage_is_one_item_and_breaks_no_test(project):
     news = news_of(project)
     assert news.top_events == ["1 outage"]
     assert [(item.figure, item.detail) for item in section(news, "Outages").items] == [
-        ("40 tests", "Fri 7 Apr")
+        ("40 tests", "Fri 7 Apr · Over since 8 Apr 2023")
     ]
     assert str(news.figures.total.without_outages().rate) == "0% (0 of 240)"
 

@@ -1,6 +1,4 @@
-"""Why tests failed: outages, signatures with no ticket, and the top findings."""
-
-from django.db.models import Count, Max, Min
+"""Why tests failed: signatures with no ticket, and the top findings."""
 
 from triage.classify.categories import Category
 from triage.figures.weeks import Week
@@ -20,26 +18,6 @@ FINDINGS = (
 )
 
 
-def outages(scope: Scope, week: Week) -> Section:
-    project = scope.project
-    in_outages = scope.failures(week).exclude(outage=None).values("outage")
-    rows = list(
-        in_outages.annotate(
-            tests=Count("test", distinct=True), first=Min("night"), last=Max("night")
-        ).order_by("-tests", "outage")
-    )
-    shown = project.outages.select_related("signature").in_bulk([row["outage"] for row in rows[:MOST_ITEMS]])
-    items = []
-    for row in rows[:MOST_ITEMS]:
-        signature = shown[row["outage"]].signature
-        nights = " to ".join(
-            f"{night:%a} {night.day} {night:%b}" for night in sorted({row["first"], row["last"]})
-        )
-        url = link(project, "signature", signature.key)
-        items.append(Item(signature.title, url, nights, counted(row["tests"], "test"), signature.category))
-    return Section("Outages", items, len(rows), link(project, "outages"), "bad")
-
-
 def without_ticket(scope: Scope, week: Week, coverage: Coverage) -> tuple[Section, Rate]:
     """The largest such signatures, and their share of all failures."""
     project = scope.project
@@ -55,7 +33,10 @@ def without_ticket(scope: Scope, week: Week, coverage: Coverage) -> tuple[Sectio
         items.append(
             Item(signature.title, url, detail, counted(failures[signature.pk], "failure"), signature.category)
         )
-    note = f"They account for {share.failures:,} of the week's {counted(share.runs, 'failure')}."
+    of_all = f"the week's {counted(share.runs, 'failure')}"
+    note = f"They account for {share.failures:,} of {of_all}."
+    if share.failures == share.runs:
+        note = f"No ticket covers {of_all}."
     url = link(project, "inbox", **({"mine": "on"} if scope.owner else {}))
     return Section("Signatures with no ticket", items, len(failures), url, note=note), share
 

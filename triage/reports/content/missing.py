@@ -5,8 +5,9 @@ from datetime import date
 from django.db.models import Max
 from django.utils import timezone
 
-from triage.figures.completeness import Completeness, incomplete_nights
+from triage.figures.completeness import WHOLE_SHARE, Completeness, incomplete_nights
 from triage.figures.freshness import GRACE
+from triage.figures.rhythm import Rhythm
 from triage.figures.weeks import Week
 from triage.lib.dates import add_months
 from triage.lib.wording import some_of
@@ -16,18 +17,19 @@ from triage.reports.content.sections import Item, Section, link
 from triage.reports.scope import Scope
 
 
-def missing_nights(scope: Scope, week: Week) -> Section:
+def missing_nights(scope: Scope, week: Week, rhythm: Rhythm) -> tuple[Section, list[date]]:
     project, now = scope.project, timezone.now()
     url = link(project, "grid", until=week.last.isoformat(), **scope.page_filters)
     variants = dict(project.variants.values_list("pk", "name"))
-    items = []
+    items = {}
     for night, arrived in incomplete_nights(project, week, **scope.of_its_suites).items():
         if night < project.night_of(now):
             detail = _shortfall(arrived, variants) if arrived else "No results."
             if night >= project.night_of(now - GRACE):
                 detail += " They may still be on their way."
-            items.append(Item(f"{night:%A} {night.day} {night:%B}", url, detail))
-    return Section("Nights with missing data", items, len(items), url, "warn")
+            items[night] = Item(f"{night:%A} {night.day} {night:%B}", url, detail)
+    title = "Nights with missing data" if rhythm.is_nightly else "Missing data"
+    return Section(title, list(items.values()), len(items), url, "warn"), list(items)
 
 
 def _shortfall(arrived: Completeness, variants: dict[int, str]) -> str:
@@ -37,9 +39,9 @@ def _shortfall(arrived: Completeness, variants: dict[int, str]) -> str:
     where = f" from {some_of([variants[pk] for pk in short])}" if len(variants) > 1 else ""
     if not arrived.results:
         return f"No results{where}."
-    if arrived.results < usual:
-        return f"Only {arrived.results:,} of the usual {usual:,} results{where}."
     suites = sorted({suite for _, suite in arrived.missing + arrived.without_results})
+    if arrived.results < WHOLE_SHARE * usual or not suites:
+        return f"Only {arrived.results:,} of the usual {usual:,} results{where}."
     return f"No results for {some_of(suites)}{where}."
 
 

@@ -6,13 +6,15 @@ from datetime import date
 from typing import NamedTuple
 
 from triage.classify.categories import Category
+from triage.figures.rhythm import Rhythm
 from triage.figures.weeks import Week
-from triage.lib.wording import counted, day
+from triage.lib.wording import counted, day, short_day
 from triage.reports.content import causes
 from triage.reports.content.changed_tests import ChangedTests, changed_tests
-from triage.reports.content.figures import WeekFigures, week_figures
+from triage.reports.content.figures import WEEKS_SHOWN, WeekFigures, last_weeks
 from triage.reports.content.fixes import fixes
 from triage.reports.content.missing import latest_results, missing_nights
+from triage.reports.content.outages import rate_before, week_outages
 from triage.reports.content.sections import Section, one_line
 from triage.reports.scope import Scope
 from triage.stats.rates import Rate
@@ -38,7 +40,11 @@ class CategoryRow(NamedTuple):
 class News:
     scope: Scope
     figures: WeekFigures
-    before: WeekFigures
+    before: WeekFigures  # the week before or, if a weekly suite did not run then, the last in which it did
+    rhythm: Rhythm
+    last_weeks: list[WeekFigures]  # oldest first
+    missing: list[date] = field(default_factory=list)
+    before_outage: Rate | None = None  # only if an outage leaves too few of the week's results for a rate
     tests: ChangedTests | None = None  # None if the week has no results
     events: list[str] = field(default_factory=list)  # a few words each, the gravest first
     caveats: list[str] = field(default_factory=list)  # events that the headline never leaves out
@@ -50,6 +56,13 @@ class News:
     @property
     def has_results(self) -> bool:
         return self.figures.rate.runs > 0
+
+    @property
+    def before_name(self) -> str:
+        week = self.figures.week
+        if self.before.week == week.before:
+            return "The week before"
+        return f"The week to {short_day(self.before.week.last, week.last)}"
 
     @property
     def trend(self) -> int:
@@ -105,7 +118,10 @@ def trend(now: Rate, before: Rate) -> int:
 
 
 def gather(scope: Scope, week: Week) -> News:
-    news = News(scope, week_figures(scope, week), week_figures(scope, week.before))
+    rhythm = scope.rhythm(week)
+    *earlier, figures = weeks = last_weeks(scope, week, 2 if rhythm.is_nightly else WEEKS_SHOWN)
+    before = next((each for each in reversed(earlier) if each.rate.runs), earlier[-1])
+    news = News(scope, figures, before, rhythm, weeks)
     coverage = Coverage(scope.project)
     without_ticket, news.unticketed = causes.without_ticket(scope, week, coverage)
     failed_runs = _some(news.figures.run_failures, "run failure")
@@ -114,25 +130,32 @@ def gather(scope: Scope, week: Week) -> News:
         news.events, news.sections = failed_runs, [without_ticket] if without_ticket else []
         return news
 
-    tests = news.tests = changed_tests(scope, week)
+    tests = news.tests = changed_tests(scope, week, coverage)
     broken, flaky, fixed, new = tests.broken, tests.flaky, tests.fixed, tests.new
-    outages, missing = causes.outages(scope, week), missing_nights(scope, week)
+    outages = week_outages(scope, week, rhythm)
+    if figures.rate_without_outages is None:
+        news.before_outage = rate_before(scope, outages)
+    missing, news.missing = missing_nights(scope, week, rhythm)
     failed_fixes, verified = fixes(scope, week, coverage)
+    new_is_news = new.total >= FEWEST_NEW_FOR_NEWS or tests.new_is_repeating
     news.events = [
         *_some(broken.total, "newly broken|newly broken"),
-        *_some(outages.total, "outage"),
+        *outages.events,
         *_some(flaky.total, "newly flaky|newly flaky"),
         *_some(fixed.total, "fixed|fixed"),
         *_some(failed_fixes.total, "fix failed|fixes failed"),
         *_some(verified.total, "fix verified|fixes verified"),
         *failed_runs,
-        *([f"{new.total:,} began to fail"] if new.total >= FEWEST_NEW_FOR_NEWS else []),
+        *([f"{new.total:,} began to fail"] if new_is_news else []),
+        *_some(tests.repeating.total, "failing repeatedly|failing repeatedly"),
     ]
-    news.caveats = _some(missing.total, "night missing data|nights missing data")
+    if missing:
+        nights = counted(missing.total, "night missing data|nights missing data")
+        news.caveats = [nights if rhythm.is_nightly else "some results missing"]
     news.is_quiet = not news.top_events and news.trend <= 0
     if not news.is_quiet:
-        lists = [missing, broken, flaky, outages, failed_fixes, without_ticket, new, verified, fixed]
-        news.sections = [each for each in [*lists, *causes.findings(scope, week)] if each]
+        lists = [missing, broken, flaky, outages.section, failed_fixes, without_ticket, new, tests.repeating]
+        news.sections = [each for each in [*lists, verified, fixed, *causes.findings(scope, week)] if each]
     return news
 
 

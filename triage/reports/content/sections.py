@@ -1,5 +1,6 @@
 """The shape that all of a report's lists share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,9 +8,10 @@ from django.conf import settings
 from django.utils.text import Truncator
 
 from triage.classify.categories import Category
+from triage.figures.run_changes import AttributeChange, in_words
 from triage.models import Project
 
-MOST_ITEMS = 5
+MOST_ITEMS, MOST_CHANGES = 5, 3
 LONGEST_TITLE, LONGEST_DETAIL = 200, 240
 
 
@@ -21,10 +23,11 @@ class Item:
     figure: str = ""
     category: str = ""
     is_name: bool = False  # the title is a test's name, not a sentence
-    count: int = 1  # how many of its section's total it stands for
+    notes: list[str] = field(default_factory=list)  # further lines, such as its error and what changed
 
     def __post_init__(self) -> None:
         self.title, self.detail = one_line(self.title, LONGEST_TITLE), one_line(self.detail, LONGEST_DETAIL)
+        self.notes = [one_line(note, LONGEST_DETAIL) for note in self.notes if note]
 
     @property
     def category_label(self) -> str:
@@ -45,11 +48,16 @@ class Section:
 
     @property
     def more(self) -> int:
-        return self.total - sum(item.count for item in self.items)
+        return self.total - len(self.items)
 
 
 def link(project: Project, route: str, *args: Any, **query: str) -> str:
     return settings.TRIAGE_URL + project.url(route, *args, **query)
+
+
+def what_changed(when: str, changes: Sequence[AttributeChange]) -> str:
+    """Empty if nothing did."""
+    return f"{when}, {in_words(changes, MOST_CHANGES)}." if changes else ""
 
 
 def one_line(text: str, longest: int) -> str:

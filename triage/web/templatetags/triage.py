@@ -13,11 +13,11 @@ from django.utils.safestring import SafeString
 
 from triage.classify.categories import Category
 from triage.classify.palette import CATEGORY_COLOURS
-from triage.lib.wording import counted, duration, period, plural, short_commit, some_of
+from triage.lib.wording import counted, duration, period, plural, short_commit, short_day, some_of
 from triage.stats.rates import Rate, percent
 
 register = template.Library()
-for wording in (counted, duration, percent, period, plural, short_commit, some_of):
+for wording in (counted, duration, percent, period, plural, short_commit, short_day, some_of):
     register.filter(wording)
 
 WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")

@@ -1,0 +1,154 @@
+from datetime import date, timedelta
+
+import pytest
+from django.conf import settings
+
+from tests.histories import FIRST_NIGHT, store_history
+from tests.triage.reports.arrangements import NIGHTS, WEEK, ending, news_of, section, steady, titles
+from tests.triage.tickets.arrangements import signature_of
+from triage.figures.weeks import Week
+from triage.reports.content import chart
+from triage.reports.rendering import build_report
+from triage.reports.scope import Scope
+from triage.tickets.linking import link_ticket
+
+
+def store_weekly(project, marks, **options):
+    """Gives the latest week."""
+    store_history(project, marks, days_apart=7, **options)
+    return Week(project.latest_night)
+
+
+def many(marks, count=30):
+    return {f"TestMany{number}": marks for number in range(count)}
+
+
+def test_lists_subject_and_links_hold_only_what_is_new(project, admin_client):
+    endings = {
+        "TestBreaks": "DDD",
+        "TestBegins": "C",
+        "TestPassedSince": "CC......",
+        "TestSettlesLate": "D.DD.DD" + "D" * 12,
+        "TestComesBack": "DDDD" + "s" * 8 + "D",
+    }
+    week = store_weekly(project, steady(3) | {name: ending(marks) for name, marks in endings.items()})
+    news = news_of(project, week)
+    assert news.top_events == ["1 newly broken"]
+    lists = {"Newly broken": "TestBreaks", "Just began to fail": "TestBegins"}
+    # The link still lists them once they pass again.
+    store_weekly(project, dict.fromkeys(endings, "." * 4), first=week.after.last)
+    for title, name in lists.items():
+        assert titles(news, title) == [name]
+        page = admin_client.get(section(news, title).url.removeprefix(settings.TRIAGE_URL))
+        assert page.context["rows"].paginator.count == 1
+        assert [each for each in endings if each in page.text.replace("<wbr>", "")] == [name]
+
+
+def test_a_break_says_how_it_fails_and_what_changed(project):
+    store_history(project, steady(2) | {"TestBreaks": ending("DDD")})
+    assert section(news_of(project), "Newly broken").items[0].notes == [
+        signature_of(project, "D").title,
+        "When it broke, commit went from c230406 to c230407.",
+    ]
+
+
+def test_a_date_in_another_year_has_its_year(project):
+    week = store_weekly(project, {"TestBreaks": "......DDD"}, first=date(2022, 11, 12))
+    assert (
+        section(news_of(project, week), "Newly broken")
+        .items[0]
+        .detail.startswith("Failed 3 of 3 since 24 Dec 2022")
+    )
+
+
+@pytest.mark.parametrize(
+    ("marks", "headline"),
+    [
+        ("C", "a quiet week"),
+        ("CC", "1 began to fail"),
+        ("C..C..C..C..C..C..C..CC", "1 failing repeatedly"),
+        ("C..C..C..C..C..C..C..CC.", "a quiet week"),
+    ],
+)
+def test_no_week_is_quiet_while_a_test_with_no_ticket_newly_fails_twice_running(project, marks, headline):
+    week = store_weekly(project, steady(2) | {"TestNode": ending(marks)})
+    assert news_of(project, week).headline == headline
+    assert ("TestNode" in build_report(Scope(project), week).text) == (headline != "a quiet week")
+    link_ticket(project, "b/1", signature=signature_of(project, "C"))
+    assert news_of(project, week).is_quiet
+
+
+def test_an_outage_that_began_earlier_says_so_and_its_survivors_give_no_rate(project):
+    others = {"TestOld": "D" * 12, "TestGetsThrough": "." * 12}
+    last = store_weekly(project, many("." * 5 + "E" * 6 + ".") | others)
+    news = news_of(project, last.before)
+    assert news.top_events == ["1 outage still going on"]
+    [item] = section(news, "Outages").items
+    assert (item.figure, item.detail) == ("30 tests this week", "Since Wed 5 Apr, 6 weeks so far · Going on")
+    assert item.notes == ["When it began, commit went from c230329 to c230405."]
+    report = build_report(Scope(project), last.before)
+    for body in (report.text, report.html):
+        assert "ostly an outage, before which it was usually 3.1% (4 of 128)" in body
+        assert "without outages" not in body
+
+    news = news_of(project, last)
+    assert news.top_events == ["1 outage ended"]
+    [item] = section(news, "Outages").items
+    assert item.detail == "Wed 5 Apr to Wed 10 May, 6 weeks · Over since 17 May 2023"
+    assert item.notes[-1] == "When it ended, commit went from c230510 to c230517."
+    assert news_of(project, last, suites=["emr"]).sections == []
+
+
+def test_a_small_outage_leaves_a_rate_without_it(project):
+    store_history(project, many(ending("E..")))
+    assert "0% (0 of 180) without outages" in build_report(Scope(project), WEEK).text
+
+
+def test_a_break_that_never_ended_is_never_a_past_outage(project):
+    last = store_weekly(project, many("." * 5 + "E" * 20) | steady(40, 25))
+    weeks = [news_of(project, Week(last.last - timedelta(7 * back))) for back in reversed(range(20))]
+    told = [
+        item.detail.partition(" · ")[2]
+        for news in weeks
+        if (found := section(news, "Outages"))
+        for item in found.items
+    ]
+    assert set(told[:-1]) == {"Going on"}
+    assert told[-1] == "Became a lasting break: 30 of its 30 tests still fail that way"
+    assert not any(titles(news, "Newly broken") for news in weeks)
+
+
+def test_a_weekly_suite_sees_its_last_weeks_and_hears_of_no_nights(project):
+    store_weekly(project, {"TestGroup": "." * 10}, suite="emr")
+    store_weekly(project, {"TestGroup": "." * 10, "TestOther": "." * 10}, suite="ecs")
+    store_weekly(project, {"TestGroup": " " * 11 + "."}, suite="emr")
+    week = store_weekly(project, {"TestNode": "......CC.. C"})
+    news = news_of(project, week)
+    [bars] = chart.columns(news)
+    assert [(bar.name, bar.rate.failures, bar.rate.runs) for bar in bars[-4:]] == [
+        ("26 Apr", 0, 4),
+        ("3 May", 0, 4),
+        ("10 May", 0, 0),
+        ("17 May", 1, 2),
+    ]
+    assert (len(bars), news.before_name, news.caveats) == (8, "The week to 3 May", ["some results missing"])
+    for each in (week, week.before):
+        report = build_report(Scope(project), each)
+        words = [word for word in f"{report.subject} {report.text}".split() if "://" not in word]
+        assert not [word for word in words if "night" in word.lower()]
+
+
+def test_a_weekly_suite_in_a_nightly_project_sees_weeks_in_its_own_report(project):
+    store_history(project, steady(1))
+    store_weekly(project, {"TestGroup": "." * 6}, suite="emr")
+    assert [len(bars) for bars in chart.columns(news_of(project))] == [7, 7]
+    assert [len(bars) for bars in chart.columns(news_of(project, suites=["emr"]))] == [6]
+
+
+@pytest.mark.parametrize("days", [["Mo", "Tu", "We", "Th", "Fr"], ["Mo", "We", "Fr"], ["Tu", "Sa"]])
+def test_a_suite_that_runs_on_some_weekdays_sees_only_those(project, days):
+    nights = [FIRST_NIGHT + timedelta(number) for number in range(NIGHTS)]
+    store_history(project, {"TestNode": "".join("." if f"{each:%a}"[:2] in days else " " for each in nights)})
+    news = news_of(project)
+    assert [[bar.tick for bar in bars] for bars in chart.columns(news)] == [days, days]
+    assert news.is_quiet
