@@ -19,7 +19,7 @@ def azure():
     return [(message, classify(message)) for message in azure_messages()]
 
 
-@pytest.mark.parametrize("name", ["labelled.jsonl"])
+@pytest.mark.parametrize("name", ["labelled.jsonl", "labelled-2.jsonl"])
 def test_the_labelled_samples_keep_their_accuracy(name):
     rows = labelled_rows(name)
     result = score(Answer(classify(row["text"]).category, row["category"], row["also"]) for row in rows)
