@@ -5,28 +5,28 @@ from triage.tickets.admin.access import NoAddingAdmin
 
 
 class DecisionAdmin(NoAddingAdmin):
-    """They are made in the inbox, beside the signature."""
+    """They are made in the inbox, beside the row."""
 
     list_filter = ["signature__project"]
-    list_select_related = ["signature", "created_by"]
-    readonly_fields = ["signature", "created_by", "created_at"]
-    search_fields = ["signature__title", "signature__key"]
+    list_select_related = ["signature", "cluster", "created_by"]
+    readonly_fields = ["signature", "cluster", "created_by", "created_at"]
+    search_fields = ["signature__title", "signature__key", "cluster__title"]
 
 
 @admin.register(Snooze)
 class SnoozeAdmin(DecisionAdmin):
-    list_display = ["signature", "until", "created_by", "created_at"]
+    list_display = ["signature", "cluster", "until", "created_by", "created_at"]
 
 
 @admin.register(Assignment)
 class AssignmentAdmin(DecisionAdmin):
-    list_display = ["signature", "user", "created_by", "created_at"]
+    list_display = ["signature", "cluster", "user", "created_by", "created_at"]
     list_select_related = [*DecisionAdmin.list_select_related, "user"]
 
 
 @admin.register(Note)
 class NoteAdmin(DecisionAdmin):
-    list_display = ["signature", "text", "created_by", "created_at"]
+    list_display = ["signature", "cluster", "text", "created_by", "created_at"]
     search_fields = [*DecisionAdmin.search_fields, "text"]
 
 

@@ -23,6 +23,7 @@ from triage.stats.verdict_names import Verdict
 class Member(NamedTuple):
     """One test of a cluster, in one variant."""
 
+    series_id: int
     test_id: int
     name: str
     variant_id: int
@@ -64,6 +65,10 @@ class Cluster:
     def signature_id(self) -> int:
         """The one that most of its tests last failed with."""
         return Counter(each.signature_id for each in self.failing or self.members).most_common(1)[0][0]
+
+    @property
+    def signature_count(self) -> int:
+        return len({each.signature_id for each in self.failing or self.members})
 
     @property
     def key(self) -> str:
@@ -165,4 +170,6 @@ def _member(series: Series, results: list[RecentResult], night: date, latest: da
     retired = series.verdict == Verdict.INACTIVE and (series.since or date.min) <= latest
     still_fails = began + len(since) == len(results) and not retired
     failures = [each for each in since if not each.in_outage]
-    return Member(series.test_id, series.test.name, series.variant_id, passes[0], failures, still_fails)
+    return Member(
+        series.pk, series.test_id, series.test.name, series.variant_id, passes[0], failures, still_fails
+    )

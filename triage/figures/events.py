@@ -47,12 +47,6 @@ def verdicts_as_of(series: QuerySet[Series], night: date = date.max) -> QuerySet
     return Event.objects.filter(pk__in=series.values(event=_last_event("pk", night, "pk")))
 
 
-def break_nights(project: Project) -> dict[int, date]:
-    """For each series that had worked and is broken now, the night on which it broke."""
-    latest = verdicts_as_of(project.series.filter(verdict=Verdict.BROKEN))
-    return dict(latest.exclude(last_good_run=None).values_list("series", "began_on"))
-
-
 def newly_failing(series: QuerySet[Series], week: Week) -> QuerySet[Event]:
     """The one rule for "newly broken" (verdict `broken`) and "just began to fail" (verdict `new`).
 

@@ -1,13 +1,19 @@
-"""One signature's failures night by night, and whether it has risen or come back."""
+"""The nightly failures of a signature, an outage or a cluster, and whether they have risen or come back."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import dropwhile
 
+from django.db.models import QuerySet
+
+from triage.figures.clusters import Cluster
 from triage.figures.completeness import RECENT_NIGHTS
+from triage.figures.outages import nightly_failures
 from triage.figures.window import Window
+from triage.models import Outage, Project
 from triage.stats.stopping import chance_of_quiet, quiet_at_end
 from triage.stats.worsening import Level, Point, Rise, dispersion, find_rise, mean
 
@@ -80,3 +86,33 @@ def trend_of(window: Window, signature_id: int, first_seen: date | None = None) 
         for count, chance in zip(window.nightly_totals(by_suite), expected, strict=True)
     ]
     return SignatureTrend(counts, points, first_seen)
+
+
+def present_outages(project: Project, window: Window) -> QuerySet[Outage]:
+    """Oldest first. The night before counts too, as the latest may be only half in."""
+    return project.outages.filter(last_night__gte=window.nights[-2:][0]).order_by("last_night", "test_count")
+
+
+def trend_of_outage(window: Window, outage: Outage) -> SignatureTrend:
+    counts = nightly_failures(outage, window.nights)
+    points = [Point(night, count, 1) for night, count in zip(window.nights, counts, strict=True)]
+    return SignatureTrend(list(counts), points, outage.first_night)
+
+
+def trend_of_cluster(window: Window, cluster: Cluster) -> SignatureTrend:
+    """Its tests' failures from its first night on. A test that has passed is no longer counted."""
+    failures = Counter(each.night for member in cluster.members for each in member.failures)
+    suites = {(member.variant_id, cluster.suite) for member in cluster.members}
+    counts = [
+        failures[night]
+        if night in failures
+        or (night < cluster.night and any(at in window.reported.get(each, ()) for each in suites))
+        else None
+        for at, night in enumerate(window.nights)
+    ]
+    points = [
+        Point(night, count, 1)
+        for night, count in zip(window.nights, counts, strict=True)
+        if count is not None
+    ]
+    return SignatureTrend(counts, points, cluster.night)

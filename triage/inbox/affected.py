@@ -1,20 +1,18 @@
 """The tests that each signature has failed lately, and the earlier nights on which it was seen."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max
 
-from triage.figures.events import break_nights
 from triage.figures.nights import latest_nights
 from triage.models import Failure, Outage, Project, SignatureNight
 from triage.models.bulk import DAY
+from triage.models.failures import FailureQuerySet
 
 EARLIER_NIGHTS = 200
-# A broken test's one odd failure does not make that signature what broke it.
-FAILURES_TO_BLAME = 2
 
 
 @dataclass(slots=True)
@@ -23,40 +21,31 @@ class Affected:
     suite: str
     name: str = ""
     last_night: date = date.max
-    failures: int = 0
-    broke_on: list[date] = field(default_factory=list)  # in each variant where it had worked and is broken
 
 
 def affected_since(project: Project, start: date) -> dict[int, list[Affected]]:
     """By signature, without outages. The latest and most frequent come first."""
-    failures = project.failures.listed().filter(night__range=(start, project.latest_night), outage=None)
-    return _affected(failures, "signature", break_nights(project))
+    return _affected(
+        project.failures.filter(night__range=(start, project.latest_night), outage=None), "signature"
+    )
 
 
-def affected_by_outages(
-    project: Project, outages: Sequence[Outage], start: date
-) -> dict[int, list[Affected]]:
+def affected_by_outages(outages: Sequence[Outage]) -> dict[int, list[Affected]]:
     """By outage."""
-    return _affected(project.failures.listed().filter(outage__in=outages, night__gte=start), "outage", {})
+    return _affected(Failure.objects.filter(outage__in=outages), "outage")
 
 
-def _affected(
-    failures: QuerySet[Failure], by: str, broke_on: Mapping[int, date]
-) -> dict[int, list[Affected]]:
+def _affected(failures: FailureQuerySet, by: str) -> dict[int, list[Affected]]:
     rows = (
-        failures.values_list(by, "test", "suite", "test__name", "series")
+        failures.listed()
+        .values_list(by, "test", "suite", "test__name")
         .annotate(last=Max(DAY), count=Count("*"))
         .order_by("-last", "-count", "suite", "test__name")
     )
-    found: dict[int, dict[tuple[int | None, str], Affected]] = defaultdict(dict)
-    for pk, test, suite, name, series, last, count in rows:
-        each = found[pk].setdefault(
-            (test, suite), Affected(test, suite, name or "", date.fromisoformat(last))
-        )
-        each.failures += count
-        if series in broke_on and count >= FAILURES_TO_BLAME:
-            each.broke_on.append(broke_on[series])
-    return defaultdict(list, {pk: list(tests.values()) for pk, tests in found.items()})
+    found = defaultdict(list)
+    for pk, test, suite, name, last, _ in rows:
+        found[pk].append(Affected(test, suite, name or "", date.fromisoformat(last)))
+    return found
 
 
 def failed_before(project: Project, signature_ids: Sequence[int], end: date) -> dict[int, list[bool]]:

@@ -43,7 +43,9 @@ class Filters:
         if not self.text:
             return True
         names = [f"{each.suite} {each.name}" for each in row.affected]
-        about = " ".join([row.signature.title, *names, *map(str, row.ticket_status.tickets)]).lower()
+        about = " ".join(
+            [row.title, row.signature.title, *names, *map(str, row.ticket_status.tickets)]
+        ).lower()
         return all(word in about for word in self.text.lower().split())
 
     def _is_theirs(self, row: InboxRow) -> bool:

@@ -1,31 +1,35 @@
-"""Which part of the inbox a signature belongs in, and why."""
+"""Which part of the inbox a row belongs in, and why."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-from triage.figures.completeness import RECENT_NIGHTS
+from triage.figures.rhythm import Rhythm
 from triage.figures.signature_trends import FRESH_NIGHTS, SignatureTrend
-from triage.lib.wording import counted, some_of
-from triage.stats.worsening import Level, find_rise_over, mean
+from triage.inbox.streaks import Streak
+from triage.lib.wording import counted, day, plural, some_of
+from triage.stats.worsening import Level, find_rise_over
 
 NEW_FOR = timedelta(days=7)
+OUTAGE_GROWTH_TO_WAKE = 1.5
 
 
 class Group(StrEnum):
     """In the order of the page."""
 
     OUTAGE = "outage"
+    TOGETHER = "together"
     NEW = "new"
     WORSE = "worse"
+    FAILING = "failing"
     BACK = "back"
     ONGOING = "ongoing"
     HANDLED = "handled"
 
 
-NEEDING_A_DECISION = (Group.OUTAGE, Group.NEW, Group.WORSE, Group.BACK)
+NEEDING_A_DECISION = tuple(group for group in Group if group not in (Group.ONGOING, Group.HANDLED))
 
 
 class Placement(NamedTuple):
@@ -34,85 +38,140 @@ class Placement(NamedTuple):
 
 
 class Snoozed(NamedTuple):
+    """What the person saw, and so accepted."""
+
+    at: datetime
     night: date
     level: Level
+    failures: int  # on that night
+    tests: int  # of the outage or the cluster
+
+
+class Onset(NamedTuple):
+    """Of an outage or a cluster."""
+
+    night: date
+    tests: int
+
+
+class ClosedTicket(NamedTuple):
+    """It was closed with no fix."""
+
+    reference: str
+    how: str  # such as "closed as duplicate"
+    at: datetime | None
 
 
 @dataclass
 class Situation:
     trend: SignatureTrend
+    rhythm: Rhythm = Rhythm.NIGHTLY
+    news_from: date = date.min  # nothing that began earlier is new, however seldom its tests have run
     crash: bool = False
-    outage_since: date | None = None
+    outage: Onset | None = None
+    cluster: Onset | None = None
     predates_history: bool = False  # it was there on the project's first night, so nobody knows its age
+    already_failing: bool = False  # all its tests were, before it was first seen
     nights_away: int = 0
-    breaks: list[date] = field(default_factory=list)  # when each test that it has broken last began to fail
+    newly_failing: list[Streak] = field(default_factory=list)  # with no ticket, and in no cluster
     ticketed: bool = False
     spread_to: list[str] = field(default_factory=list)
     failed_again: dict[str, date] = field(default_factory=dict)  # by ticket
+    closed: list[ClosedTicket] = field(default_factory=list)
     snoozed: Snoozed | None = None
 
 
 def place(situation: Situation) -> Placement:
-    if situation.snoozed and not situation.ticketed:
-        return _place_snoozed(situation, situation.snoozed)
+    if situation.snoozed:
+        return _woken(situation, situation.snoozed) or Placement(Group.HANDLED)
     if situation.ticketed:
-        return Placement(Group.HANDLED, "An outage" if situation.outage_since else _worsening(situation))
-    if situation.outage_since:
+        return Placement(Group.HANDLED, "An outage" if situation.outage else _rise(situation))
+    if situation.outage:
         return Placement(Group.OUTAGE)
     if situation.failed_again:
         return _back_after(list(situation.failed_again))
     if situation.spread_to:
         return Placement(Group.WORSE, f"Spread to {some_of(situation.spread_to)} since it was ticketed")
+    if situation.closed:
+        return _left_without(situation.closed[-1])
+    if situation.cluster:
+        return Placement(Group.TOGETHER if _is_fresh(situation, situation.cluster.night) else Group.ONGOING)
     if _is_new(situation):
-        return Placement(Group.NEW)
+        return Placement(Group.NEW, "Its tests were already failing another way" * situation.already_failing)
     if situation.nights_away:
-        return Placement(Group.BACK, f"Back after {situation.nights_away:,} nights without it")
-    if reason := _worsening(situation):
+        return Placement(
+            Group.BACK, f"Back after {situation.rhythm.counted(situation.nights_away)} without it"
+        )
+    if reason := _rise(situation):
         return Placement(Group.WORSE, reason)
-    return Placement(Group.ONGOING)
+    return _newly_failing(situation.newly_failing) or Placement(Group.ONGOING)
 
 
-def _place_snoozed(situation: Situation, snoozed: Snoozed) -> Placement:
+def _woken(situation: Situation, snoozed: Snoozed) -> Placement | None:
     """Only what has happened since the snooze can end it."""
-    if situation.outage_since:
-        return Placement(Group.OUTAGE if situation.outage_since > snoozed.night else Group.HANDLED)
+    if outage := situation.outage:
+        if outage.night > snoozed.night or not snoozed.tests:
+            return Placement(Group.OUTAGE)
+        if outage.tests >= OUTAGE_GROWTH_TO_WAKE * snoozed.tests:
+            return Placement(Group.OUTAGE, _grown(outage, snoozed))
     if tickets := [ticket for ticket, night in situation.failed_again.items() if night > snoozed.night]:
         return _back_after(tickets)
-    since = [point for point in situation.trend.points if point.night > snoozed.night]
-    rise = find_rise_over(snoozed.level, since)
-    if reason := rise.figures if rise else _fresh_breaks(situation, after=snoozed.night):
-        return Placement(Group.WORSE, f"Worse than when snoozed: {reason}")
-    return Placement(Group.HANDLED)
+    if closed := [each for each in situation.closed if each.at and each.at > snoozed.at]:
+        return _left_without(closed[-1])
+    if cluster := situation.cluster:
+        return Placement(Group.TOGETHER, _grown(cluster, snoozed)) if cluster.tests > snoozed.tests else None
+    # The night of the snooze may have been only half in.
+    since = [
+        point
+        for point in situation.trend.points
+        if (point.night, point.failures) > (snoozed.night, snoozed.failures)
+    ]
+    if not outage and (rise := find_rise_over(snoozed.level, since)):
+        return Placement(Group.WORSE, f"Worse than when snoozed: {rise.in_words(situation.rhythm)}")
+    first = since[0].night if since else date.max
+    return _newly_failing([each for each in situation.newly_failing if each.began >= first])
+
+
+def _grown(onset: Onset, snoozed: Snoozed) -> str:
+    return f"Worse than when snoozed: {counted(onset.tests, 'test')}, up from {snoozed.tests:,}"
 
 
 def _back_after(tickets: Sequence[str]) -> Placement:
     return Placement(Group.BACK, f"Failed again after the fix for {some_of(tickets)}")
 
 
+def _left_without(ticket: ClosedTicket) -> Placement:
+    return Placement(Group.BACK, f"It still fails, but {ticket.reference} was {ticket.how}")
+
+
 def _is_new(situation: Situation) -> bool:
     trend = situation.trend
-    if situation.predates_history or not (trend.first_seen and trend.points):
+    if situation.predates_history or not (trend.first_seen and _is_fresh(situation, trend.first_seen)):
         return False
-    if trend.first_seen >= trend.start_of_last(FRESH_NIGHTS):
-        # One failure that did not come again is no decision, unless it was a crash.
-        return situation.crash or not trend.quiet_nights or sum(point.failures for point in trend.points) > 1
-    return not trend.quiet_nights and trend.points[-1].night - trend.first_seen < NEW_FOR
+    # One failure that did not come again is no decision, unless it was a crash.
+    return situation.crash or not trend.quiet_nights or sum(point.failures for point in trend.points) > 1
 
 
-def _worsening(situation: Situation) -> str:
+def _is_fresh(situation: Situation, began: date) -> bool:
+    """Whether it began in its last three nights, or in the last week and still fails."""
     trend = situation.trend
-    return trend.rise.figures if trend.rise else _fresh_breaks(situation, trend.first_seen or date.min)
+    if not trend.points or began < situation.news_from:
+        return False
+    lately = not trend.quiet_nights and trend.points[-1].night - began < NEW_FOR
+    return lately or began >= trend.start_of_last(FRESH_NIGHTS)
 
 
-def _fresh_breaks(situation: Situation, after: date) -> str:
-    """One more broken test is too few failures for a rise, but its verdict rests on a change point too."""
-    trend = situation.trend
-    breaks = [
-        night for night in situation.breaks if night > after and night >= trend.start_of_last(RECENT_NIGHTS)
-    ]
-    if not breaks:
-        return ""
-    before = [point for point in trend.points if point.night < min(breaks)]
-    if mean(trend.points[len(before) :]) <= mean(before):
-        return ""
-    return counted(len(breaks), "newly broken test")
+def _rise(situation: Situation) -> str:
+    rise = None if situation.cluster else situation.trend.rise
+    return rise.in_words(situation.rhythm) if rise else ""
+
+
+def _newly_failing(streaks: Sequence[Streak]) -> Placement | None:
+    if not streaks:
+        return None
+    tests, began = len({each.test_id for each in streaks}), {each.began for each in streaks}
+    return Placement(
+        Group.FAILING,
+        f"{counted(tests, 'test')} that had been passing {plural(tests, 'has|have')} failed every run "
+        f"since {day(min(began))}{' or later' if len(began) > 1 else ''}",
+    )

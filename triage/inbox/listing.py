@@ -2,9 +2,18 @@
 
 from typing import Any
 
+from triage.inbox.groups import Group
 from triage.inbox.rows import InboxRow
 
 INBOX_COLUMNS = ("group", "title", "signature", "category", "tests", "since", "reason", "tickets", "changed")
+# For rows whose heading says it all on the page.
+PLAIN_REASONS = {
+    Group.OUTAGE: "Many tests that had been passing failed at once",
+    Group.TOGETHER: "More of the suite's passing tests began to fail at once than chance explains",
+    Group.NEW: "Never seen before",
+    Group.ONGOING: "No worse than before, and not covered by a ticket",
+    Group.HANDLED: "Covered by a ticket",
+}
 
 
 def listed(row: InboxRow) -> dict[str, Any]:
@@ -15,7 +24,11 @@ def listed(row: InboxRow) -> dict[str, Any]:
         "category": row.signature.category,
         "tests": [{"suite": each.suite, "test": each.name} for each in row.tests],
         "since": row.first_night,
-        "reason": row.placement.reason,
+        "reason": row.placement.reason or _plain_reason(row),
         "tickets": [ticket.reference for ticket in row.ticket_status.tickets],
-        "changed": [],
+        "changed": [change._asdict() for change in row.changes],
     }
+
+
+def _plain_reason(row: InboxRow) -> str:
+    return "Snoozed" if row.is_snoozed else PLAIN_REASONS[row.placement.group]

@@ -9,11 +9,13 @@ from django.utils import timezone
 
 from triage.figures.completeness import Completeness, completeness
 from triage.figures.freshness import Silence, silences
+from triage.figures.rhythm import Rhythm, rhythm_of
 from triage.figures.window import Window, load_window
-from triage.inbox.groups import NEEDING_A_DECISION, Group
+from triage.inbox.groups import Group
 from triage.inbox.rows import InboxRow, inbox_rows
+from triage.inbox.streaks import Streak
 from triage.inbox.warnings import MissingResults, missing_results
-from triage.lib.wording import day
+from triage.lib.wording import counted, day, plural, some_of
 from triage.models import Project
 from triage.tickets.coverage import Coverage
 
@@ -30,7 +32,7 @@ class Inbox:
 
     @property
     def to_decide(self) -> list[InboxRow]:
-        return [row for row in self.rows if row.placement.group in NEEDING_A_DECISION]
+        return [row for row in self.rows if row.needs_a_decision]
 
     @property
     def counts(self) -> Counter[Group]:
@@ -58,8 +60,32 @@ class Inbox:
         return doubts
 
     @property
+    def unsettled(self) -> list[Streak]:
+        """Tests with no ticket or snooze that have just failed twice running, in rows that ask for nothing.
+
+        A flaky or young test does that too often for a row, but it is not all clear either.
+        """
+        ongoing = [row for row in self.rows if row.placement.group == Group.ONGOING]
+        return list({each.test_id: each for row in ongoing for each in row.unticketed}.values())
+
+    @property
+    def why_not_clear(self) -> list[str]:
+        """Sentences. There are none only if all is clear."""
+        reasons = (
+            [f"{counted(len(self.to_decide), 'row needs|rows need')} a decision."] if self.to_decide else []
+        )
+        if names := [each.name for each in self.unsettled]:
+            has = plural(len(names), "has|have")
+            reasons.append(f"{some_of(names)} {has} failed at least twice running, and {has} no ticket.")
+        return self.doubts + reasons
+
+    @property
     def all_clear(self) -> bool:
-        return not (self.to_decide or self.doubts)
+        return not self.why_not_clear
+
+    @property
+    def rhythm(self) -> Rhythm:
+        return rhythm_of(self.window.nights)
 
 
 def read_inbox(project: Project, now: datetime | None = None) -> Inbox:

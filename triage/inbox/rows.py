@@ -1,22 +1,44 @@
-"""The inbox's rows: one for each signature that still fails, and one for each outage."""
+"""The inbox's rows: one for each signature that still fails, each outage, and each cluster."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from triage.classify.categories import Category
-from triage.decisions.signatures import Decisions, decisions_of
+from triage.decisions.signatures import Decisions, decisions_of, decisions_of_clusters
+from triage.figures.clusters import Cluster, present_clusters
 from triage.figures.completeness import RECENT_NIGHTS
 from triage.figures.endings import signature_endings
-from triage.figures.outages import nightly_failures
-from triage.figures.signature_trends import FRESH_NIGHTS, SignatureTrend, trend_of
+from triage.figures.rhythm import rhythm_of
+from triage.figures.run_changes import AttributeChange, changes_at_break, outage_changes
+from triage.figures.signature_trends import (
+    FRESH_NIGHTS,
+    SignatureTrend,
+    present_outages,
+    trend_of,
+    trend_of_cluster,
+    trend_of_outage,
+)
 from triage.figures.window import WINDOW_NIGHTS, Window
 from triage.inbox.affected import Affected, affected_by_outages, affected_since, failed_before
-from triage.inbox.groups import Group, Placement, Situation, Snoozed, place
-from triage.models import Outage, Project, Signature
+from triage.inbox.groups import (
+    NEEDING_A_DECISION,
+    ClosedTicket,
+    Group,
+    Onset,
+    Placement,
+    Situation,
+    Snoozed,
+    place,
+)
+from triage.inbox.streaks import Streak, oldest_news, present_streaks
+from triage.models import Outage, Project, Signature, Snooze
 from triage.stats.stopping import FEWEST_QUIET_NIGHTS
-from triage.stats.worsening import Level, Point
+from triage.stats.worsening import Level
 from triage.tickets.coverage import Coverage, TicketStatus
+from triage.tickets.trackers import State
 
 # A signature whose suites stopped running never gets the clean nights that would show it has stopped.
 LONGEST_WAIT = 14
@@ -24,19 +46,27 @@ LONGEST_WAIT = 14
 
 @dataclass
 class InboxRow:
-    signature: Signature
+    signature: Signature  # for a cluster, the commonest
     trend: SignatureTrend
     affected: list[Affected]
     ticket_status: TicketStatus
     decisions: Decisions
     outage: Outage | None = None
+    cluster: Cluster | None = None
+    # Its tests that are failing now. A cluster's are not also their signature's.
+    streaks: list[Streak] = field(default_factory=list)
+    unticketed: list[Streak] = field(default_factory=list)  # those of them that are fresh and have no ticket
     placement: Placement = Placement(Group.ONGOING)  # noqa: RUF009
 
     @property
-    def title(self) -> str:
-        return self.outage.title if self.outage else self.signature.title
+    def key(self) -> str:
+        return self.cluster.key if self.cluster else self.signature.key
 
     @property
+    def title(self) -> str:
+        return (self.cluster or self.outage or self.signature).title
+
+    @cached_property
     def tests(self) -> list[Affected]:
         return [each for each in self.affected if each.test_id]
 
@@ -45,11 +75,17 @@ class InboxRow:
         return len(self.tests)
 
     @property
+    def newly_failing(self) -> list[Streak]:
+        return [each for each in self.unticketed if each.is_news]
+
+    @property
     def suites(self) -> list[str]:
         return list(dict.fromkeys(each.suite for each in self.affected if each.suite))
 
     @property
     def first_night(self) -> date | None:
+        if self.cluster:
+            return self.cluster.night
         return self.outage.first_night if self.outage else self.signature.first_seen
 
     @property
@@ -57,20 +93,57 @@ class InboxRow:
         """Failures in the project's latest night; None if its suites are not in."""
         return self.trend.counts[-1]
 
+    @property
+    def needs_a_decision(self) -> bool:
+        return self.placement.group in NEEDING_A_DECISION
+
+    @property
+    def is_snoozed(self) -> bool:
+        """False once it has woken."""
+        return bool(self.decisions.snooze) and self.placement.group == Group.HANDLED
+
+    @cached_property
+    def changes(self) -> list[AttributeChange]:
+        """What differed between the last good runs and the first bad ones. It takes several queries."""
+        if self.outage:
+            return outage_changes(self.outage).start
+        if self.cluster:
+            return changes_at_break([each.series_id for each in self.cluster.members], self.cluster.night)
+        if self.placement.group == Group.FAILING:
+            streaks = self.newly_failing
+            night = Counter(each.began for each in streaks).most_common(1)[0][0]
+        else:
+            streaks, night = self.streaks, self.first_night or date.min
+        series = [each.series_id for each in streaks if each.began == night and each.follows_a_pass]
+        return changes_at_break(series, night) if series else []
+
 
 def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[InboxRow]:
     """What most needs a decision comes first."""
-    outages = _present_outages(project, window)
     start = window.nights[-LONGEST_WAIT:][0]
+    streaks = list(present_streaks(project, window, start))
+    rows = _signature_rows(project, window, coverage, start)
+    rows = _without_stopped(project, rows, window, {each.signature_id for each in streaks})
+    rows = _without_repeats(rows, list(_cluster_rows(project, window, coverage)))
+    _share_out(streaks, rows, coverage)
+
+    earlier = failed_before(project, list(_perhaps_back(rows, window)), window.nights[0])
+    for row in rows:
+        row.placement = place(_situation(row, window, earlier.get(row.signature.pk, [])))
+    return sorted(rows, key=_rank)
+
+
+def _signature_rows(project: Project, window: Window, coverage: Coverage, start: date) -> list[InboxRow]:
+    outages = {outage.signature_id: outage for outage in present_outages(project, window)}
     signatures = list(project.signatures.filter(last_seen__gte=start))
     decisions = decisions_of(project, [signature.pk for signature in signatures])
     affected = affected_since(project, start)
-    in_outages = affected_by_outages(project, list(outages.values()), window.nights[0])
+    in_outages = affected_by_outages(list(outages.values()))
 
     rows = []
     for signature in signatures:
         if outage := outages.get(signature.pk):
-            trend, lately = _trend_of_outage(window, outage), in_outages[outage.pk]
+            trend, lately = trend_of_outage(window, outage), in_outages[outage.pk]
         elif signature.pk in affected:
             trend = trend_of(window, signature.pk, signature.first_seen)
             recent = trend.start_of_last(RECENT_NIGHTS)
@@ -80,40 +153,76 @@ def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[Inb
         ticket_status = coverage.ticket_status(signature.pk, [(each.test_id, each.suite) for each in lately])
         if outage or ticket_status.failed_again or lately:
             rows.append(InboxRow(signature, trend, lately, ticket_status, decisions[signature.pk], outage))
-
-    rows = _without_stopped(project, rows, window)
-    earlier = failed_before(project, list(_perhaps_back(rows, window)), window.nights[0])
-    for row in rows:
-        row.placement = place(_situation(row, window, earlier.get(row.signature.pk, [])))
-    return sorted(rows, key=_rank)
+    return rows
 
 
-def _without_stopped(project: Project, rows: list[InboxRow], window: Window) -> list[InboxRow]:
+def _cluster_rows(project: Project, window: Window, coverage: Coverage) -> Iterator[InboxRow]:
+    clusters = present_clusters(project)
+    signatures = project.signatures.in_bulk([each.signature_id for each in clusters])
+    for cluster, decisions in zip(clusters, decisions_of_clusters(project, clusters), strict=True):
+        affected = {
+            each.test_id: Affected(each.test_id, cluster.suite, each.name, each.failures[-1].night)
+            for each in cluster.failing
+        }
+        failing = [(each.signature_id, each.test_id, cluster.suite) for each in cluster.failing]
+        yield InboxRow(
+            signatures[cluster.signature_id],
+            trend_of_cluster(window, cluster),
+            list(affected.values()),
+            coverage.status_of_tests(failing),
+            decisions,
+            cluster=cluster,
+        )
+
+
+def _without_repeats(rows: list[InboxRow], of_clusters: list[InboxRow]) -> list[InboxRow]:
+    """Where a signature has just a cluster's tests, one row is enough.
+
+    A signature that began with the cluster keeps it. An older one gives way, as its decisions are older too.
+    """
+    by_signature = {row.signature.pk: row for row in rows}
+    kept = []
+    for row in of_clusters:
+        other = by_signature.get(row.signature.pk)
+        tests = {each.test_id for each in other.affected} if other and not other.outage else set()
+        if other and row.cluster and set(row.cluster.failing_ids) <= tests <= row.cluster.test_ids:
+            if (other.first_night or date.min) >= row.cluster.night:
+                if row.decisions == Decisions():
+                    continue
+            elif not other.ticket_status.failed_again:
+                del by_signature[row.signature.pk]
+        kept.append(row)
+    return [*by_signature.values(), *kept]
+
+
+def _share_out(streaks: Sequence[Streak], rows: Sequence[InboxRow], coverage: Coverage) -> None:
+    by_signature = {row.signature.pk: row for row in rows if not row.cluster}
+    by_series = {each.series_id: row for row in rows if row.cluster for each in row.cluster.failing}
+    for each in streaks:
+        if row := by_series.get(each.series_id) or by_signature.get(each.signature_id):
+            row.streaks.append(each)
+            if each.is_fresh and not coverage.tickets_for(each.signature_id, each.test_id, each.suite):
+                row.unticketed.append(each)
+    for row in by_signature.values():
+        news = {each.test_id for each in row.newly_failing}
+        row.affected.sort(key=lambda each: each.test_id not in news)
+
+
+def _without_stopped(
+    project: Project, rows: list[InboxRow], window: Window, failing: set[int]
+) -> list[InboxRow]:
     """One failure after a fix stays news, however quiet the nights since."""
     long_enough_ago = window.nights[-FEWEST_QUIET_NIGHTS:][0]
     quiet = [
         row.signature
         for row in rows
-        if not (row.outage or row.ticket_status.failed_again) and row.affected[0].last_night < long_enough_ago
+        if not (row.outage or row.ticket_status.failed_again or row.signature.pk in failing)
+        and row.affected[0].last_night < long_enough_ago
     ]
     stopped = {
         pk for pk, ending in signature_endings(project, quiet, outages=False).items() if ending.stopped
     }
     return [row for row in rows if row.signature.pk not in stopped]
-
-
-def _present_outages(project: Project, window: Window) -> dict[int, Outage]:
-    """The night before counts too, as the latest may be only half in."""
-    outages = project.outages.filter(last_night__gte=window.nights[-2:][0]).order_by(
-        "last_night", "test_count"
-    )
-    return {outage.signature_id: outage for outage in outages}
-
-
-def _trend_of_outage(window: Window, outage: Outage) -> SignatureTrend:
-    counts = nightly_failures(outage, window.nights)
-    points = [Point(night, count, 1) for night, count in zip(window.nights, counts, strict=True)]
-    return SignatureTrend(list(counts), points, outage.first_night)
 
 
 def _perhaps_back(rows: list[InboxRow], window: Window) -> Iterator[int]:
@@ -125,22 +234,38 @@ def _perhaps_back(rows: list[InboxRow], window: Window) -> Iterator[int]:
 
 
 def _situation(row: InboxRow, window: Window, earlier: list[bool]) -> Situation:
-    snooze = row.decisions.snooze
+    snooze, status, first = row.decisions.snooze, row.ticket_status, row.first_night or date.min
+    news_from = oldest_news(window)
+    last_failure = max((each.last_night for each in row.affected), default=date.min)
     return Situation(
         row.trend,
+        rhythm_of(window.nights),
+        news_from,
         crash=row.signature.category == Category.CRASH,
-        outage_since=row.outage.first_night if row.outage else None,
-        predates_history=1 < len(window.nights) < WINDOW_NIGHTS and row.first_night == window.nights[0],
-        nights_away=row.trend.nights_away(earlier),
-        breaks=[max(each.broke_on) for each in row.affected if each.broke_on],
-        ticketed=row.ticket_status.ticketed,
-        spread_to=row.ticket_status.spread_to,
+        outage=Onset(first, row.outage.test_count) if row.outage else None,
+        cluster=Onset(first, len(row.cluster.test_ids)) if row.cluster else None,
+        predates_history=1 < len(window.nights) < WINDOW_NIGHTS and first == window.nights[0],
+        already_failing=bool(row.streaks) and all(each.began < first for each in row.streaks),
+        nights_away=row.trend.nights_away(earlier) if last_failure >= news_from else 0,
+        newly_failing=row.newly_failing,
+        ticketed=status.ticketed,
+        spread_to=status.spread_to,
         failed_again={
             str(ticket): max(each.on for each in ticket.verifications.all() if each.on and each.recurred)
-            for ticket in row.ticket_status.failed_again
+            for ticket in status.failed_again
         },
-        snoozed=Snoozed(snooze.night, Level(snooze.failures_a_night, snooze.dispersion)) if snooze else None,
+        closed=[
+            ClosedTicket(str(ticket), State(ticket.state).label.lower(), ticket.closed_at)
+            for ticket in status.closed_unfixed
+            if not row.trend.quiet_nights or (ticket.closed_at and last_failure >= ticket.closed_at.date())
+        ],
+        snoozed=_snoozed(snooze) if snooze else None,
     )
+
+
+def _snoozed(snooze: Snooze) -> Snoozed:
+    level = Level(snooze.failures_a_night, snooze.dispersion)
+    return Snoozed(snooze.created_at, snooze.night, level, snooze.failures_seen, snooze.tests_seen)
 
 
 def _rank(row: InboxRow) -> tuple[object, ...]:
@@ -150,8 +275,11 @@ def _rank(row: InboxRow) -> tuple[object, ...]:
         not (group == Group.NEW and row.signature.category == Category.CRASH),
         not (group == Group.BACK and row.ticket_status.failed_again),
         not (group == Group.HANDLED and row.placement.reason),
+        -(row.first_night or date.min).toordinal() if group == Group.TOGETHER else 0,
+        -len(row.newly_failing) if group == Group.FAILING else 0,
+        not (group == Group.ONGOING and row.unticketed),
         row.trend.quiet_nights > 0,
         -sum(point.failures for point in row.trend.points[-FRESH_NIGHTS:]),
         -len(row.affected),
-        row.signature.key,
+        row.key,
     )

@@ -1,5 +1,5 @@
 from triage.models.checkpoints import Checkpoint
-from triage.models.decisions import Assignment, Note, Owner, Snooze
+from triage.models.decisions import Assignment, DecidedCluster, Note, Owner, Snooze
 from triage.models.events import Event, EventKind
 from triage.models.failures import Dimension, Failure, Outage, Signature
 from triage.models.figures import (
@@ -25,6 +25,7 @@ __all__ = [
     "Attempt",
     "Checkpoint",
     "Correction",
+    "DecidedCluster",
     "Delivery",
     "Dimension",
     "Event",

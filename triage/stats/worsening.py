@@ -40,9 +40,9 @@ class Rise(NamedTuple):
     now: float  # failures a night
     before: float
 
-    @property
-    def figures(self) -> str:
-        lately = "in the latest night" if self.nights == 1 else f"a night over {self.nights} nights"
+    def in_words(self, night: str = "night") -> str:
+        """`night` is what the project's nights are called, such as "week"."""
+        lately = f"in the latest {night}" if self.nights == 1 else f"a {night} over {self.nights} {night}s"
         now = _rounded(self.now)
         return f"{now} {plural(round(self.now, 1), 'failure')} {lately}, up from {_rounded(self.before)}"
 

@@ -9,12 +9,18 @@ from django.db.models import Prefetch, prefetch_related_objects
 from triage.models import Project
 from triage.tickets.models import Link, Ticket, Verification
 from triage.tickets.scopes import Lineage, LinkScope
+from triage.tickets.trackers import State
 from triage.tickets.verification import FixState
+
+# Nobody is working on such a ticket, and nothing was fixed, so it covers no failure.
+CLOSED_UNFIXED = (State.DUPLICATE, State.NOT_PLANNED)
+
+FailureKind = tuple[int, int | None, str]  # a signature's id, a test's id and a suite
 
 
 @dataclass(frozen=True, slots=True)
 class TicketStatus:
-    """Where a signature stands with its tickets. Only a `ticketed` one needs no decision."""
+    """Where an inbox row stands with its tickets. Only a `ticketed` one needs no decision."""
 
     tickets: list[Ticket]
     ticketed: bool
@@ -22,6 +28,8 @@ class TicketStatus:
     spread_to: list[str]
     # Tickets whose fix did not hold, unless others have taken over from them.
     failed_again: list[Ticket]
+    # Tickets that were closed as a duplicate or as not planned, unless others have taken over from them.
+    closed_unfixed: list[Ticket]
 
 
 class Coverage:
@@ -53,26 +61,41 @@ class Coverage:
         candidates = [*self._by_test.get(test_id, ()), *self._by_signature.get(signature_id, ())]
         return [link for link in candidates if self.scopes[link].covers(signature_id, test_id, suite)]
 
-    def tickets_for(self, signature_id: int | None, test_id: int | None, suite: str) -> list[Ticket]:
-        """For one failure. `test_id` is None for a failure of the run."""
+    def linked_tickets(self, signature_id: int | None, test_id: int | None, suite: str) -> list[Ticket]:
+        """For one failure, however they were closed. `test_id` is None for a failure of the run."""
         return _tickets(self.links_for(signature_id, test_id, suite))
+
+    def tickets_for(self, signature_id: int | None, test_id: int | None, suite: str) -> list[Ticket]:
+        """Those of its linked tickets that cover it."""
+        linked = self.linked_tickets(signature_id, test_id, suite)
+        return [ticket for ticket in linked if ticket.state not in CLOSED_UNFIXED]
 
     def ticket_status(self, signature_id: int, failing: Iterable[tuple[int | None, str]]) -> TicketStatus:
         """`failing` has the test id (None for a failure of the run) and suite of each present failure."""
-        links: list[Link] = []
-        spread_to: set[str] = set()
-        failed_again: list[Link] = []
-        handled = []
-        for test_id, suite in set(failing):
-            covering = self.links_for(signature_id, test_id, suite)
-            holding = [link for link in covering if not _came_back(link.ticket, signature_id)]
-            links += covering
-            handled.append(any(not link.suites or suite in link.suites for link in holding))
-            if not handled[-1]:
-                failed_again += [link for link in covering if link not in holding]
-                spread_to |= {suite} if holding else set()
-        ticketed = bool(handled) and all(handled)
-        return TicketStatus(_tickets(links), ticketed, sorted(spread_to), _tickets(failed_again))
+        kinds = {(signature_id, test_id, suite) for test_id, suite in failing}
+        return _status({kind: self.links_for(*kind) for kind in kinds})
+
+    def status_of_tests(self, failing: Iterable[FailureKind]) -> TicketStatus:
+        """Like `ticket_status`, but a link to a whole signature does not count."""
+        return _status({kind: [link for link in self.links_for(*kind) if link.test_id] for kind in failing})
+
+
+def _status(links: dict[FailureKind, list[Link]]) -> TicketStatus:
+    spread_to: set[str] = set()
+    failed_again: list[Link] = []
+    closed: list[Link] = []
+    handled = []
+    for (signature_id, _, suite), linked in links.items():
+        covering = [link for link in linked if link.ticket.state not in CLOSED_UNFIXED]
+        holding = [link for link in covering if not _came_back(link.ticket, signature_id)]
+        handled.append(any(not link.suites or suite in link.suites for link in holding))
+        if not handled[-1]:
+            failed_again += [link for link in covering if link not in holding]
+            closed += [] if covering else linked
+            spread_to |= {suite} if holding else set()
+    every = _tickets(link for linked in links.values() for link in linked)
+    ticketed = bool(handled) and all(handled)
+    return TicketStatus(every, ticketed, sorted(spread_to), _tickets(failed_again), _tickets(closed))
 
 
 def load_verifications(tickets: list[Ticket]) -> None:

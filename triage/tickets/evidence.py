@@ -1,6 +1,7 @@
 """Gathers what a ticket should say about some failures, and the tickets that may already say it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date
 
 from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
@@ -31,8 +32,12 @@ def scope_of(project: Project, signature: Signature | None, test: Test | None) -
     return Lineage(project).scope_of(signature, test)
 
 
-def gather(project: Project, scope: LinkScope) -> Evidence:
-    recent = _recent(scope)
+def scope_of_tests(test_ids: Iterable[int]) -> LinkScope:
+    return LinkScope(None, frozenset(test_ids), frozenset(), frozenset())
+
+
+def gather(project: Project, scope: LinkScope, since: date = date.min) -> Evidence:
+    recent = _recent(scope).filter(night__gte=since)
     shown = recent.filter(inherited=False) if recent.filter(inherited=False).exists() else recent
     commonest = list(
         shown.values("signature").annotate(count=Count("pk")).order_by("-count", "signature")[:MESSAGES]
@@ -69,7 +74,7 @@ def likely_duplicates(project: Project, scope: LinkScope) -> list[tuple[Ticket, 
     coverage = Coverage(project)
     found: dict[Ticket, str] = {}
     for failure in failing:
-        found |= dict.fromkeys(coverage.tickets_for(*failure), "is linked to these failures")
+        found |= dict.fromkeys(coverage.linked_tickets(*failure), "is linked to these failures")
     suggested = Suggestion.objects.filter(ticket__project=project, dismissed=False).select_related("ticket")
     for suggestion in suggested.filter(Q(signature__in=signature_ids) | Q(test__in=test_ids)):
         found.setdefault(suggestion.ticket, suggestion.reason)

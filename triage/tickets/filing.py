@@ -1,5 +1,6 @@
 """Files a ticket at most once, even after a double click, a lost answer or a killed worker."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
@@ -36,13 +37,14 @@ def request_filing(
     *,
     signature: Signature | None = None,
     test: Test | None = None,
+    other_tests: Sequence[int] = (),
     user: Any = None,
     night: date | None = None,
 ) -> Filing:
     """Queues it for a worker. If the same was already asked for, returns that filing instead."""
     with tracker.project.locked():
         filings = Filing.objects.filter(tracker__project=tracker.project)
-        alike = filings.filter(signature=signature, test=test)
+        alike = filings.filter(signature=signature, test=test, other_tests=list(other_tests))
         still_open = Ticket.objects.linked().filter(state=State.OPEN)
         if earlier := (
             filings.filter(marker=marker, stage__in=[*UNDER_WAY, Stage.FILED]).first()
@@ -56,6 +58,7 @@ def request_filing(
             marker=marker,
             signature=signature,
             test=test,
+            other_tests=list(other_tests),
             title=draft.title,
             body=draft.body,
             labels=list(draft.labels),
@@ -139,7 +142,10 @@ def _finish(filing: Filing, reference: Reference) -> None:
         ticket.title, ticket.tracker = ticket.title or filing.title, ticket.tracker or filing.tracker
         ticket.save()
         note = "was filed automatically" if filing.night else "was filed from here"
-        add_link(ticket, Lineage(project), filing.signature_id, filing.test_id, filing.created_by, note)
+        lineage = Lineage(project)
+        others = project.tests.filter(pk__in=filing.other_tests).values_list("pk", flat=True)
+        for test_id in (filing.test_id, *others):
+            add_link(ticket, lineage, filing.signature_id, test_id, filing.created_by, note)
         refresh_tickets(project, [ticket])
         Filing.objects.filter(pk=filing.pk).update(
             stage=Stage.FILED, ticket=ticket, error="", next_attempt_at=None

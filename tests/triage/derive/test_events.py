@@ -9,7 +9,7 @@ from triage.data.rebuild import rebuild
 from triage.decisions.renames import merge_tests, unmerge_test
 from triage.derive import derive
 from triage.derive.night_reader import NightReader
-from triage.figures.events import break_nights, notable_events, verdict_changes, verdicts_as_of
+from triage.figures.events import notable_events, verdict_changes, verdicts_as_of
 from triage.models import Project
 from triage.record.removal import remove_runs
 from triage.reported import ReportedRun
@@ -68,13 +68,6 @@ def test_a_test_that_is_fixed_and_breaks_again_in_one_night_broke_anew(project):
     ]
     store(project, *runs)
     assert told(project, kind="broke") == [("broke", 10, 12), ("broke", 20, 20)]
-
-
-def test_only_a_test_that_had_worked_and_is_still_broken_has_a_break_night(project):
-    store_history(
-        project, {"TestBroke": "......DDDDDD", "TestNeverWorked": "D" * 12, "TestFixed": "..DDDD......"}
-    )
-    assert break_nights(project) == {project.series.get(test__name="TestBroke").pk: night(6)}
 
 
 def random_runs(chance):

@@ -28,7 +28,7 @@ def test_every_row_is_printed_in_order(project, capsys):
         "since": "2023-03-12",
         "reason": "",
         "tickets": [],
-        "changed": [],
+        "changed": [{"name": "commit", "before": "c230311", "after": "c230312"}],
     }
     assert (handled["group"], handled["tickets"], warnings) == ("handled", ["b/1"], "")
 

@@ -5,7 +5,7 @@ from triage.reported import ReportedRun, ReportedRunFailure
 PANIC = "panic: runtime error: invalid memory address or nil pointer dereference"
 
 
-def test_rows_are_ranked_new_then_worse_then_back_then_ongoing(project):
+def test_rows_are_ranked_together_then_new_then_worse_then_back_then_ongoing(project):
     store_history(
         project,
         {
@@ -17,6 +17,7 @@ def test_rows_are_ranked_new_then_worse_then_back_then_ongoing(project):
         },
     )
     assert groups(project) == [
+        ("together", "capacity"),
         ("new", "service_error"),
         ("worse", "capacity"),
         ("back", "timeout"),
@@ -39,7 +40,7 @@ def test_a_row_is_a_signature_with_its_tests_trend_and_age(project):
 
 def test_a_weekly_signature_is_new_for_three_runs(project):
     store_history(project, {"TestA": ".....CCC", "TestB": "....DDDD"}, days_apart=7)
-    assert groups(project) == [("new", "capacity"), ("ongoing", "plan_drift")]
+    assert groups(project) == [("new", "capacity"), ("failing", "plan_drift")]
 
 
 def test_one_failure_that_did_not_come_again_needs_no_decision_and_then_leaves(project):
@@ -86,9 +87,12 @@ def test_a_suite_that_ran_twice_is_not_worse(project):
     assert (only_row(project).latest_count, only_row(project).placement.group) == (16, "ongoing")
 
 
-def test_one_more_test_broken_by_an_old_signature_is_worse(project):
+def test_one_more_test_broken_by_an_old_signature_needs_a_decision(project):
     store_history(project, {"TestFlaky": "C..C.C...C..C..C.C...C..C..", "TestBroke": "." * 22 + "CCCCC"})
-    assert only_row(project).placement == ("worse", "1 newly broken test")
+    assert only_row(project).placement == (
+        "failing",
+        "1 test that had been passing has failed every run since 23 Mar 2023",
+    )
 
 
 def test_a_failure_of_the_run_has_a_row(project):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.histories import at, store_history
-from tests.triage.inbox.reading import groups, many, night, only_row
+from tests.triage.inbox.reading import groups, many, night, only_row, rows
 from triage.decisions import signatures as decisions
 from triage.models import Role
 from triage.tickets.fixes import set_state
@@ -30,13 +30,11 @@ def test_a_snoozed_row_stays_last_while_it_fails_as_before(project, signature):
 def test_a_snoozed_row_returns_when_it_gets_worse_and_can_be_snoozed_at_the_new_level(project, signature):
     decisions.snooze(project, [signature], 0, None)
     go_on(project, "CC", ".C")
-    assert only_row(project).placement == (
-        "worse",
-        "Worse than when snoozed: 5 failures in the latest night, up from 1",
-    )
-    decisions.snooze(project, [signature], 0, None)
+    together, woken = rows(project)
+    assert woken.placement == ("worse", "Worse than when snoozed: 5 failures in the latest night, up from 1")
+    decisions.snooze(project, [signature, *decisions.to_decide_on(project, [together.cluster])], 0, None)
     go_on(project, "CCCC", "CCCC", first=12)
-    assert groups(project) == [("handled", "capacity")]
+    assert groups(project) == [("handled", "capacity")] * 2
 
 
 def test_a_row_that_got_worse_long_after_its_snooze_does_not_slip_back(project, signature):

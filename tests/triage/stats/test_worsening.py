@@ -15,7 +15,7 @@ def test_a_steady_signature_is_hardly_ever_called_worse(kind):
 
 
 def test_a_rise_says_how_large_it_is():
-    assert rise_in([1, 2, 1, 0] * 5 + [8, 10]).figures == "9 failures a night over 2 nights, up from 1"
+    assert rise_in([1, 2, 1, 0] * 5 + [8, 10]).in_words() == "9 failures a night over 2 nights, up from 1"
 
 
 def test_a_bad_night_like_earlier_bad_nights_is_no_rise():

@@ -78,6 +78,14 @@ def test_a_filed_ticket_has_its_labels_and_is_linked(project, server, ask):
     assert references(project) == [[server.reference(issue)]]
 
 
+def test_a_ticket_for_tests_that_broke_together_is_linked_to_each(project, github):
+    store_history(project, {"TestA": "C", "TestB": "D"})
+    first, other = project.tests.order_by("name")
+    filing = request_filing(connect(project, github), DRAFT, uuid4(), test=first, other_tests=[other.pk])
+    assert send_when_due(filing) == "filed"
+    assert {link.test for link in filing.ticket.links.all()} == {first, other}
+
+
 def test_a_double_click_and_a_second_tab_file_nothing_more(project, github, ask):
     tracker, marker = connect(project, github), uuid4()
     filing = ask(tracker, marker)

@@ -91,7 +91,7 @@ def test_only_a_ticket_closed_as_done_is_verified(project, ticket, state):
     set_state(ticket, state)
     add_nights(project, {NODE: "C"})
     assert sentences(ticket) == {}
-    assert ticket_status(project).ticketed
+    assert not ticket_status(project).ticketed
 
 
 def test_open_tickets_are_flagged_as_passing_or_skipped(project):

@@ -23,6 +23,8 @@ class Filing(Target, Job):
     tracker = models.ForeignKey(Tracker, models.CASCADE, related_name="filings")
     # A random id written into the ticket's body, by which a second click or a retry finds the first.
     marker = models.UUIDField(default=uuid.uuid4)
+    # For tests that broke together: the ids of the others, to which it is linked as well as to `test`.
+    other_tests = models.JSONField(default=list)
     title = models.TextField()
     body = models.TextField()
     labels = models.JSONField(default=list)

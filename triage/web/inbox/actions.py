@@ -1,4 +1,4 @@
-"""Snoozing, assigning and noting, for one signature or many."""
+"""Snoozing, assigning and noting, for one row of the inbox or many."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,12 +7,15 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from triage.decisions import signatures as decisions
 from triage.decisions.owners import maintainers_of
+from triage.decisions.signatures import Subjects
+from triage.figures.clusters import named_clusters
 from triage.lib.errors import BadInput
 from triage.models import Note, Project, Signature
 from triage.models.decisions import MAX_NOTE_LENGTH
@@ -20,15 +23,15 @@ from triage.web.access import View, project_view
 from triage.web.redirects import redirect_back
 
 
-def _signature_action(act: Callable[[Any, Project, list[Signature]], str]) -> View:
-    """`act` gets the posted signatures, and returns what to tell the maintainer."""
+def _row_action(act: Callable[[Any, Project, Subjects], str]) -> View:
+    """`act` gets the posted signatures and clusters, and returns what to tell the maintainer."""
 
     @project_view()
     @require_POST
     @wraps(act)
     def view(request: HttpRequest, project: Project) -> HttpResponse:
         try:
-            messages.success(request, act(request, project, _posted_signatures(request, project)))
+            messages.success(request, act(request, project, _posted(request, project)))
         except BadInput as error:
             messages.error(request, f"Nothing changed. {error}")
         return redirect_back(request, project.get_absolute_url())
@@ -36,54 +39,56 @@ def _signature_action(act: Callable[[Any, Project, list[Signature]], str]) -> Vi
     return view
 
 
-@_signature_action
-def snooze(request: Any, project: Project, signatures: list[Signature]) -> str:
+@_row_action
+def snooze(request: Any, project: Project, subjects: Subjects) -> str:
     field = forms.TypedChoiceField(choices=decisions.SNOOZE_CHOICES, coerce=int)
     days = _cleaned(field, request.POST.get("days"), "Choose how long to snooze for.")
-    decisions.snooze(project, signatures, days, request.user)
-    return f"Snoozed {_named(signatures)} {dict(decisions.SNOOZE_CHOICES)[days].lower()}."
+    decisions.snooze(project, subjects, days, request.user)
+    return f"Snoozed {_named(subjects)} {dict(decisions.SNOOZE_CHOICES)[days].lower()}."
 
 
-@_signature_action
-def end_snooze(request: Any, project: Project, signatures: list[Signature]) -> str:
-    decisions.end_snooze(signatures)
-    return f"Ended the snooze of {_named(signatures)}."
+@_row_action
+def end_snooze(request: Any, project: Project, subjects: Subjects) -> str:
+    decisions.end_snooze(subjects)
+    return f"Ended the snooze of {_named(subjects)}."
 
 
-@_signature_action
-def assign(request: Any, project: Project, signatures: list[Signature]) -> str:
+@_row_action
+def assign(request: Any, project: Project, subjects: Subjects) -> str:
     field = forms.ModelChoiceField(maintainers_of(project), required=False)
     user = _cleaned(field, request.POST.get("user"), "Choose one of the project's maintainers.")
-    decisions.assign(signatures, user, request.user)
-    return f"Assigned {_named(signatures)} to {user or 'nobody'}."
+    decisions.assign(subjects, user, request.user)
+    return f"Assigned {_named(subjects)} to {user or 'nobody'}."
 
 
-@_signature_action
-def add_note(request: Any, project: Project, signatures: list[Signature]) -> str:
+@_row_action
+def add_note(request: Any, project: Project, subjects: Subjects) -> str:
     typed = request.POST.get("text", "").replace("\r\n", "\n")
     problem = f"A note needs 1 to {MAX_NOTE_LENGTH:,} characters of text."
     decisions.add_note(
-        signatures, _cleaned(forms.CharField(max_length=MAX_NOTE_LENGTH), typed, problem), request.user
+        subjects, _cleaned(forms.CharField(max_length=MAX_NOTE_LENGTH), typed, problem), request.user
     )
-    return f"Added a note to {_named(signatures)}."
+    return f"Added a note to {_named(subjects)}."
 
 
 @project_view()
 @require_POST
 def delete_note(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    get_object_or_404(Note, pk=pk, signature__project=project, created_by=request.user).delete()
+    ours = Q(signature__project=project) | Q(cluster__project=project)
+    get_object_or_404(Note, ours, pk=pk, created_by=request.user).delete()
     messages.success(request, "Deleted the note.")
     return redirect_back(request, project.get_absolute_url())
 
 
-def _posted_signatures(request: HttpRequest, project: Project) -> list[Signature]:
+def _posted(request: HttpRequest, project: Project) -> Subjects:
     problem = "Choose one or more of this project's signatures."
     field = forms.IntegerField(min_value=1, max_value=2**63 - 1)
     ids = {_cleaned(field, value, problem) for value in request.POST.getlist("signature")}
     signatures = list(project.signatures.filter(pk__in=ids))
-    if not ids or len(signatures) < len(ids):
+    clusters = named_clusters(project, request.POST.getlist("cluster"))
+    if not (ids or clusters) or len(signatures) < len(ids):
         raise BadInput(problem)
-    return signatures
+    return [*signatures, *(decisions.to_decide_on(project, clusters) if clusters else ())]
 
 
 def _cleaned(field: forms.Field, value: str | None, problem: str) -> Any:
@@ -93,5 +98,6 @@ def _cleaned(field: forms.Field, value: str | None, problem: str) -> Any:
         raise BadInput(problem) from error
 
 
-def _named(signatures: list[Signature]) -> str:
-    return f"{len(signatures)} signatures" if len(signatures) > 1 else f"“{signatures[0]}”"
+def _named(subjects: Subjects) -> str:
+    kind = "signatures" if all(isinstance(each, Signature) for each in subjects) else "rows"
+    return f"{len(subjects)} {kind}" if len(subjects) > 1 else f"“{subjects[0]}”"

@@ -36,9 +36,14 @@ PREVIEW_SIZE, STOPPED_SHOWN, OUTAGES_SHOWN = 5, 6, 3
 STOPPED = "stopped"
 HEADINGS = {
     Group.OUTAGE: ("Outage", "One cause failed many tests at once. It changes no test's verdict."),
+    Group.TOGETHER: (
+        "Broke together",
+        "Tests of one suite that had been passing, and all began to fail at once.",
+    ),
     Group.NEW: ("New", "Never seen before. Crashes come first."),
     Group.WORSE: ("Getting worse", "Failing more than chance explains, or spreading."),
-    Group.BACK: ("Back again", "Back after a fix, or after a long quiet spell."),
+    Group.FAILING: ("Newly failing tests", "The error is known, but these tests had been passing."),
+    Group.BACK: ("Back again", "Back after a fix or a long quiet spell, or left without its ticket."),
     Group.ONGOING: ("Ongoing", "No worse than before, and no ticket."),
     Group.HANDLED: ("Ticketed or snoozed", "They come back if they get worse."),
 }

@@ -71,7 +71,7 @@ def signatures_of(
             last=last.night,
             timeline=_timeline(found[pk], months),
             other_tests=spread.get(pk, 0),
-            tickets=coverage.tickets_for(pk, test.pk, test.suite),
+            tickets=coverage.linked_tickets(pk, test.pk, test.suite),
         )
         for pk, last in latest.items()
     ]

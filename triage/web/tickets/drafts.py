@@ -1,3 +1,4 @@
+from datetime import date
 from uuid import uuid4
 
 from django.contrib import messages
@@ -5,12 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from markdown_it import MarkdownIt
 
+from triage.figures.clusters import named_clusters
 from triage.lib.errors import BadInput
 from triage.models import Project, Role
 from triage.tickets import filing as filings
 from triage.tickets.drafts.compose import compose
 from triage.tickets.drafts.markup import MARKDOWN
-from triage.tickets.evidence import gather, likely_duplicates, scope_of
+from triage.tickets.evidence import gather, likely_duplicates, scope_of, scope_of_tests
 from triage.tickets.models import Filing, TicketSettings
 from triage.web.access import project_view
 from triage.web.tickets.forms import DraftForm
@@ -23,6 +25,15 @@ PREVIEW = MarkdownIt("commonmark", {"html": False}).disable("image")
 def draft(request: HttpRequest, project: Project) -> HttpResponse:
     signature = optional_or_404(project.signatures.all(), request.GET.get("signature"))
     test = optional_or_404(project.tests.all(), request.GET.get("test"))
+    try:
+        cluster = next(iter(named_clusters(project, [request.GET.get("cluster", "")])), None)
+    except BadInput as error:
+        messages.error(request, str(error))
+        return redirect(project)
+    others: list[int] = []
+    if cluster:
+        first, *others = cluster.failing_ids
+        signature, test = None, project.tests.get(pk=first)
     trackers = project.trackers.all()
     tracker = optional_or_404(trackers, request.GET.get("tracker")) or trackers.first()
     markup = tracker.client_class.markup if tracker else MARKDOWN
@@ -34,12 +45,14 @@ def draft(request: HttpRequest, project: Project) -> HttpResponse:
             form.cleaned_data["marker"],
             signature=signature,
             test=test,
+            other_tests=others,
             user=request.user,
         )
         return redirect("tickets:filing", project.slug, filing.pk)
     try:
-        scope = scope_of(project, signature, test)
-        evidence, template = gather(project, scope), TicketSettings.of(project).ticket_template
+        scope = scope_of_tests(cluster.failing_ids) if cluster else scope_of(project, signature, test)
+        evidence = gather(project, scope, cluster.night if cluster else date.min)
+        template = TicketSettings.of(project).ticket_template
         markdown, to_file = compose(evidence, template, MARKDOWN), compose(evidence, template, markup)
     except BadInput as error:
         messages.error(request, str(error))
@@ -51,6 +64,7 @@ def draft(request: HttpRequest, project: Project) -> HttpResponse:
         "section": "tickets:list",
         "signature": signature,
         "test": test,
+        "cluster": cluster,
         "tracker": tracker,
         "trackers": trackers,
         "draft": markdown,

@@ -6,7 +6,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from triage.figures.clusters import named_clusters
 from triage.lib.errors import BadInput
+from triage.lib.wording import counted
 from triage.models import Project, Signature
 from triage.tickets import linking
 from triage.tickets.models import Link
@@ -28,12 +30,17 @@ def link(request: HttpRequest, project: Project) -> HttpResponse:
         )
         return redirect(f"{reverse('tickets:draft', args=[project.slug])}?{query}")
     try:
-        targets = [(signature, test) for signature in signatures or [None]]
+        clusters = named_clusters(project, request.POST.getlist("cluster"))
+        together = project.tests.filter(pk__in=[pk for each in clusters for pk in each.failing_ids])
+        targets = [(signature, test) for signature in signatures or ([] if clusters else [None])]
+        targets += [(None, each) for each in together]
         links = linking.link_many(project, request.POST.get("reference", ""), targets, user=request.user)
     except BadInput as error:
         messages.error(request, str(error))
     else:
-        covered = f"{len(links)} signatures" if links[1:] else links[0].target
+        counts = {"signature": len(signatures), "test": len(together)}
+        several = " and ".join(counted(count, word) for word, count in counts.items() if count)
+        covered = several if links[1:] else links[0].target
         messages.success(request, f"Linked {links[0].ticket} to {covered}.")
     return redirect_back(request, reverse("tickets:list", args=[project.slug]))
 
