@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 
 from triage.findings.failures import FailureFacts
 from triage.lib.wording import counted, day
+from triage.models import Signature
 
 LONGEST_QUOTE = 140
 
@@ -21,8 +22,17 @@ class Stop:
     last_night: date
     passed_since: bool  # if not, its tests are skipped, gone or failing in another way
     same_commit: bool = False
+    fails_otherwise: bool = False
+    followed_by: Signature | None = None
 
     def __str__(self) -> str:
+        if self.fails_otherwise:
+            said = f"Not fixed: after {day(self.last_night)} its tests failed another way"
+            if not self.followed_by:
+                return f"{said}."
+            return (
+                f"{said}, with {quoted(self.followed_by.title)}. If that is the same problem, merge the two."
+            )
         if not self.passed_since:
             return f"Not seen after {day(self.last_night)}, but no pass since shows that it is fixed."
         how = " with no new commit, which points to the cloud" if self.same_commit else ""

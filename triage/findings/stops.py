@@ -7,7 +7,7 @@ from triage.models import Project
 
 
 def mark_stops(project: Project, findings: Sequence[Finding], last: date) -> None:
-    """Sets `stop` on those that have stopped by the night `last`, or whose tests no longer run."""
+    """Sets `stop` on those that are gone by the night `last`, or whose tests no longer run."""
     groups = {
         finding: [
             Occurrence(each.night, each.series_id, each.variant_id, each.signature_id)
@@ -17,5 +17,8 @@ def mark_stops(project: Project, findings: Sequence[Finding], last: date) -> Non
         if finding.last_night < last
     }
     for finding, ending in endings(project, groups, last).items():
-        if ending.stopped or ending.untested:
-            finding.stop = Stop(finding.last_night, ending.passes_since > 0, ending.commits.are_same)
+        if ending.gone or ending.untested:
+            passed = ending.stopped and ending.passes_since > 0
+            finding.stop = Stop(
+                finding.last_night, passed, ending.commits.are_same, ending.replaced, ending.followed_by
+            )

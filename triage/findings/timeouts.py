@@ -93,7 +93,7 @@ def _judge(findings: Sequence[TimeoutFinding], first: date, last: date) -> None:
             for series, usual in cut_offs[finding].items()
             for night, test_id, seconds in timed[series]
         )
-        stopped_after = finding.last_night if finding.stop else None
+        stopped_after = finding.last_night if finding.stop and finding.stop.passed_since else None
         finding.reading, finding.advice = judge_wait(finding.passes, stopped_after, bool(finding.limit))
         if finding.reading is not Reading.UNCLEAR:
             finding.label = finding.reading.value

@@ -219,9 +219,7 @@ def _without_stopped(
         if not (row.outage or row.ticket_status.failed_again or row.signature.pk in failing)
         and row.affected[0].last_night < long_enough_ago
     ]
-    stopped = {
-        pk for pk, ending in signature_endings(project, quiet, outages=False).items() if ending.stopped
-    }
+    stopped = {pk for pk, ending in signature_endings(project, quiet, outages=False).items() if ending.gone}
     return [row for row in rows if row.signature.pk not in stopped]
 
 

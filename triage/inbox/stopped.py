@@ -1,14 +1,18 @@
-"""Signatures that were trouble and have stopped, so that a fix or a recovery of the cloud can be seen."""
+"""Signatures that were trouble and are no longer seen, each with what its tests have done since."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date
+from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef
 
+from triage.figures.endings import Ending, signature_endings
 from triage.inbox.filtering import Filters
 from triage.lib.dates import days_before
 from triage.models import Failure, Project, Signature
-from triage.stats.verdict_names import Verdict
+from triage.tickets.coverage import Coverage
+from triage.tickets.models import Ticket
 
 WITHIN_DAYS = 365
 FEWEST_FAILURES = 5
@@ -16,10 +20,16 @@ MOST = 300
 HALF_WEIGHT_DAYS = 30
 
 
+class QuietSignature(NamedTuple):
+    signature: Signature
+    ending: Ending
+    tickets: list[Ticket]
+
+
 def stopped_signatures(
     project: Project, night: date, active: Collection[int], filters: Filters
 ) -> list[Signature]:
-    """The latest first, each with `still_runs`. What ended as an outage is shown as that instead."""
+    """The latest first. What ended as an outage is shown as that instead."""
     last_failures = Failure.objects.filter(signature=OuterRef("pk"), night=OuterRef("last_seen"), outage=None)
     signatures = project.signatures.filter(
         Exists(filters.narrow_failures(last_failures)),
@@ -27,11 +37,20 @@ def stopped_signatures(
         first_seen__lt=F("last_seen"),
         failure_count__gte=FEWEST_FAILURES,
     )
-    signatures = signatures.annotate(
-        still_runs=Exists(last_failures.exclude(series__verdict=Verdict.INACTIVE))
-    )
     largest = signatures.exclude(pk__in=active).order_by("-failure_count", "key")[:MOST]
     return sorted(largest, key=lambda signature: signature.last_seen or night, reverse=True)
+
+
+def with_endings(
+    project: Project, signatures: Sequence[Signature], coverage: Coverage
+) -> list[QuietSignature]:
+    """Those that have stopped come first. Otherwise the order is kept."""
+    endings = signature_endings(project, signatures)
+    tickets: dict[int | None, dict[Ticket, None]] = defaultdict(dict)
+    for link, scope in coverage.scopes.items():
+        tickets[scope.signature_id][link.ticket] = None
+    found = [QuietSignature(each, endings[each.pk], list(tickets[each.pk])) for each in signatures]
+    return sorted(found, key=lambda each: not each.ending.stopped)
 
 
 def most_notable(stopped: Sequence[Signature], night: date, count: int) -> list[Signature]:

@@ -3,7 +3,8 @@
 `failed` has a flag for each night on which the failure could have happened, oldest first.
 """
 
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from itertools import dropwhile
 from typing import NamedTuple
@@ -22,6 +23,15 @@ class Trial(NamedTuple):
     failed: bool  # with this failure; if it failed with another, it has neither failed nor passed
     passed: bool
     commit: str
+    other: int | None = None  # the signature, if it failed with another
+
+
+class Aftermath(NamedTuple):
+    """What tests did in their first runs after a failure was last seen."""
+
+    still_fail: bool  # at least half of them never passed
+    others: list[int]  # the signatures that at least half of them failed with, the commonest first
+    repeated: set[int]  # the signatures that came on several nights
 
 
 class Commits(NamedTuple):
@@ -56,6 +66,24 @@ def chance_of_quiet(failed: Sequence[bool]) -> float:
     for night in range(min(quiet, NIGHTS_BEFORE)):
         chance *= (between.count(False) + 1 + night) / (len(between) + 2 + night)
     return chance
+
+
+def aftermath(trials: Iterable[Trial]) -> Aftermath:
+    """Takes the trials since the last failure, oldest first."""
+    by_series = defaultdict(list)
+    for trial in trials:
+        by_series[trial.series_id].append(trial)
+    firsts = [own[:ENOUGH_QUIET_NIGHTS] for own in by_series.values()]
+    never_passed = sum(not any(trial.passed for trial in own) for own in firsts)
+    failures = [(trial.other, trial) for own in firsts for trial in own if trial.other]
+    tests = Counter(other for other, _ in {(other, trial.series_id) for other, trial in failures})
+    nights = Counter(other for other, _ in {(other, trial.night) for other, trial in failures})
+    by_size = Counter(other for other, _ in failures).most_common()
+    return Aftermath(
+        still_fail=2 * never_passed >= len(firsts) > 0,
+        others=[other for other, _ in by_size if 2 * tests[other] >= len(firsts)],
+        repeated={other for other, count in nights.items() if count > 1},
+    )
 
 
 def commits_at_stop(trials: Collection[Trial], last_night: date, sudden: bool = False) -> Commits:

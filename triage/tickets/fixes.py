@@ -13,10 +13,10 @@ from triage.models import Project, Variant
 from triage.models.locks import require_lock
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket, Verification
-from triage.tickets.observations import BEGAN, observe, own_failures
+from triage.tickets.observations import BEGAN, observe, other_failure_since, own_failures
 from triage.tickets.scopes import LinkScope
 from triage.tickets.trackers import State
-from triage.tickets.verification import FixState, verify_fix, watch_open
+from triage.tickets.verification import FixState, not_fixed, verify_fix, watch_open
 
 
 def set_state(ticket: Ticket, state: State, closed_at: datetime | None = None) -> None:
@@ -100,6 +100,13 @@ def _verify(ticket: Ticket, scopes: list[LinkScope], variant: Variant) -> Verifi
     check = verify_fix(observations, ticket.fixed_at) if ticket.fixed_at else watch_open(observations)
     if check is None:
         return None
+    if check.state not in (FixState.FAILED_AGAIN, FixState.SKIPPED) and (
+        found := other_failure_since(scopes, variant, observations)
+    ):
+        last_failed, ending = found
+        if ending.gone or check.state in (FixState.FIXED, FixState.PASSING):
+            other_error = ending.followed_by.title if ending.followed_by else ""
+            check = not_fixed(check, last_failed, other_error, is_open=not ticket.fixed_at)
     recurred = []
     if check.state == FixState.FAILED_AGAIN:
         since_fix = (

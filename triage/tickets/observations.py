@@ -11,9 +11,12 @@ from typing import NamedTuple
 from django.db.models import Min, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Coalesce
 
+from triage.figures.completeness import RECENT_NIGHTS
+from triage.figures.endings import Ending, Occurrence, endings
 from triage.figures.nights import latest_nights
 from triage.models import Failure, Result, Run, SuiteNight, Variant
 from triage.reported.outcomes import Outcome
+from triage.stats.stopping import NIGHTS_BEFORE
 from triage.tickets.scopes import LinkScope
 from triage.tickets.verification import OLD_RUNS, Observation, Seen
 
@@ -73,6 +76,30 @@ def observe(
         *_of_runs([failure for failure in failures if not failure.test], variant, since),
         *(Observation(None, began, night, Seen.FAILURE) for night, began in others.items()),
     ]
+
+
+def other_failure_since(
+    scopes: Sequence[LinkScope], variant: Variant, observations: Sequence[Observation]
+) -> tuple[date, Ending] | None:
+    """The last night of the ticket's failure and its ending, if its tests went on to fail another way.
+
+    Once they no longer do, their clean runs count as usual.
+    """
+    failed = [each.night for each in observations if each.seen == Seen.FAILURE]
+    recent = sorted({each.night for each in observations})[-RECENT_NIGHTS:]
+    lately = [each for each in observations if each.night >= recent[0]]
+    if not failed or not any(each.seen == Seen.OTHER_FAILURE and each.night > max(failed) for each in lately):
+        return None
+    first = latest_nights(variant.project, NIGHTS_BEFORE, max(failed))[0]
+    own = own_failures(scopes).filter(variant=variant, night__gte=first)
+    group = [Occurrence(*row) for row in own.values_list("night", "series", "variant", "signature")]
+    ending = endings(variant.project, {variant: group})[variant]
+    if not ending.fails_otherwise:
+        return None
+    if ending.followed_by:
+        goes_on = ending.followed_by.failures.filter(series__in=own.values("series"), night__gte=recent[0])
+        return (max(failed), ending) if goes_on.exists() else None
+    return None if any(each.seen == Seen.PASS for each in lately) else (max(failed), ending)
 
 
 def _joined(scopes: Sequence[LinkScope]) -> list[LinkScope]:

@@ -137,6 +137,15 @@ def watch_open(observations: Sequence[Observation]) -> FixCheck | None:
     return FixCheck(FixState.FAILING, f"last failed on {last}", reason, old, len(clean), needed, last)
 
 
+def not_fixed(check: FixCheck, last_failed: date, other_error: str, is_open: bool) -> FixCheck:
+    """For a ticket whose own failure is gone, but whose tests went on failing with another."""
+    reason = f"Its own failure was last seen on {last_failed}, but its tests went on failing"
+    reason += f" with “{other_error}”. If that is the same problem, merge the two." if other_error else "."
+    state, on = (FixState.FAILING, last_failed) if is_open else (FixState.VERIFYING, None)
+    sentence = "not fixed: its tests now fail another way"
+    return FixCheck(state, sentence, reason, check.old_rate, 0, check.needed, on)
+
+
 def _runs(observations: Iterable[Observation]) -> list[_Run]:
     turns: Counter[tuple[date, Hashable]] = Counter()
     runs: dict[tuple[date, int], dict[Hashable, Seen]] = defaultdict(dict)

@@ -113,6 +113,8 @@ class Reader:
         stopped = bool(finding.xpath("ancestor::*[@id='stopped']"))
         if heading.startswith("Not tested since") and "no pass since" in sentence:
             stopped = False  # it is listed with the stopped ones, but both pages say that nothing shows a fix
+        assert ("failed another way" in heading) == ("failed another way" in sentence)
+        stopped &= "failed another way" not in sentence
         return (
             (heading.startswith(("Stopped after", "Seen only on")), "no new commit" in heading),
             (stopped, "no new commit" in sentence),

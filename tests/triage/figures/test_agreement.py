@@ -368,6 +368,7 @@ def endings(reader, marks_by_test, commits):
         ("C.C..C.......", "aaaaaaaaaaaaa", True, True),
         ("CCCCCC.......", "aaaaaabbbbbbb", True, False),
         ("C.C..C....C..", "aaaaaaaaaaaaa", False, False),
+        ("CCCCCCEEEEEEE", "aaaaaaaaaaaaa", False, False),
     ],
 )
 def test_both_pages_tell_a_known_ending(reader, marks, commits, stopped, no_new_commit):

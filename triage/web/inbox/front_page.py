@@ -22,12 +22,11 @@ from triage.inbox.filtering import Filters
 from triage.inbox.groups import NEEDING_A_DECISION, Group
 from triage.inbox.overview import Inbox, read_inbox
 from triage.inbox.rows import InboxRow
-from triage.inbox.stopped import WITHIN_DAYS, most_notable, stopped_signatures
+from triage.inbox.stopped import WITHIN_DAYS, most_notable, stopped_signatures, with_endings
 from triage.lib.dates import days_before
-from triage.models import Project, Signature
+from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
 from triage.stats.verdict_names import Verdict
-from triage.tickets.coverage import Coverage
 from triage.web.access import project_view
 from triage.web.filters import AddressFilters, paged
 
@@ -89,7 +88,7 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
         "filtered": bool(filters),
         "sections": sections,
         "to_decide": sum(section.count for section in sections if section.group in NEEDING_A_DECISION),
-        "stopped": [(each, _tickets_of(each, found.coverage)) for each in shown],
+        "stopped": with_endings(project, list(shown), found.coverage),
         "stopped_page": stopped_page,
         "past_outages": _past_outages(project, night, every_row),
         "maintainers": maintainers_of(project),
@@ -135,11 +134,6 @@ def _summary(project: Project, found: Inbox) -> dict[str, Any]:
         "groups": {group.value: count for group, count in found.counts.items()},
         "all_to_decide": len(found.to_decide),
     }
-
-
-def _tickets_of(signature: Signature, coverage: Coverage) -> list[Any]:
-    tickets = (link.ticket for link, scope in coverage.scopes.items() if scope.signature_id == signature.pk)
-    return list(dict.fromkeys(tickets))
 
 
 def _past_outages(project: Project, night: date, rows: list[InboxRow]) -> Any:

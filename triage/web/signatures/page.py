@@ -10,9 +10,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.classify import Category
-from triage.figures.endings import signature_endings
+from triage.figures.endings import forerunners, signature_endings
 from triage.figures.nights import latest_nights
-from triage.figures.outages import outage_states, outages_of
+from triage.figures.outages import OutageStatus, outage_states, outages_of
 from triage.figures.signature_history import history_of
 from triage.figures.signature_span import SignatureSpan, span_of
 from triage.figures.signature_tests import SeriesFailures, failures_by_series, other_signatures, with_results
@@ -28,6 +28,7 @@ from triage.web.signatures.history import entries
 from triage.web.signatures.sample import sample_of
 from triage.web.signatures.trend import trend_chart
 
+MOST_FORERUNNERS = 3
 TESTS_A_PAGE, PARTS_A_PAGE, MOST_OVERRIDES, MOST_RULES, MOST_OUTAGES = 12, 50, 10, 3, 3
 # Tests that it reached this much later than its first count as a spread.
 SPREAD_AFTER = timedelta(days=14)
@@ -76,6 +77,7 @@ def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -
     # The page leads with an outage if its last failures were in one.
     in_outage = signature.nights.filter(night=F("signature__last_seen"), in_outage=True).exists()
     outage = outages[0] if outages and in_outage else None
+    ending = signature_endings(signature.project, [signature]).get(signature.pk)
     sample, trend = sample_of(signature), history_of(signature, span)
     totals = signature.nights.filter(night__range=span.bounds)
     suites = list(totals.values("suite").annotate(of_runs=Sum("run_failures"), time=Sum("seconds")))
@@ -90,7 +92,9 @@ def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -
         "seconds": sum(suite["time"] for suite in suites),
         "outage": outage,
         "earlier_outages": [each for each in outages if each != outage],
-        "ending": signature_endings(signature.project, [signature]).get(signature.pk),
+        "ending": ending,
+        "is_over": outage.status == OutageStatus.OVER if outage else ending and ending.stopped,
+        "forerunners": forerunners(signature, span.first)[:MOST_FORERUNNERS],
         "limit": _limit_advice(signature, span, sample.limit_seconds) if sample.limit_seconds else "",
         "spread": _spread(signature, by_series),
         "trend": trend,

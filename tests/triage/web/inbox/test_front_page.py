@@ -82,7 +82,8 @@ def test_what_has_stopped_is_listed_and_a_skip_does_not_pass_for_a_fix(client, p
         {"TestFixed": "T" * 9 + "." * 9, "TestSkipped": "D" * 9 + "s" * 9, "TestOnce": ".C" + "." * 16},
     )
     stopped = client.get(INBOX).context["stopped"]
-    assert {each.category: each.still_runs for each, _ in stopped} == {"timeout": True, "plan_drift": False}
+    told = {each.signature.category: each.ending.stopped for each in stopped}
+    assert told == {"timeout": True, "plan_drift": False}
     assert "Its tests no longer run" in text_of(client.get(INBOX, {"show": "stopped"}))
 
 

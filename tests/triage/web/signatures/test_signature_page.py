@@ -62,7 +62,8 @@ def test_it_shows_each_variants_rate_the_facts_and_the_other_ways_its_tests_fail
         ("C.C..C.......", "aaaaaaaaaaaaa", "with no new commit", "code changed"),
         (".CCCCC.", "aaaaaaa", "too few to say that it has stopped", "no new commit"),
         (".CCCCCssss", "aaaaaaaaaa", "Not tested since", "Stopped"),
-        (".CCCCCTTTT", "aaaaaaaaaa", "failed the rest with other errors", "no new commit"),
+        (".CCCCCTTTT", "aaaaaaaaaa", "After 6 Mar 2023 its tests failed another way", "Stopped"),
+        (".CCCCCT...", "aaaaaaabbb", "failed the rest with other errors", "no new commit"),
         ("...C", "aaaa", "New in the latest night", "Stopped"),
     ],
 )
