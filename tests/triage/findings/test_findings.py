@@ -73,11 +73,17 @@ def test_a_rare_flake_has_not_stopped_after_a_few_quiet_nights(project):
     assert found(capacity_findings, project)[0].stop is None
 
 
-@pytest.mark.parametrize("since", ["sssss", "EEEEE"])
-def test_a_skip_or_another_failure_is_no_fix(project, since):
+@pytest.mark.parametrize(
+    ("since", "said"),
+    [
+        ("sssss", "no pass since shows that it is fixed"),
+        ("EEEEE", "Not fixed: after 5 Mar 2023 its tests failed another way"),
+    ],
+)
+def test_a_skip_or_another_failure_is_no_fix(project, since, said):
     store_history(project, {"TestA": "CCCCC" + since})
 
-    assert "no pass since shows that it is fixed" in found(capacity_findings, project)[0].sentence
+    assert said in found(capacity_findings, project)[0].sentence
 
 
 @pytest.mark.parametrize(
