@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ingest.formats import UnreadableFile, read_paths
-from triage.derive import derive
+from triage.data.reclassifying import upgrade_and_derive
 from triage.lib.errors import BadInput
 from triage.lib.progress import Progress, no_progress
 from triage.lib.wording import counted
@@ -45,7 +45,7 @@ def import_files(
         progress=progress,
     )
     del parts  # a long history is large, and deriving needs none of it
-    derive(project, progress)
+    upgrade_and_derive(project, progress)
     return project, receipt
 
 

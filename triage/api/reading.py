@@ -61,9 +61,9 @@ def failures(
             night__gte=query.since,
             night__lte=query.until,
             category=category,
-            signature__key=signature,
         )
     )
+    found = found.of_signature(signature) if signature else found
     return _page(request, query, found, partial(listings.failure_rows, readable))
 
 

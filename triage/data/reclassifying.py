@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.classify import RULES_VERSION, SIGNATURE_VERSION
+from triage.data.carried_decisions import measure_snoozes_again
+from triage.data.remasking import mask_again
 from triage.data.retention import fields_without_logs
 from triage.data.signature_upgrade import Rekeyed, SignatureUpgrade
 from triage.derive import derive
@@ -37,8 +39,24 @@ def run_reclassification(pk: int) -> None:
             lease.update(next_attempt_at=None)
 
 
+def awaits_upgrade(project: Project) -> bool:
+    """Deriving new results before the stored ones are reclassified would show old signatures as new."""
+    done = Reclassification.objects.filter(project=project, version=VERSION, next_attempt_at=None)
+    return not done.exists() and _outdated(project).exists()
+
+
+def upgrade_and_derive(project: Project, progress: Progress = no_progress) -> None:
+    """For a caller that needs the figures now, and may have no worker to wait for."""
+    if awaits_upgrade(project):
+        reclassify_messages(project, progress)
+        done = {"version": VERSION, "next_attempt_at": None}
+        Reclassification.objects.update_or_create(project=project, defaults=done)
+    derive(project, progress)
+
+
 def reclassify_messages(project: Project, progress: Progress = no_progress) -> None:
-    """Each batch is its own transaction, so a killed worker loses at most one."""
+    """Masks them first. Each batch is its own transaction, so a killed worker loses at most one."""
+    mask_again(project)
     by_key = defaultdict(list)
     for pk, key in _outdated(project).values_list("pk", "signature_key"):
         by_key[key].append(pk)
@@ -51,6 +69,7 @@ def reclassify_messages(project: Project, progress: Progress = no_progress) -> N
     for done, batch in enumerate(batches, start=1):
         _reclassify(project, batch, upgrade)
         progress("Classifying", done, len(batches))
+    measure_snoozes_again(project, upgrade.joined_keys)
 
 
 def _outdated(project: Project) -> QuerySet[Message]:

@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from triage.classify import RULES_VERSION
+from triage.classify import RULES_VERSION, SIGNATURE_VERSION, classify
 from triage.derive.labels.patterns import Matcher, searchable
 from triage.derive.labels.resources import resource_of
 from triage.models import Attempt, Message, Project, ProjectRule, Result, RunFailure
@@ -68,10 +68,23 @@ def fields_without_logs(
             else:
                 dropped.append((pk, key, title))
     new_keys = {key: max(sorted(counts), key=counts.__getitem__) for key, counts in votes.items()}
+    new_keys |= _keys_from_errors([(pk, key) for pk, key, _ in dropped if key not in new_keys])
     return {
         pk: {"signature_key": new_keys.get(key, key), "title": title, "rules_version": RULES_VERSION}
         for pk, key, title in dropped
     }
+
+
+def _keys_from_errors(dropped: list[tuple[int, str]]) -> dict[str, str]:
+    """No new failure gets a key of an earlier version, so the error that was kept must give the new one."""
+    examples = {key: pk for pk, key in dropped if not key.startswith(f"v{SIGNATURE_VERSION}-")}
+    new_keys = {}
+    for key, pk in examples.items():
+        message = Message.objects.get(pk=pk)
+        found = classify(message.text.removesuffix(DROPPED_NOTE))
+        if found.category == message.category:
+            new_keys[key] = found.signature
+    return new_keys
 
 
 def _old_logs(project: Project, cutoff: date) -> list[int]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import dropwhile
 
@@ -20,6 +20,7 @@ from triage.stats.worsening import Level, Point, Rise, dispersion, find_rise, me
 FRESH_NIGHTS = 3  # so that Monday's inbox still has Saturday's news
 LEAST_EXPOSURE = 0.2
 CHANCE_TO_RETURN = 0.005
+NEW_FOR = timedelta(days=7)
 
 
 @dataclass
@@ -44,6 +45,17 @@ class SignatureTrend:
             points = points[-self.rise.nights :]
         highest = max(mean(points[-span:]) for span in (2, RECENT_NIGHTS, len(points)))
         return Level(highest, dispersion(points))
+
+    @property
+    def is_young(self) -> bool:
+        """Whether it was first seen lately enough to be new."""
+        if not (self.first_seen and self.points):
+            return False
+        fresh = self.first_seen >= self.start_of_last(FRESH_NIGHTS)
+        return fresh or self.points[-1].night - self.first_seen < NEW_FOR
+
+    def until(self, night: date) -> "SignatureTrend":
+        return SignatureTrend([], [point for point in self.points if point.night <= night], self.first_seen)
 
     def start_of_last(self, nights: int) -> date:
         """Counts the nights on which it could have happened, so a weekly suite gets as many as a daily."""

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
 from triage.figures.rhythm import Rhythm
-from triage.figures.signature_trends import FRESH_NIGHTS, SignatureTrend
+from triage.figures.signature_trends import FRESH_NIGHTS, NEW_FOR, SignatureTrend
 from triage.inbox.streaks import Streak
 from triage.lib.wording import counted, day, plural, some_of
 from triage.stats.worsening import Level, find_rise_over
 
-NEW_FOR = timedelta(days=7)
 OUTAGE_GROWTH_TO_WAKE = 1.5
 
 
@@ -79,6 +78,8 @@ class Situation:
     failed_again: dict[str, date] = field(default_factory=dict)  # by ticket
     closed: list[ClosedTicket] = field(default_factory=list)
     snoozed: Snoozed | None = None
+    # If an upgrade divided its signature, what happened until then was already known as part of the whole.
+    divided_on: date = date.min
 
 
 def place(situation: Situation) -> Placement:
@@ -98,7 +99,7 @@ def place(situation: Situation) -> Placement:
         return Placement(Group.TOGETHER if _is_fresh(situation, situation.cluster.night) else Group.ONGOING)
     if _is_new(situation):
         return Placement(Group.NEW, "Its tests were already failing another way" * situation.already_failing)
-    if situation.nights_away:
+    if situation.nights_away and not _returned_before_division(situation):
         return Placement(
             Group.BACK, f"Back after {situation.rhythm.counted(situation.nights_away)} without it"
         )
@@ -148,6 +149,8 @@ def _is_new(situation: Situation) -> bool:
     trend = situation.trend
     if situation.predates_history or not (trend.first_seen and _is_fresh(situation, trend.first_seen)):
         return False
+    if trend.first_seen <= situation.divided_on:
+        return False
     # One failure that did not come again is no decision, unless it was a crash.
     return situation.crash or not trend.quiet_nights or sum(point.failures for point in trend.points) > 1
 
@@ -161,8 +164,17 @@ def _is_fresh(situation: Situation, began: date) -> bool:
     return lately or began >= trend.start_of_last(FRESH_NIGHTS)
 
 
+def _returned_before_division(situation: Situation) -> bool:
+    fresh = situation.trend.points[-FRESH_NIGHTS:]
+    return any(point.failures and point.night <= situation.divided_on for point in fresh)
+
+
 def _rise(situation: Situation) -> str:
-    rise = None if situation.cluster else situation.trend.rise
+    trend = situation.trend
+    rise = None if situation.cluster else trend.rise
+    if rise and trend.start_of_last(rise.nights) <= situation.divided_on:
+        before = trend.until(situation.divided_on)
+        rise = find_rise_over(before.level, trend.points[len(before.points) :])
     return rise.in_words(situation.rhythm) if rise else ""
 
 

@@ -258,6 +258,7 @@ def _situation(row: InboxRow, window: Window, earlier: list[bool]) -> Situation:
             if not row.trend.quiet_nights or (ticket.closed_at and last_failure >= ticket.closed_at.date())
         ],
         snoozed=_snoozed(snooze) if snooze else None,
+        divided_on=row.signature.divided_on or date.min,
     )
 
 

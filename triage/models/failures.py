@@ -1,6 +1,7 @@
 """Failures, and the signatures and outages that group them."""
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from triage.classify.categories import Category
@@ -32,6 +33,8 @@ class Signature(models.Model):
     part_name = models.TextField(default="")
     # Set when a newer classifier stops giving its key. The row stays so that links and addresses work.
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    # The project's latest night when a newer classifier made it out of a signature that was no news.
+    divided_on = models.DateField(null=True, editable=False)
     # Derived from its failures. With none left, `failure_count` is 0 and the dates are null.
     title = models.TextField()
     category = models.CharField(max_length=20, choices=CATEGORY_CHOICES)
@@ -99,6 +102,12 @@ class FailureQuerySet(models.QuerySet["Failure"]):
     def listed(self) -> "FailureQuerySet":
         """The failures for lists and totals. It leaves out Go parents that failed only through a subtest."""
         return self.filter(inherited=False)
+
+    def of_signature(self, key: str) -> "FailureQuerySet":
+        """The key may be one from before an upgrade or a merge."""
+        return self.filter(
+            signature__in=Signature.objects.filter(key=key).values(now=Coalesce("merged_into", "pk"))
+        )
 
     def to_show(self) -> "FailureQuerySet":
         """Loads all that a list of failures shows in one query, without the full texts."""

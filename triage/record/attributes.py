@@ -30,7 +30,7 @@ class AttributeWriter:
     left_out: dict[str, set[str]] = field(default_factory=dict)  # names, by the reason
 
     def __post_init__(self) -> None:
-        self._masked = cache(_masked)
+        self._masked = cache(masked_attribute)
 
     def cleaned(self, sets: Iterable[Attributes]) -> Attributes:
         """The attributes of a run's parts together, fit to store."""
@@ -68,7 +68,7 @@ class AttributeWriter:
             self.left_out.setdefault(reason, set()).update(name[:MAX_NAME_LENGTH] for name in names)
 
 
-def _masked(name: str, value: str | None) -> tuple[str, str | None]:
+def masked_attribute(name: str, value: str | None) -> tuple[str, str | None]:
     """A value is masked whole if a log would mask it after its name, in any of the usual notations."""
     name = COMMIT if name.strip().lower() == COMMIT else _masked_line(name)
     if value:

@@ -1,9 +1,12 @@
 """Finds or creates the variants, tests and series that results name."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 
-from triage.models import Project, Series, Test, Variant
+from triage.classify.secrets import mask_name
+from triage.models import Project, Run, Series, Test, Variant
 from triage.models.bulk import in_batches, insert_with_defaults, plain_list
 from triage.models.locks import require_lock
 from triage.record.text import digest_of, storable
@@ -13,8 +16,18 @@ DEFAULT_SUITE = "default"
 TestName = tuple[str, str]  # suite and name
 
 
+@lru_cache(maxsize=1024)
 def suite_name(suite: str) -> str:
-    return storable(suite) or DEFAULT_SUITE
+    return mask_name(storable(suite)) or DEFAULT_SUITE
+
+
+def numbered(name: str, number: int) -> str:
+    """Tells apart tests whose names differ only by a secret."""
+    return name if number == 1 else f"{name} #{number}"
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r" #\d+$", "", name)
 
 
 class Catalogue:
@@ -33,21 +46,45 @@ class Catalogue:
             self._variants[name] = self._project.variant_or_new(name)
         return self._variants[name]
 
-    def test_ids(self, names: Iterable[TestName]) -> dict[TestName, int]:
-        """The id of each named test, which is created if it is new. The mapping may hold other tests too."""
+    def test_ids(self, run: Run, names: Collection[TestName]) -> dict[TestName, int]:
+        """The id of each of a run's tests, created if it is new. The mapping may hold other tests too."""
         missing = {
-            name: (suite_name(name[0]), storable(name[1])) for name in names if name not in self._test_ids
+            name: (storable(name[0]) or DEFAULT_SUITE, storable(name[1]))
+            for name in names
+            if name not in self._test_ids
         }
         if not missing:
             return self._test_ids
-        keys = {name: digest_of(*stored) for name, stored in missing.items()}
+        keys = {name: digest_of(*reported) for name, reported in missing.items()}
         found = self._tests_by_key(keys.values())
         new = {key: missing[name] for name, key in keys.items() if key not in found}
-        rows = ((self._project.pk, key, *name) for key, name in new.items())
+        stored = {key: (suite_name(suite), mask_name(name)) for key, (suite, name) in new.items()}
+        if with_secrets := {key: name for key, name in stored.items() if name != new[key]}:
+            in_run = {*run.results.values_list("test", flat=True), *found.values()}
+            in_run.update(self._test_ids[name] for name in names if name not in missing)
+            for key, name in with_secrets.items():
+                del stored[key]
+                self._place_masked(key, name, in_run)
+        rows = ((self._project.pk, key, *name) for key, name in stored.items())
         insert_with_defaults(Test, ["project_id", "key", "suite", "name"], rows)
         found |= self._tests_by_key(new)
         self._test_ids.update((name, found[key]) for name, key in keys.items())
         return self._test_ids
+
+    def _place_masked(self, key: str, masked: TestName, in_run: set[int]) -> None:
+        """Gives the key to a test of that masked name that is not in the run yet, or else to a new one.
+
+        So a test stays the same when its secret changes, and two in one run never look like a retry.
+        """
+        suite, name = masked
+        similar = self._project.tests.filter(suite=suite, name__startswith=name).order_by("pk")
+        alike = [pk for pk, other in similar.values_list("pk", "name") if name in (other, unnumbered(other))]
+        if pk := next((pk for pk in alike if pk not in in_run), None):
+            Test.objects.filter(pk=pk).update(key=key)
+            self._test_ids = {other: each for other, each in self._test_ids.items() if each != pk}
+        else:
+            pk = self._project.tests.create(key=key, suite=suite, name=numbered(name, len(alike) + 1)).pk
+        in_run.add(pk)
 
     def series_ids(self, variant_id: int, test_ids: Iterable[int]) -> dict[int, int]:
         """The series of each test, by test id. A renamed test gets the series of its present name."""

@@ -7,6 +7,7 @@ Tests are matched by name alone, because the server and the file may spell a sui
 from collections.abc import Mapping
 from dataclasses import replace
 
+from triage.classify.secrets import mask_name
 from triage.models import Project, Result, Run, Series
 from triage.models.bulk import in_batches, update_rows
 from triage.record.attributes import AttributeWriter
@@ -29,13 +30,15 @@ def leave_out_scraped(
         arrival = by_key[run.build_key]
         describe(run, arrival.attributes, arrival.given_commit, writer)
         links = {
-            each.test: web_link(each.log_url) for part in arrival.parts.values() for each in part.attempts
+            mask_name(each.test): web_link(each.log_url)
+            for part in arrival.parts.values()
+            for each in part.attempts
         }
         names = _take_log_links(run, links)
         arrival.parts = {
             digest: replace(part, attempts=rest)
             for digest, part in arrival.parts.items()
-            if (rest := [attempt for attempt in part.attempts if attempt.test not in names])
+            if (rest := [attempt for attempt in part.attempts if mask_name(attempt.test) not in names])
         }
     return [arrival for arrival in arrivals if arrival.parts], scraped
 

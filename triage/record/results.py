@@ -22,7 +22,7 @@ AttemptsByTest = dict[int, list[AttemptRow]]
 def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBatch) -> tuple[int, int]:
     """How many results are new or have new attempts, and how many failures of the run are new."""
     run, parts = arrived.run, dict(arrived.new_parts)
-    attempts = _arriving_attempts(parts, catalogue, messages)
+    attempts = _arriving_attempts(run, parts, catalogue, messages)
     result_ids, stored = _stored_attempts(run) if arrived.earlier_deliveries else ({}, {})
     deliveries = {delivery.pk: delivery for delivery in (*arrived.earlier_deliveries, *parts)}
     for test_id in [test_id for test_id, rows in attempts.items() if len(rows) > 1 or test_id in stored]:
@@ -55,12 +55,12 @@ def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBat
 
 
 def _arriving_attempts(
-    parts: Mapping[Delivery, ReportedRun], catalogue: Catalogue, messages: MessageBatch
+    run: Run, parts: Mapping[Delivery, ReportedRun], catalogue: Catalogue, messages: MessageBatch
 ) -> AttemptsByTest:
     attempts: AttemptsByTest = defaultdict(list)
+    test_ids = catalogue.test_ids(run, [attempt[:2] for part in parts.values() for attempt in part.attempts])
     for delivery, part in parts.items():
         delivery_id = delivery.pk
-        test_ids = catalogue.test_ids(attempt[:2] for attempt in part.attempts)
         for attempt in part.attempts:
             suite, test, status, duration, message, inherited, log_url = attempt
             row = AttemptRow(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.core.mail import get_connection
 from django.utils import timezone
 
-from triage.derive import derive
+from triage.data.reclassifying import upgrade_and_derive
 from triage.figures.weeks import Week
 from triage.models import Project
 from triage.models.jobs import Lease, leased
@@ -71,7 +71,7 @@ def _attempt(lease: Lease[Mail], scope: Scope) -> None:
 
 
 def _frozen(scope: Scope, week: Week) -> Report:
-    derive(scope.project)
+    upgrade_and_derive(scope.project)
     scope.project.refresh_from_db()
     report = build_report(scope, week)
     Report.objects.bulk_create([report], ignore_conflicts=True)

@@ -5,7 +5,7 @@ from celery import shared_task
 from django.conf import settings
 
 from triage.data import retention
-from triage.data.reclassifying import due_reclassifications, run_reclassification
+from triage.data.reclassifying import awaits_upgrade, due_reclassifications, run_reclassification
 from triage.derive import derive
 from triage.lib.wakeups import wake
 from triage.models import Night, Project
@@ -14,7 +14,8 @@ from triage.models import Night, Project
 @shared_task(name="triage.derive_project")
 def derive_project(project_id: int) -> None:
     for project in Project.objects.filter(pk=project_id):
-        derive(project)
+        if not awaits_upgrade(project):  # the reclassification ends by deriving
+            derive(project)
 
 
 @shared_task(name="triage.derive_stale_projects")

@@ -10,6 +10,7 @@ from triage.tickets.drafts.compose import compose
 from triage.tickets.evidence import gather, likely_duplicates, scope_of
 from triage.tickets.filing import request_filing
 from triage.tickets.models import Filing, TicketSettings, Tracker
+from triage.tickets.scopes import Lineage
 from triage.tickets.verification import FixState
 
 # A test takes several nights to count as broken, and the nightly cap can delay its ticket further.
@@ -21,6 +22,10 @@ def file_newly_broken(tracker: Tracker) -> None:
     project = tracker.project
     filings = Filing.objects.filter(tracker__project=project)
     room = tracker.nightly_cap - filings.filter(night=project.latest_night).count()
+    lineage = Lineage(project)
+    # A filing also stands for the signatures that its own was merged into or divided into.
+    scopes = [lineage.scope(pk, None) for pk in filings.values_list("signature", flat=True)]
+    filed = {pk for scope in scopes for pk in (scope.signature_id, *scope.part_ids)}
     for signature in _newly_broken(project):
         if room <= 0:
             return
@@ -29,7 +34,7 @@ def file_newly_broken(tracker: Tracker) -> None:
         duplicates = [
             ticket for ticket, _ in likely_duplicates(project, scope) if ticket.fix_state != FixState.FIXED
         ]
-        if duplicates or filings.filter(signature=signature).exists():
+        if duplicates or signature.pk in filed:
             continue
         template = TicketSettings.of(project).ticket_template
         draft = compose(gather(project, scope), template, tracker.client_class.markup)

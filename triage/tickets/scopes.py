@@ -18,11 +18,13 @@ class LinkScope:
     # Signatures split off from this one. They stay covered in `suites`, or everywhere if that is empty.
     part_ids: frozenset[int]
     suites: frozenset[str]
+    # Those of the parts that a newer classifier made. They are covered everywhere, as the whole was.
+    divided_ids: frozenset[int] = frozenset()
 
     def covers(self, signature_id: int | None, test_id: int | None, suite: str) -> bool:
         if self.test_ids and test_id not in self.test_ids:
             return False
-        if self.signature_id in (None, signature_id):
+        if self.signature_id in (None, signature_id) or signature_id in self.divided_ids:
             return True
         return signature_id in self.part_ids and (not self.suites or suite in self.suites)
 
@@ -32,7 +34,7 @@ class LinkScope:
         if self.signature_id is None:
             return tests
         parts = Q(signature__in=self.part_ids) & (Q(suite__in=self.suites) if self.suites else Q())
-        return tests & (Q(signature=self.signature_id) | parts)
+        return tests & (Q(signature__in={self.signature_id, *self.divided_ids}) | parts)
 
 
 class Lineage:
@@ -40,12 +42,15 @@ class Lineage:
 
     def __init__(self, project: Project) -> None:
         related = project.signatures.exclude(merged_into=None, split_from=None)
-        signatures = list(related.values_list("pk", "merged_into", "split_from"))
-        self._merged_signatures = {pk: target for pk, target, _ in signatures if target}
+        signatures = list(related.values_list("pk", "merged_into", "split_from", "part_by"))
+        self._merged_signatures = {pk: target for pk, target, *_ in signatures if target}
         self._parts: dict[int | None, set[int]] = defaultdict(set)
-        for pk, target, whole in signatures:
+        self._divided: dict[int | None, set[int]] = defaultdict(set)
+        for pk, target, whole, by in signatures:
             if whole:
                 self._parts[self.signature(whole)].add(target or pk)
+            if whole and not (by or target):
+                self._divided[self.signature(whole)].add(pk)
         self._merged_tests = dict(project.tests.exclude(merged_into=None).values_list("pk", "merged_into"))
         self._subtests = _subtests_of(project)
 
@@ -62,14 +67,19 @@ class Lineage:
         self, signature_id: int | None, test_id: int | None, suites: list[str] | None = None
     ) -> LinkScope:
         signature_id, test_id = self.signature(signature_id), self.test(test_id)
-        parts: set[int] = set()
-        found = self._parts[signature_id]
-        while found := found - parts - {signature_id}:  # a part can be split again
-            parts |= found
-            found = {pk for part in found for pk in self._parts[part]}
+        parts, divided = (_reached(signature_id, each) for each in (self._parts, self._divided))
         # A Go parent's failures are listed under its subtests, so its ticket has to cover them.
         tests = {test_id, *self._subtests.get(test_id, ())} if test_id else set()
-        return LinkScope(signature_id, frozenset(tests), frozenset(parts), frozenset(suites or ()))
+        return LinkScope(signature_id, frozenset(tests), parts, frozenset(suites or ()), divided)
+
+
+def _reached(signature_id: int | None, parts_of: dict[int | None, set[int]]) -> frozenset[int]:
+    parts: set[int] = set()
+    found = parts_of[signature_id]
+    while found := found - parts - {signature_id}:  # a part can be split again
+        parts |= found
+        found = {pk for part in found for pk in parts_of[part]}
+    return frozenset(parts)
 
 
 def _subtests_of(project: Project) -> dict[int, list[int]]:

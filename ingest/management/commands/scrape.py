@@ -3,7 +3,7 @@ from typing import Any
 
 from ingest.models import Source
 from ingest.sources.foreground import Scraped, scrape
-from triage.derive import derive
+from triage.data.reclassifying import upgrade_and_derive
 from triage.lib.errors import BadInput
 from triage.lib.wording import counted
 from triage.management.base import DatabaseCommand
@@ -34,7 +34,7 @@ class Command(DatabaseCommand):
                 self._report(source, scraped)
                 errors += [f"{source}: {error}" for error in _first_few(scraped.errors)]
             with progress_bars() as progress:
-                derive(project, progress)
+                upgrade_and_derive(project, progress)
         if errors:
             raise BadInput(
                 "\n".join(["Not everything was scraped. The next scrape tries it again.", *errors])

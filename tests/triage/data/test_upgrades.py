@@ -1,12 +1,19 @@
 """Failures are stored by an earlier classifier that grouped them otherwise, and then meet today's."""
 
+import runpy
+import shutil
 from contextlib import contextmanager
+from datetime import timedelta
+from io import StringIO
+from pathlib import Path
 from unittest import mock
 
 import pytest
+from django.core.management import call_command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.histories import FIRST_NIGHT, at, store
 from tests.triage.teaching.overrides import (
     CAPACITY,
     ODD,
@@ -18,16 +25,26 @@ from tests.triage.teaching.overrides import (
     store_night,
     teach,
 )
-from triage.classify import RULES_VERSION, classify
+from triage.classify import RULES_VERSION, classify, rulebook
 from triage.data.rebuild import rebuild
-from triage.data.reclassifying import due_reclassifications, run_reclassification
-from triage.decisions.signatures import decisions_of, snooze
-from triage.models import Project, Reclassification, Role
+from triage.data.reclassifying import due_reclassifications, run_reclassification, upgrade_and_derive
+from triage.decisions.signatures import add_note, assign, decisions_of, snooze
+from triage.derive import derive
+from triage.figures.window import load_window
+from triage.inbox.rows import inbox_rows
+from triage.models import Project, Reclassification, Role, Snooze
+from triage.record import record
 from triage.record.messages import classified_fields
+from triage.reported import ReportedAttempt, ReportedRun, Status
+from triage.site.tasks import derive_project
 from triage.teaching.merging import merge, split
 from triage.teaching.undoing import undo
+from triage.tickets.automatic import file_newly_broken
 from triage.tickets.coverage import Coverage
+from triage.tickets.fixes import set_state
+from triage.tickets.linking import link_ticket
 from triage.tickets.models import Link, Ticket
+from triage.tickets.trackers import State
 
 ELSEWHERE = CAPACITY.replace("us-central1-b", "europe-west4-a")
 
@@ -217,3 +234,157 @@ def test_a_reclassification_whose_worker_died_is_due_again_after_its_lease(proje
     assert due_reclassifications() == []
     time_machine.move_to("2030-01-02")
     assert due_reclassifications() == [job]
+
+
+def store_history(project, marks_by_test, keys):
+    """A mark a night: a key of `keys` fails with that message, and a dot passes. Tests are `suite/name`."""
+    texts = {"C": CAPACITY, "E": ELSEWHERE, "T": TIMEOUT, "O": ODD}
+    runs = []
+    for night, marks in enumerate(zip(*marks_by_test.values(), strict=True)):
+        run = ReportedRun(id=f"run-{night}", started_at=at(FIRST_NIGHT + timedelta(night)))
+        for test, mark in zip(marks_by_test, marks, strict=True):
+            status = Status.PASSED if mark == "." else Status.FAILED
+            run.attempts.append(ReportedAttempt(*test.split("/"), status, 1.0, texts.get(mark, "")))
+        runs.append(run)
+    with earlier_classifier({texts[mark]: key for mark, key in keys.items()}):
+        store(project, *runs)
+    return [project.signatures.get(key=key) for key in dict.fromkeys(keys.values())]
+
+
+def groups(project):
+    project.refresh_from_db()
+    return [row.placement.group for row in inbox_rows(project, load_window(project), Coverage(project))]
+
+
+# Each test fails as often as ever, with another error lately. So TIMEOUT is new, back or worse.
+STEADY = {
+    "new": {"tpu/A": "C" * 28 + "TT", "tpu/B": "C" * 30},
+    "back": {"tpu/A": "T" * 12 + "C" * 17 + "T", "tpu/B": "C" * 30},
+    "worse": {f"tpu/{n}": ("T" if n == 0 else "C") * 26 + ("T" if n else "C") * 4 for n in range(10)},
+}
+
+
+@pytest.mark.parametrize("news", STEADY)
+def test_a_divided_signature_that_was_no_news_makes_none(project, news):
+    store_history(project, STEADY[news], {"C": "v0-a", "T": "v0-a"})
+    assert groups(project) == ["ongoing"]
+
+    rebuild(project)
+
+    assert groups(project) == ["ongoing"] * 2
+    project.signatures.update(divided_on=None)
+    assert news in groups(project)
+
+
+def test_a_new_signature_that_is_divided_stays_new(project):
+    store_history(project, {"tpu/A": "." * 28 + "CC", "tpu/B": "." * 28 + "TT"}, {"C": "v0-a", "T": "v0-a"})
+    rebuild(project)
+    assert groups(project) == ["new"] * 2
+
+
+@pytest.mark.parametrize("decision", ["snooze", "ticket"])
+def test_a_join_neither_wakes_a_snooze_nor_spreads_a_ticket(project, decision):
+    history = {"tpu/A": "E" * 30} | {f"sql/{n}": "C" * 30 for n in range(9)}
+    _, small = store_history(project, history, {"C": "v0-a", "E": "v0-b"})
+    if decision == "ticket":
+        link_ticket(project, "b/1", signature=small)
+    else:
+        snooze(project, [small], 0, None)
+        Snooze.objects.update(night=FIRST_NIGHT + timedelta(20))
+
+    rebuild(project)
+
+    assert groups(project) == ["handled"]
+
+
+def test_a_ticket_still_counts_a_part_that_came_back_in_another_suite(project):
+    history = {"tpu/A": "C" * 10 + "." * 20, "sql/B": "." * 28 + "TT"}
+    (old,) = store_history(project, history, {"C": "v0-a", "T": "v0-a"})
+    ticket = link_ticket(project, "b/1", signature=old).ticket
+    ticket.links.update(suites=["tpu"])
+    set_state(ticket, State.DONE, at(FIRST_NIGHT + timedelta(10)))
+    assert project.tickets.get().fix_state == "failed_again"
+
+    rebuild(project)
+
+    assert project.tickets.get().fix_state == "failed_again"
+    assert all(ticketed(project))
+
+
+def test_a_part_of_a_signature_that_was_filed_is_not_filed_again(project):
+    history = {"tpu/A": "." * 22 + "C" * 8, "tpu/B": "." * 22 + "T" * 8}
+    store_history(project, history, {"C": "v0-a", "T": "v0-a"})
+    tracker = project.trackers.create(kind="github", url="https://github.example.com/a/b", nightly_cap=9)
+    with mock.patch("triage.tickets.filing.wake"):
+        file_newly_broken(tracker)
+        rebuild(project)
+        file_newly_broken(tracker)
+    assert tracker.filings.count() == 1
+
+
+def test_the_parts_of_a_merged_signature_stay_merged(project):
+    divided, target = store_earlier(project, [CAPACITY, ELSEWHERE, TIMEOUT, ODD], ["v0-a"] * 3 + ["v0-b"])
+    merge(divided, target)
+    rebuild(project)
+    assert column(project, "signature") == [target.pk] * 4
+
+
+def test_the_parts_of_a_split_signature_stay_split_with_their_decisions(project, member):
+    (old,) = store_earlier(project, [CAPACITY, ELSEWHERE, TIMEOUT], ["v0-a"] * 3)
+    split(old, "suite")
+    derive(project)
+    part, user = old.parts.get(), member(Role.MAINTAINER)
+    decide_everything(project, part)
+    assign([part], user, None)
+    add_note([part], "Ask the vendor.", None)
+
+    rebuild(project)
+
+    assert column(project, "signature__part_name") == ["tpu"] * 3
+    assert (categories(project), ticketed(project), snoozed(project)) == (
+        ["crash"] * 3,
+        [True] * 3,
+        [True] * 3,
+    )
+    found = decisions_of(project, column(project, "signature")).values()
+    assert [(each.assignment.user, len(each.notes)) for each in found] == [(user, 1)] * 2
+
+
+def test_an_old_key_still_filters_failures_and_takes_a_ticket(project):
+    store_earlier(project, [CAPACITY, TIMEOUT], ["v0-a", "v0-b"])
+    rebuild(project)
+
+    call_command("link_ticket", "b/1", "--project", project.name, "--signature", "v0-a", stdout=StringIO())
+
+    assert ticketed(project) == [True, False]
+    assert project.failures.of_signature("v0-a").get().message.text == CAPACITY
+
+
+@pytest.mark.parametrize("worker", [False, True])
+def test_a_night_that_arrives_before_the_regrouping_shows_no_new_signature(project, worker):
+    (old,) = store_earlier(project, [CAPACITY], ["v0-a"])
+    record(
+        project,
+        [ReportedRun([failed("Test0", ELSEWHERE)], id="1", started_at=at(FIRST_NIGHT + timedelta(1)))],
+    )
+
+    derive_project(project.pk) if worker else upgrade_and_derive(project)
+
+    assert list(project.signatures.exclude(failure_count=0)) == [old]
+    assert project.failures.count() == (1 if worker else 2)
+
+
+def test_an_error_whose_logs_were_all_dropped_keeps_its_signature_when_it_returns(project):
+    (old,) = store_earlier(project, [CAPACITY], ["v0-a"])
+    project.messages.update(log_dropped=True)
+    rebuild(project)
+    store_night(project, 1, failed("TestLater", ELSEWHERE))
+    assert column(project, "signature") == [old.pk] * 2
+
+
+def test_a_change_to_the_classifiers_code_alone_changes_the_rules_version(tmp_path):
+    folder = shutil.copytree(Path(rulebook.__file__).parent, tmp_path / "classify")
+    assert runpy.run_path(folder / "rulebook.py")["RULES_VERSION"] == RULES_VERSION
+    with (folder / "secrets" / "names.py").open("a") as source:
+        source.write("MORE = 1\n")
+    assert runpy.run_path(folder / "rulebook.py")["RULES_VERSION"] != RULES_VERSION

@@ -89,6 +89,6 @@ def looks_random(value: str) -> bool:
 
 
 def is_secret(value: str, secrecy: Secrecy) -> bool:
-    if not value or is_placeholder(value):
+    if secrecy is Secrecy.NONE or not value or is_placeholder(value):
         return False
     return secrecy is Secrecy.ALWAYS or (looks_random(value) and not _WORDS.fullmatch(value))

@@ -70,7 +70,7 @@ def _signatures(request: HttpRequest, project: Project, shown: date) -> dict[str
 def _failures(request: HttpRequest, project: Project, shown: date) -> dict[str, Any]:
     failures = project.failures.listed().filter(night=shown).order_by("suite", "test__name", "pk")
     if key := request.GET.get("signature", "").replace("\0", ""):
-        failures = failures.filter(signature__key=key)
+        failures = failures.of_signature(key)
     rows = paged(request, failures.to_show(), FAILURES_A_PAGE)
     return {"rows": rows, "one_signature": bool(key)}
 

@@ -87,7 +87,7 @@ def _narrowed(failures: FailureQuerySet, filters: OneTestFilters) -> FailureQuer
     if month := filters.value("month"):
         failures = failures.filter(night__year=month.year, night__month=month.month)
     if key := filters.value("signature"):
-        failures = failures.filter(signature__key=key)
+        failures = failures.of_signature(key)
     if variant := filters.value("variant"):
         failures = failures.filter(variant__name__iexact=variant)
     return failures.order_by("-night", "-pk")
