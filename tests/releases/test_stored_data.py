@@ -30,6 +30,17 @@ DERIVED_COLUMNS = {
     "triage_project": {"derived_at"},
     "triage_signature": {"key", "title"},
 }
+# A rebuild also applies today's classifier, which may label and group failures otherwise.
+# What must hold then is that no decision loses its effect on any failure.
+RECLASSIFIED_COLUMNS = {
+    "triage_failure": {"signature_id", "category", "cause", "evidence"},
+    "triage_message": {"category", "cause", "evidence", "facts"},
+    "triage_signature": {
+        *("category", "cause", "first_seen", "last_seen", "failure_count"),
+        *("merged_into_id", "replaced_by_id"),
+    },
+}
+RECLASSIFIED_IN_LISTINGS = {"signature", "category", "cause", "evidence", "facts", "title"}
 # A rebuild may make these rows again under new ids.
 REMADE_TABLES = {"tickets_verification"}
 # Signing in and using a token change these.
@@ -68,7 +79,10 @@ def test_a_released_site_and_its_backup_open_whole(upgrade, subtests):
                 for name, rows in listings.items():
                     with subtests.test(f"{source}, {stage}: {name} of {project}"):
                         today = found[stage]["listings"][project][name]
-                        assert comparable(today, rows[0]) == comparable(rows, rows[0])
+                        columns = rows[0].keys() - (RECLASSIFIED_IN_LISTINGS if stage == "rebuilt" else set())
+                        assert comparable(today, columns) == comparable(rows, columns)
+            with subtests.test(f"{source}, {stage}: decisions"):
+                assert lost_decisions(upgrade.released["decisions"], found[stage]["decisions"]) == {}
         with subtests.test(f"{source}: pages"):
             assert found["page_faults"] == {}
             assert found["page_faults_after_rebuild"] == {}
@@ -107,6 +121,8 @@ def check_holds_everything(released):
         ("reports_mail", "report_id"),
     ):
         assert kinds(table, column) == {(True,), (False,)}, (table, column)
+    in_effect = {effect.split()[0] for effects in released["decisions"].values() for effect in effects}
+    assert in_effect == {"label", "ticket", "snooze", "assignee", "note", "part", "merge"}
     assert kinds("tickets_link", "signature_id", "test_id") == {(True, False), (False, True), (True, True)}
     assert values("tickets_ticket", "fix_state") >= {"fixed", "failed_again"}
     assert values("triage_variant", "name") >= {"GA", "Beta"}
@@ -125,7 +141,9 @@ def lost_values(released, today, source, stage):
     for table in sorted(released.keys() - left_out):
         may_change = DERIVED_COLUMNS.get(table, set())
         if stage == "rebuilt":
-            may_change = may_change | CHANGED_BY_USE.get(table, set())
+            may_change = (
+                may_change | CHANGED_BY_USE.get(table, set()) | RECLASSIFIED_COLUMNS.get(table, set())
+            )
         for pk, row in released[table].items():
             now = today.get(table, {}).get(pk)
             if now is None:
@@ -137,6 +155,11 @@ def lost_values(released, today, source, stage):
                 if column not in may_change and now.get(column, "gone") != value
             ]
     return lost
+
+
+def lost_decisions(released, today):
+    lost = {failure: set(effects) - set(today[failure]) for failure, effects in released.items()}
+    return {failure: effects for failure, effects in lost.items() if effects}
 
 
 def comparable(rows, columns):

@@ -63,7 +63,8 @@ def failures(
             category=category,
         )
     )
-    found = found.of_signature(signature) if signature else found
+    if signature:
+        found = found.filter(pk__in=readable.failures.of_signature(signature))
     return _page(request, query, found, partial(listings.failure_rows, readable))
 
 

@@ -170,7 +170,7 @@ def _element(text: str, at: int, secrecy: Secrecy) -> list[Span]:
 
 def _heredoc(text: str, opening: re.Match[str], secrecy: Secrecy) -> list[Span]:
     """It ends at its closing word or, if that was cut off, at an empty line."""
-    lines = []
+    lines: list[Span] = []
     for line in _LINE.finditer(text, opening.end()):
         if line[3].startswith(opening[1]):
             return _whole(text, lines, secrecy)
