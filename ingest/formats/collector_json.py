@@ -15,7 +15,7 @@ from ingest.formats.messages import tidy_message
 from ingest.formats.statuses import read_status
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suites import short_suite
-from ingest.formats.tables import column_name
+from triage.lib.tables import column_name
 from triage.reported import ReportedAttempt, ReportedRun
 
 _ARRAY_OF_OBJECTS = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")

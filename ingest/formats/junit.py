@@ -12,6 +12,7 @@ from ingest.formats.messages import MessageBuffer, join_messages, says_nothing, 
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suites import short_suite
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+from triage.reported.attributes import add_attributes
 
 _SUITES = ("testsuite", "testsuites")
 _FAILURES = ("failure", "error")
@@ -27,6 +28,11 @@ _STATUS_ATTRIBUTE = {
 _STAND_IN_NAMES = ("", "TestMain", "[build failed]", "[setup failed]")
 _STAND_IN_MESSAGES = ("Build error", "Runtime error", "collection failure")
 _FILLERS = ("Failed", "Skipped", "failed", "skipped")  # the message of every case, in Go's converters
+# Ant and Surefire list all of the JVM's properties, and Ginkgo its outcome. These explain no failure.
+_NOT_ATTRIBUTES = re.compile(
+    r"(?:env|sun|user|surefire|awt|jdk|file|native|stdout|stderr)\..*|java\.(?!version$|vendor$).*"
+    r"|.*\.(?:path|separator)|basedir|localRepository|SuiteSucceeded|coverage\.statements\.pct"
+)
 _STARTS_AS_JUNIT = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:[?!].*<)?testsuite", re.DOTALL | re.IGNORECASE)
 
 
@@ -91,6 +97,8 @@ class _Report:
             self.run.started_at = earliest(self.run.started_at, date_or_none(element.get("timestamp")))
             if tag == "testsuite":
                 element.suite = element.get("name") or parent.suite
+        elif tag == "property" and parent.tag == "properties" and self._open[-2].tag in _SUITES:
+            element.text = MessageBuffer()
         self._open.append(element)
 
     def text(self, piece: str) -> None:
@@ -104,6 +112,12 @@ class _Report:
             limits.check_tests_in_run(len(self.run.attempts) + len(self.run.failures))
         elif element.tag in _SUITES:
             self._end_suite(element)
+        elif element.tag == "property" and element.text and self._open[-2].tag in _SUITES:
+            self._end_property(element)
+
+    def _end_property(self, element: _Element) -> None:
+        if not _NOT_ATTRIBUTES.fullmatch(name := element.get("name")):
+            add_attributes(self.run.attributes, [(name, element.get("value") or element.body().strip())])
 
     def _end_case(self, case: _Element) -> None:
         name = case.get("name")

@@ -12,6 +12,7 @@ from ingest.formats.overlap import drop_overlap
 from ingest.formats.registry import PREFERENCE, TABLES, read_file
 from ingest.formats.unpacking import PlainFile, Unpacker, is_clutter, naming
 from triage.reported import ReportedRun, Status
+from triage.reported.attributes import add_attributes
 
 _FILES_TO_NAME = 5
 
@@ -111,6 +112,10 @@ class _Delivery:
         with naming(name):
             limits.check_tests_in_run(sum(len(run.attempts) for run in self._runs if not run.id))
         runs = [run for run in self._runs if run.attempts or run.failures]
+        # A report whose results were all repeats still describes the run.
+        emptied = [run for run in self._runs if not (run.id or run.attempts or run.failures)]
+        for kept in [run for run in runs if not run.id][:1]:
+            add_attributes(kept.attributes, (pair for run in emptied for pair in run.attributes.items()))
         runs[0].warnings.extend(self._warnings)
         return runs
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -10,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from ingest.formats import limits
 from ingest.formats.errors import LimitExceeded, UnreadableFile
+from triage.lib.tables import column_name
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
@@ -23,11 +23,6 @@ class Header(NamedTuple):
     separator: str
     columns: list[str]
     titles: list[str]  # the same, as they are written
-
-
-def column_name(cell: str) -> str:
-    """`Started At` and `started_at` are the same column."""
-    return re.sub(r"[\W_]", "", cell.lower())
 
 
 def find_header(head: bytes, wanted: Callable[[set[str]], bool]) -> Header | None:

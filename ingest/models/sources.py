@@ -5,7 +5,12 @@ from datetime import datetime, time
 from django.db import models
 from django.utils import timezone
 
-from ingest.sources.validators import validate_log_url, validate_matrix_pattern, validate_since
+from ingest.sources.validators import (
+    validate_log_url,
+    validate_matrix_pattern,
+    validate_parameters,
+    validate_since,
+)
 from triage.lib.token_variables import token_variable_field
 from triage.models import Project, Variant
 
@@ -46,6 +51,14 @@ class Source(models.Model):
         blank=True,
         validators=[validate_log_url],
         help_text="May hold {date}, {build_id}, {build_number} and {test}.",
+    )
+    parameters = models.TextField(
+        "build parameters to keep",
+        max_length=2000,
+        blank=True,
+        default="",
+        validators=[validate_parameters],
+        help_text="One name a line, such as env.TF_VERSION. A break then shows whether they changed.",
     )
     paused = models.BooleanField(default=False)
 

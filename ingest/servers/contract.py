@@ -4,6 +4,7 @@ A server is made from the URL of a page, without touching the network. It lists 
 All three steps raise only `triage.lib.remote.FinalError` or `TemporaryError`.
 """
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +15,9 @@ from urllib.parse import SplitResult, urlsplit
 
 from ingest.servers.selection import Selection
 from triage.lib.remote import FinalError, TemporaryError
+from triage.lib.wording import some_of
 from triage.reported import ReportedRun
+from triage.reported.attributes import add_attributes
 
 MAX_PAGES = 5000
 
@@ -52,6 +55,7 @@ class Server(ABC):
     title: ClassVar[str]
     example_url: ClassVar[str]
     has_tags: ClassVar[bool] = False
+    has_parameters: ClassVar[bool] = True
     # How far before the newest known build a routine listing starts, to catch what changed late.
     looks_back: ClassVar[timedelta] = timedelta(days=3)
 
@@ -64,6 +68,10 @@ class Server(ABC):
         self.selection = selection or Selection()
         if self.selection.tag and not self.has_tags:
             raise FinalError(f"{self.title} builds have no tags. Narrow by branch or exclusion instead.")
+        if self.selection.parameters and not self.has_parameters:
+            raise FinalError(
+                f"{self.title} does not report a build's parameters. Write them as JUnit properties instead."
+            )
         self._connect(self._split(url), token, patience)
 
     @property
@@ -80,7 +88,10 @@ class Server(ABC):
     def read(self, build: Build) -> list[ReportedRun]:
         """The results of a finished build. Empty if it passed and ran no tests."""
         with self._expecting_own_answers():
-            return self._read(build)
+            runs = self._read(build)
+            if runs and self.selection.parameters:
+                self._add_parameters(build, runs)
+            return runs
 
     @abstractmethod
     def _connect(self, url: SplitResult, token: str, patience: float) -> None:
@@ -91,6 +102,27 @@ class Server(ABC):
 
     @abstractmethod
     def _read(self, build: Build) -> list[ReportedRun]: ...
+
+    def _parameters(self, build: Build) -> list[tuple[str, Any]]:
+        """All of the build's parameters, with their values. Of two with one name, the later counts."""
+        return []
+
+    def _add_parameters(self, build: Build, runs: list[ReportedRun]) -> None:
+        """Only the chosen ones leave this function, as the others may be secrets."""
+        chosen = self.selection.parameters
+        try:
+            found = {
+                name: value if isinstance(value, str) else json.dumps(value)
+                for name, value in self._parameters(build)
+                if name in chosen and value is not None
+            }
+        except FinalError as error:
+            runs[-1].warnings.append(f"Its parameters could not be read. {error}")
+            return
+        for run in runs:
+            add_attributes(run.attributes, found.items())
+        if missing := [name for name in chosen if name not in found]:
+            runs[-1].warnings.append(f"The server shows no value for the parameter {some_of(missing)}.")
 
     def _default_to_branch(self, branch: str) -> None:
         self.selection = replace(self.selection, branch=self.selection.branch or branch)

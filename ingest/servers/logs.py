@@ -9,6 +9,7 @@ from ingest.formats.messages import tidy_message
 from ingest.servers.parts import Part
 from triage.classify.secrets.cutting import CONTEXT_LINES, last_lines
 from triage.lib.remote import FinalError, Remote
+from triage.reported.attributes import add_attributes
 
 GONE = (404, 410)
 ENDING_LINES = 40
@@ -42,6 +43,7 @@ def add_results(part: Part, file: BinaryIO, name: str) -> None:
         part.attempts += run.attempts
         part.failures += run.failures
         part.warnings += run.warnings
+        add_attributes(part.attributes, run.attributes.items())
 
 
 def read_log(remote: Remote, path: str, results_for: Part | None) -> LogEnding:

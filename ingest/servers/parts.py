@@ -8,6 +8,7 @@ from ingest.formats.suites import short_suite
 from ingest.servers.contract import Build, ResultsGone
 from ingest.servers.selection import Selection
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+from triage.reported.attributes import Attributes
 
 RESULTS_GONE = "No test results were found, and its artifacts or logs have expired or been deleted."
 
@@ -22,6 +23,7 @@ class Part:
     attempts: list[ReportedAttempt] = field(default_factory=list)
     failures: list[ReportedRunFailure] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    attributes: Attributes = field(default_factory=dict)
     files_gone: bool = False  # a log or artifact has expired or been deleted
 
     @property
@@ -64,6 +66,7 @@ def runs_of(build: Build, parts: list[Part], selection: Selection) -> list[Repor
                 label=f"{build.label} ({part.cell or part.name})" if apart else build.label,
                 url=(apart and part.url) or build.url,
                 commit=build.commit,
+                attributes=part.attributes,
             )
         )
     warnings = [warning for part in parts for warning in part.warnings]

@@ -27,6 +27,7 @@ class Selection:
     exclude: tuple[str, ...] = ()
     count_all: bool = False  # manual, pull-request and sweeper builds too
     matrix_variants: str = ""  # a pattern for the part of a matrix cell's name that is its variant
+    parameters: tuple[str, ...] = ()  # the names of the build parameters to keep as attributes
 
     def why_left_out(self, names: Iterable[str], branch: str, manual: bool = False) -> str:
         """The reason that a build with these names does not count, or nothing if it does."""

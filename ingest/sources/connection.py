@@ -18,6 +18,7 @@ def server_of(source: Source, patience: float = WORKER_PATIENCE) -> Server:
         exclude=tuple(filter(None, map(str.strip, source.exclude.splitlines()))),
         count_all=source.count_all,
         matrix_variants=source.matrix_variants,
+        parameters=tuple(filter(None, map(str.strip, source.parameters.splitlines()))),
     )
     return SERVERS[source.kind](source.url, token_in(source.token_env), selection, patience)
 

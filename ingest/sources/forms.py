@@ -3,14 +3,16 @@ from typing import Any
 from django import forms
 
 from ingest.models import Source
+from ingest.servers import SERVERS
 from ingest.sources.saving import default_since, kind_of
 from triage.lib.forms import as_form_error
 from triage.models import Project
 from triage.models.projects import DEFAULT_VARIANT, MAX_NAME_LENGTH, checked_name
 
-NARROWING = ["branch", "tag", "exclude", "since", "count_all", "matrix_variants", "log_url"]
+NARROWING = ["branch", "tag", "exclude", "since", "count_all", "matrix_variants", "log_url", "parameters"]
 WIDGETS = {
     "exclude": forms.Textarea({"rows": 2}),
+    "parameters": forms.Textarea({"rows": 2}),
     "since": forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
     "url": forms.TextInput({"placeholder": "https://ci.example.com/project/Nightly", "inputmode": "url"}),
 }
@@ -28,6 +30,8 @@ class EditForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         if not may_name_token:
             del self.fields["token_env"]
+        if self.instance.pk and not SERVERS[self.instance.kind].has_parameters:
+            del self.fields["parameters"]
 
     @property
     def main_fields(self) -> list[forms.BoundField]:
@@ -35,7 +39,7 @@ class EditForm(forms.ModelForm):
 
     @property
     def narrowing_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in NARROWING]
+        return [self[name] for name in NARROWING if name in self.fields]
 
 
 class ConnectForm(EditForm):

@@ -43,6 +43,7 @@ def add_source(source: Source, project_name: str, variant_name: str) -> bool:
     if existing:
         source.pk, source.since = existing.pk, min(source.since, existing.since)
         source.log_url = source.log_url or existing.log_url
+        source.parameters = source.parameters or existing.parameters
     source.save()
     if existing:
         apply_changes(source)

@@ -6,6 +6,8 @@ from datetime import date, timedelta
 import re2
 from django.core.exceptions import ValidationError
 
+from triage.reported.attributes import MAX_ATTRIBUTES, MAX_NAME_LENGTH
+
 LOG_URL_FIELDS = ("{date}", "{build_id}", "{build_number}", "{test}")
 
 
@@ -21,6 +23,14 @@ def validate_matrix_pattern(pattern: str) -> None:
         re2.compile(pattern, options)
     except re2.error:
         raise ValidationError("That is not a regular expression. For the whole cell, use .+") from None
+
+
+def validate_parameters(text: str) -> None:
+    names = set(filter(None, map(str.strip, text.splitlines())))
+    if any(re.search("[=,*]", name) for name in names):
+        raise ValidationError("Give each parameter's whole name by itself, with no value or wildcard.")
+    if len(names) > MAX_ATTRIBUTES or any(len(name) > MAX_NAME_LENGTH for name in names):
+        raise ValidationError(f"Give at most {MAX_ATTRIBUTES} names, of up to {MAX_NAME_LENGTH} characters.")
 
 
 def validate_log_url(template: str) -> None:

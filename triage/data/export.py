@@ -1,12 +1,14 @@
 """A project's results as history CSV, which `import_results` reads back."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from triage.data.retention import DROPPED_NOTE
-from triage.lib.tables import FORMULA_STARTS, csv_lines
+from triage.lib.tables import FORMULA_STARTS, column_name, csv_lines
 from triage.models import Project, Run
+from triage.reported.attributes import COLUMN_PREFIX
 from triage.reported.outcomes import Outcome
 
 COLUMNS = ("run", "started_at", "suite", "test", "status", "duration", "message", "variant", "url", "commit")
@@ -14,10 +16,19 @@ _ATTEMPT = ("outcome", "duration", "message__text")
 
 
 def history_csv(project: Project) -> Iterator[str]:
-    return csv_lines(COLUMNS, _rows(project))
+    runs = project.runs.only("attributes", "project").iterator()
+    names = sorted({name for run in runs for name in run.known_attributes})
+    columns = {name: _attribute_column(name) for name in names}
+    return csv_lines([*COLUMNS, *columns.values()], _rows(project, columns))
 
 
-def _rows(project: Project) -> Iterator[dict[str, Any]]:
+def _attribute_column(name: str) -> str:
+    """A prefix keeps the name from being read as another column, or run as a formula."""
+    is_plain = re.fullmatch(r"\w[\w. -]*", name) and column_name(name) not in map(column_name, COLUMNS)
+    return name if is_plain else COLUMN_PREFIX + name
+
+
+def _rows(project: Project, attribute_columns: dict[str, str]) -> Iterator[dict[str, Any]]:
     taken: set[tuple[int, str]] = set()
     for run in project.runs.select_related("variant").order_by("started_at", "pk").iterator():
         # Two CI servers may give the same id, and the file has no column for the server.
@@ -25,11 +36,14 @@ def _rows(project: Project) -> Iterator[dict[str, Any]]:
         taken.add((run.variant_id, run_id))
         # The queue time decides a run's night, so it is exported as the start.
         start = min(run.queued_at or run.started_at, run.started_at).astimezone(project.zone).isoformat()
+        attributes = {
+            column: _guarded(run.attributes.get(name)) for name, column in attribute_columns.items()
+        }
         for suite, test, outcome, duration, text in _attempts(run):
             message = (text or "").removesuffix(DROPPED_NOTE)
             attempt = (suite, test, Outcome(outcome).label, duration, message)
             cells = (run_id, start, *attempt, run.variant.name, run.url, run.commit)
-            yield dict(zip(COLUMNS, map(_guarded, cells), strict=True))
+            yield dict(zip(COLUMNS, map(_guarded, cells), strict=True)) | attributes
 
 
 def _attempts(run: Run) -> Iterator[tuple[Any, ...]]:

@@ -1,7 +1,7 @@
 """What differed between good runs and bad runs: the commit, and attributes such as versions.
 
 Each test's good run is compared with its own bad run, so a night may be any number of runs and variants.
-Every function takes at most five queries, but for `outage_changes`, which compares twice.
+One comparison takes at most four queries, however many tests, runs and variants it covers.
 """
 
 from bisect import bisect_left
@@ -19,12 +19,14 @@ from triage.models.bulk import id_list
 from triage.reported.attributes import COMMIT
 from triage.reported.outcomes import COUNTED, FAILING, Outcome
 from triage.stats.outages import OutageEnd
+from triage.stats.verdict_names import Verdict
 
 MOST_SERIES = 100  # a larger set is sampled
 NEARBY_TIME = timedelta(weeks=16)
 NEARBY_RUNS = 10  # on each side of the change
 FEWEST_NIGHTS = 4  # with fewer, every run is looked at, and not only each night's last
 ALWAYS, OFTEN = 0.9, 1 / 3  # shares of the steps from one run to the next
+TROUBLED = (Verdict.NEW, Verdict.FLAKY, Verdict.BROKEN)
 
 Values = dict[str, tuple[str, str]]  # a run's names and values, by the name in lower case
 
@@ -44,9 +46,9 @@ class AttributeChange(NamedTuple):
         return "{} went from {} to {}".format(self.name, *self.shown)
 
 
-class OutageChanges(NamedTuple):
+class StartAndEnd(NamedTuple):
     start: list[AttributeChange]
-    end: list[AttributeChange]  # empty unless its tests have run without it
+    end: list[AttributeChange]  # empty until the tests pass again
 
 
 class RunPair(NamedTuple):
@@ -71,7 +73,18 @@ def changes_at_recovery(series_ids: Iterable[int], night: date) -> list[Attribut
     )
 
 
-def outage_changes(outage: Outage) -> OutageChanges:
+def series_changes(series: Series) -> StartAndEnd:
+    """For its present trouble, or for the trouble from which it has recovered."""
+    if series.verdict != Verdict.RECOVERED or not series.since:
+        return StartAndEnd(
+            changes_between([RunPair(series.pk, series.last_good_run_id, series.first_bad_run_id)]), []
+        )
+    trouble = series.events.filter(verdict__in=TROUBLED, began_on__lte=series.since).order_by("-known_on")
+    pairs = [RunPair(*row) for row in trouble.values_list("series", "last_good_run", "first_bad_run")[:1]]
+    return StartAndEnd(changes_between(pairs), changes_at_recovery([series.pk], series.since))
+
+
+def outage_changes(outage: Outage) -> StartAndEnd:
     """Only tests that passed just before it, or just after it, show what changed."""
     first = outage.failures.filter(night=outage.first_night).exclude(series=None)
     series = _sample(first.values_list("series", flat=True))
@@ -79,8 +92,8 @@ def outage_changes(outage: Outage) -> OutageChanges:
     others = _results(outcome__in=COUNTED)
     start = changes_between(_pairs_ending_at(series, failures, others))
     if not outage.events.filter(ending=OutageEnd.CLEARED.value).exists():
-        return OutageChanges(start, [])
-    return OutageChanges(start, changes_between(_pairs_starting_at(series, failures, others)))
+        return StartAndEnd(start, [])
+    return StartAndEnd(start, changes_between(_pairs_starting_at(series, failures, others)))
 
 
 def changes_between(pairs: Iterable[RunPair]) -> list[AttributeChange]:
@@ -92,7 +105,8 @@ def changes_between(pairs: Iterable[RunPair]) -> list[AttributeChange]:
     runs = _runs(run for pair in whole for run in (pair.before, pair.after))
     by_variant = defaultdict(list)
     for pair in whole:
-        by_variant[runs[pair.after].variant].append(pair)
+        if pair.before in runs and pair.after in runs:  # an event may name a run that has just been removed
+            by_variant[runs[pair.after].variant].append(pair)
     # Each variant's oldest series stands for it, as that has the most runs nearby.
     found = {
         own[0]: changes

@@ -18,6 +18,11 @@ class Writable(Protocol):
     def write(self, text: str, /) -> object: ...
 
 
+def column_name(cell: str) -> str:
+    """`Started At` and `started_at` are the same column."""
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
 def write_rows(out: Writable, columns: Sequence[str], rows: Iterable[Row], form: str) -> None:
     lines = {"table": _table_lines, "csv": csv_lines, "json": _json_lines}[form]
     for line in lines(columns, rows):

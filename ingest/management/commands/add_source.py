@@ -12,6 +12,8 @@ from triage.lib.errors import BadInput, RemoteError, TemporaryError
 from triage.lib.wording import counted
 from triage.management.base import DatabaseCommand
 
+FLAGS = {"url": "URL", "parameters": "--parameter"}  # those that are not named after their field
+
 
 class Command(DatabaseCommand):
     help = (
@@ -35,6 +37,13 @@ class Command(DatabaseCommand):
         add("--count-all", action="store_true", help="count manual, pull-request and sweeper builds too")
         add("--matrix-variants", nargs="?", const=".+", metavar="PATTERN", help="make matrix cells variants")
         add("--log-url", metavar="TEMPLATE", help="debug logs: {date}, {build_id}, {build_number}, {test}")
+        add(
+            "--parameter",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="a build parameter to keep as an attribute; repeatable",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         form = _valid_form(options)
@@ -78,8 +87,9 @@ def _valid_form(options: dict[str, Any]) -> ConnectForm:
     except ValueError as error:
         raise BadInput(f"--since: {error}") from error
     names = {"project_name": options["project"], "variant_name": options["variant"]}
-    form = ConnectForm(options | names | {"since": since, "exclude": "\n".join(options["exclude"])})
+    lines = {"exclude": "\n".join(options["exclude"]), "parameters": "\n".join(options["parameter"])}
+    form = ConnectForm(options | names | lines | {"since": since})
     for field, errors in form.errors.items():
-        flag = "URL" if field == "url" else f"--{field.removesuffix('_name').replace('_', '-')}"
+        flag = FLAGS.get(field) or f"--{field.removesuffix('_name').replace('_', '-')}"
         raise BadInput(f"{flag}: {errors[0]}")
     return form

@@ -23,6 +23,7 @@ class GitHub(Server):
     kind = "github"
     title = "GitHub Actions"
     example_url = "https://github.com/example/provider/actions/workflows/nightly.yml"
+    has_parameters = False
     looks_back = timedelta(days=35)  # a run can be re-run for a month, and keeps its date
 
     def _connect(self, url: SplitResult, token: str, patience: float) -> None:

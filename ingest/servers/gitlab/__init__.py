@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from urllib.parse import SplitResult, parse_qsl
 
 from ingest.servers.contract import Build, JsonObject, Server, if_offered
@@ -51,6 +52,11 @@ class GitLab(Server):
             if start := api.get_json(f"{project}/pipelines/{build.id}").get("started_at"):
                 build = replace(build, started_at=datetime.fromisoformat(start))
         return runs_of(build, read_pipeline(api, project, build, self.selection), self.selection)
+
+    def _parameters(self, build: Build) -> list[tuple[str, Any]]:
+        api = self._apis[build.details["prefix"]]
+        variables = api.get_json(f"{project_in(self._page, api.prefix)}/pipelines/{build.id}/variables")
+        return [(each["key"], each.get("value")) for each in variables]
 
     def _build(self, row: JsonObject, prefix: str) -> Build:
         name, branch = row.get("name") or "Pipeline", row.get("ref") or ""

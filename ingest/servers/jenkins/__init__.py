@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 from urllib.parse import SplitResult
 
 from ingest.servers.contract import Build, Server
@@ -40,3 +41,12 @@ class Jenkins(Server):
 
     def _read(self, build: Build) -> list[ReportedRun]:
         return runs_of(build, read_build(self._remote, build, self.selection), self.selection)
+
+    def _parameters(self, build: Build) -> list[tuple[str, Any]]:
+        tree = {"tree": "actions[parameters[name,value]]"}
+        actions = self._remote.get_json(f"{build.details['path']}/api/json", tree).get("actions") or []
+        return [
+            (each["name"], each.get("value"))
+            for action in filter(None, actions)
+            for each in action.get("parameters") or []
+        ]

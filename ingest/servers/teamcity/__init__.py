@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 from urllib.parse import SplitResult, parse_qsl, unquote
 
 from ingest.servers.contract import Build, Server
@@ -46,3 +47,14 @@ class TeamCity(Server):
         for run in runs:
             run.build_key = f"teamcity:{build.id}"
         return runs
+
+    def _parameters(self, build: Build) -> list[tuple[str, Any]]:
+        """The resulting ones have references resolved and include the agent's, but need more rights."""
+        kinds = ("properties", "resultingProperties")
+        fields = ",".join(f"{kind}(property(name,value))" for kind in kinds)
+        return [
+            (each["name"], each.get("value"))
+            for row in self._rest.rows("build", f"id:{build.id},defaultFilter:false", fields)
+            for kind in kinds
+            for each in (row.get(kind) or {}).get("property") or []
+        ]

@@ -33,6 +33,7 @@ def run(request: HttpRequest, project: Project, run_id: int) -> HttpResponse:
     else:
         listing = _failures(shown, page) | {"show": "failures"}
     context = {"section": "grid", "run": shown, "tally": tally, "reasons": _skip_reasons(shown)}
+    context["attributes"] = shown.known_attributes.items()
     return render(request, "triage/nights/run.html", context | listing)
 
 

@@ -12,7 +12,9 @@ from django.urls import reverse
 from triage.decisions.owners import owners_of
 from triage.figures.monthly import Months, added_up, series_figures
 from triage.figures.months import MonthRange
+from triage.figures.run_changes import StartAndEnd, series_changes
 from triage.figures.tallies import total
+from triage.findings.knock_on import knock_on_failures
 from triage.models import Project, Series, SeriesMonth, Test
 from triage.models.failures import FailureQuerySet
 from triage.stats.rates import Rate
@@ -36,6 +38,7 @@ class Panel(NamedTuple):
     rate: Rate
     figure: Figure
     marks: list[Mark]
+    changes: StartAndEnd
 
 
 @project_view()
@@ -67,7 +70,14 @@ def _history(project: Project, found: Test, filters: OneTestFilters, page: str |
     together = added_up(list(months.values()))
     whole, top = total(together.values()), max(map(highest_rate, months.values()), default=0)
     panels = [
-        Panel(each, row, total(row.values()).rate, rate_chart(row, top, height=250), recent_marks(each))
+        Panel(
+            each,
+            row,
+            total(row.values()).rate,
+            rate_chart(row, top, height=250),
+            recent_marks(each),
+            series_changes(each),
+        )
         for each, row in zip(series, months.values(), strict=True)
     ]
     failures = found.failures.filter(night__range=span.nights)
@@ -76,6 +86,7 @@ def _history(project: Project, found: Test, filters: OneTestFilters, page: str |
     return {
         "filters": filters,
         "panels": panels,
+        "knock_ons": knock_on_failures(found),
         "categories": whole.categories,
         "signatures": signatures_of(project, found, failures, together),
         "skip_reasons": skip_reasons(series, span) if whole.skips else [],

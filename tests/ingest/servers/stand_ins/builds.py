@@ -28,6 +28,7 @@ class FakeBuild:
     running: bool = False
     timed_out: bool = False
     broken: bool = False  # red for a reason other than its tests
+    parameters: dict = field(default_factory=dict)  # None for a password, whose value is not shown
     extra: dict = field(default_factory=dict)  # what only one kind of server has
 
     @property

@@ -22,6 +22,7 @@ class GitLabStandIn(CiStandIn):
     kind = "gitlab"
     reports_include_children = False
     prefix = ""
+    shows_variables = True  # it takes a higher role than reading pipelines does
 
     @property
     def page_url(self):
@@ -41,6 +42,12 @@ class GitLabStandIn(CiStandIn):
         build = self.build(found[2])
         if not found[3]:
             return Reply(self._pipeline(build) | {"started_at": build.started.isoformat()})
+        if found[3] == "variables":
+            rows = [
+                {"key": key, "variable_type": "env_var", "value": value}
+                for key, value in build.parameters.items()
+            ]
+            return Reply(rows) if self.shows_variables else Reply({"message": "403 Forbidden"}, 403)
         if found[3] == "test_report":
             return Reply({"test_suites": self._suites(build)})
         if found[3] == "jobs":

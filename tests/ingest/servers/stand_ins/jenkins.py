@@ -81,6 +81,10 @@ class JenkinsStandIn(CiStandIn):
         result = "ABORTED" if build.timed_out else "FAILURE" if build.red else "SUCCESS"
         cells = dict.fromkeys(build.extra.get("cells", []), "SUCCESS")
         cells |= dict.fromkeys(build.extra.get("dead_cells", []), "FAILURE")
+        parameters = [
+            {"name": name} | ({} if value is None else {"value": value})
+            for name, value in build.parameters.items()
+        ]
         return {
             "_class": "hudson.matrix.MatrixBuild" if cells else "hudson.model.FreeStyleBuild",
             "number": build.id,
@@ -88,7 +92,7 @@ class JenkinsStandIn(CiStandIn):
             "building": False,
             "inProgress": build.running,
             "timestamp": int(build.started.timestamp() * 1000),
-            "actions": [{}, {"causes": [cause]}, {"lastBuiltRevision": revision}],
+            "actions": [{}, {"causes": [cause]}, {"lastBuiltRevision": revision}, {"parameters": parameters}],
             "runs": [
                 *(self._child(build, cell, build.id) | {"result": result} for cell, result in cells.items()),
                 self._child(build, "os=retired", 0) | {"result": "FAILURE"},

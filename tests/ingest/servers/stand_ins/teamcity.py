@@ -1,7 +1,8 @@
 """A TeamCity with the project Nightly, whose builds belong to subprojects.
 
 Traits of a build: configuration, trigger, tags, personal, canceled, parts (a composite's), needs (other
-dependencies), muted (test names), problems, and hide (fields that the server leaves out).
+dependencies), muted (test names), problems, references (parameters that are defined by another), and hide
+(fields that the server leaves out).
 """
 
 import base64
@@ -101,6 +102,7 @@ class TeamCityStandIn(CiStandIn):
             raise KeyError(inner["id"])
         filters = {
             "affectedProject": lambda build: configuration_of(build).startswith("Nightly_"),
+            "id": lambda build: build.id == int(value),
             "project": lambda build: False,
             "buildType": lambda build: configuration_of(build) == inner["id"],
             "state": lambda build: value in ("any", "running" if build.running else "finished"),
@@ -119,7 +121,17 @@ class TeamCityStandIn(CiStandIn):
     def _build(self, build):
         configuration = configuration_of(build)
         times = {"queuedDate": -5, "startDate": 0} | ({} if build.running else {"finishDate": 60})
+        parameters = [
+            {"name": name} | ({} if value is None else {"value": value})
+            for name, value in build.parameters.items()
+        ]
+        defined = [
+            each | {"value": "%reference%"} if each["name"] in build.extra.get("references", []) else each
+            for each in parameters
+        ]
         row = {
+            "properties": {"property": defined},
+            "resultingProperties": {"property": parameters},
             "id": build.id,
             "buildTypeId": configuration,
             "buildType": {"id": configuration, "name": configuration.rpartition("_")[2]},
