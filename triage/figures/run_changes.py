@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
+from triage.figures.outages import OutageState, outage_states
 from triage.lib.wording import short_commit, some_of
 from triage.models import Outage, Result, Run, Series
 from triage.models.bulk import id_list
 from triage.reported.attributes import COMMIT
 from triage.reported.outcomes import COUNTED, FAILING, Outcome
-from triage.stats.outages import OutageEnd
 from triage.stats.verdict_names import Verdict
 
 MOST_SERIES = 100  # a larger set is sampled
@@ -84,14 +84,17 @@ def series_changes(series: Series) -> StartAndEnd:
     return StartAndEnd(changes_between(pairs), changes_at_recovery([series.pk], series.since))
 
 
-def outage_changes(outage: Outage) -> StartAndEnd:
-    """Only tests that passed just before it, or just after it, show what changed."""
+def outage_changes(outage: Outage, state: OutageState | None = None) -> StartAndEnd:
+    """Only tests that passed just before it, or just after it, show what changed.
+
+    It has an end once it is over: as of `state`, or else now.
+    """
     first = outage.failures.filter(night=outage.first_night).exclude(series=None)
     series = _sample(first.values_list("series", flat=True))
     failures = _results(night__range=(outage.first_night, outage.last_night), failure__outage=outage)
     others = _results(outcome__in=COUNTED)
     start = changes_between(_pairs_ending_at(series, failures, others))
-    if not outage.events.filter(ending=OutageEnd.CLEARED.value).exists():
+    if not (state or outage_states(outage.project, [outage])[0]).ended_on:
         return StartAndEnd(start, [])
     return StartAndEnd(start, changes_between(_pairs_starting_at(series, failures, others)))
 

@@ -100,11 +100,11 @@ def _results_of(test_id: int) -> list[_Result]:
     results = Result.objects.filter(series__test=test_id, outcome__in=COUNTED, failure__outage=None)
     columns = ("series", "run", "pk", "outcome", "inherited", "failure__signature", "failure__category")
     rows = list(results.order_by("-night", "-run__started_at").values_list(*columns)[:LATEST_RESULTS])
+    rows.reverse()
+    rows.sort(key=lambda row: row[0])
     return [
         _Result(run, pk, outcome in FAILING, None if inherited else signature, category)
-        for _, run, pk, outcome, inherited, signature, category in sorted(
-            reversed(rows), key=lambda row: row[0]
-        )
+        for _, run, pk, outcome, inherited, signature, category in rows
     ]
 
 

@@ -1,6 +1,11 @@
 from django import template
 
-from triage.figures.run_changes import outage_changes
+from triage.figures.outages import OutageState
+from triage.figures.run_changes import StartAndEnd, outage_changes
 
 register = template.Library()
-register.filter(outage_changes)
+
+
+@register.filter
+def start_and_end(state: OutageState) -> StartAndEnd:
+    return outage_changes(state.outage, state)

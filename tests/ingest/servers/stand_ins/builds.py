@@ -86,16 +86,19 @@ def parse_fields(text, brackets):
     return {name: parse_fields(inner[:-1], brackets) for name, _, inner in named}
 
 
-def junit_zip(cases):
+def junit_zip(cases, properties=None):
     children = {"failed": "<failure>{}</failure>", "skipped": "<skipped>{}</skipped>", "passed": ""}
     rows = "".join(
         f'<testcase classname={quoteattr(case.suite)} name={quoteattr(case.name)} time="{case.seconds}">'
         f"{children[case.status].format(escape(case.message))}</testcase>"
         for case in cases
     )
+    listed = "".join(
+        f'<property name="{name}" value="{value}"/>' for name, value in (properties or {}).items()
+    )
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr("junit.xml", f"<testsuite>{rows}</testsuite>")
+        archive.writestr("junit.xml", f"<testsuite><properties>{listed}</properties>{rows}</testsuite>")
     return packed.getvalue()
 
 

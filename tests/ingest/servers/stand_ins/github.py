@@ -42,6 +42,7 @@ def stamp(build, attempt=1, minute=0):
 
 class GitHubStandIn(CiStandIn):
     kind = "github"
+    properties = None  # of every JUnit report
     storage_url = ""
 
     @property
@@ -152,6 +153,6 @@ class GitHubStandIn(CiStandIn):
     def _stored(self, kind, key):
         job = self._job(key)
         if kind == "artifacts":
-            return Reply(junit_zip(job.cases))
+            return Reply(junit_zip(job.cases, self.properties))
         lines = (go_log(job.cases) + job.log).splitlines()
         return Reply("\ufeff" + "".join(f"2026-01-01T00:00:00.0000000Z {line}\r\n" for line in lines))
