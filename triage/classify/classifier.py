@@ -10,6 +10,7 @@ from triage.classify.error_codes import error_codes
 from triage.classify.facts import capacity_facts, resource_type, subject_of_wait, timeout_facts
 from triage.classify.leaks import leak_facts
 from triage.classify.lines import without_colours
+from triage.classify.own_code import own_title
 from triage.classify.passages import Passage, read_passages
 from triage.classify.quoting import LONGEST_EXCERPT, quote, quote_change
 from triage.classify.rulebook import Hit
@@ -18,11 +19,13 @@ from triage.classify.signatures import (
     Signature,
     complaint_start,
     error_title,
-    panicking_function,
     sign,
     sign_drift,
     unknown_title,
+    with_awaited,
+    with_quota,
 )
+from triage.classify.titles import Title, plain
 
 # Facts and signatures are read from this many characters on either side of the deciding words.
 _REACH = 2000
@@ -42,7 +45,8 @@ class Classification:
     excerpt: str  # the error without the noise around it
     facts: Facts
     signature: str
-    title: str
+    title: str  # with this failure's own values
+    title_parts: Title = Title("")  # noqa: RUF009
 
 
 def classify(text: str) -> Classification:
@@ -61,7 +65,8 @@ def classify(text: str) -> Classification:
         error = passage.text[start : start + _REACH]
         code = next(error_codes(error, None), None)
         facts = {"error_code": code.value} if code else {}
-        signature = sign(unknown_title(error, code))
+        title = unknown_title(error, code)
+        signature = sign((not code and own_title(log, _line_at(passage, start), None, title)) or title)
         _, shown = quote(log, passage, start, start)
         return Classification(Category.UNKNOWN, "none", "", "", shown, facts | leak, *signature)
 
@@ -77,6 +82,7 @@ def classify(text: str) -> Classification:
 
 
 def _describe(log: str, passage: Passage, hit: Hit) -> tuple[Facts, Signature]:
+    line = _line_at(passage, hit.start)
     offset = max(0, hit.start - _REACH)
     error = passage.text[offset : hit.start + _REACH]
     hit = hit._replace(start=hit.start - offset, end=min(hit.end - offset, len(error)))
@@ -85,24 +91,23 @@ def _describe(log: str, passage: Passage, hit: Hit) -> tuple[Facts, Signature]:
     facts: Facts = {"error_code": code.value} if code else {}
     title = error_title(error, hit, code)
     running_text = error.replace("\n", " ")
-    subject = ""
     if category is Category.CAPACITY:
         facts |= capacity_facts(running_text, hit.rule.cause)
-        quota = facts.get("quota", "")
-        subject = quota if quota in title else f"{quota} quota"
+        title = with_quota(title, facts.get("quota", ""))
     elif category is Category.TIMEOUT:
         # The lines below tell how far things had got, and may speak of other waits.
         awaited = subject_of_wait(error[: hit.end].replace("\n", " ") + error[hit.end :].partition("\n")[0])
         facts |= timeout_facts(running_text, passage.address, awaited)
         if hit.rule.cause != "test_timeout":
-            subject = awaited or facts.get("resource", "")
-    elif category is Category.ASSERTION:
-        subject = resource_type(running_text)
-    elif category is Category.CRASH:
-        subject = panicking_function(log)
-    if subject not in title:
-        title = f"{subject}: {title}"
-    return facts, sign(title, category, facts.get("target_state", ""))
+            title = with_awaited(title, error[: hit.start], awaited, facts)
+    elif category is Category.ASSERTION and (resource := resource_type(running_text)) not in plain(title):
+        title = f"{resource}: {title}"
+    own = not code and own_title(log, line, hit.rule, title, "resource" in facts)
+    return facts, sign(own or title, category, "" if own else facts.get("target_state", ""))
+
+
+def _line_at(passage: Passage, offset: int) -> str:
+    return passage.lines[passage.locate(offset)[0]]
 
 
 def _drift_facts(drifts: list[Drift]) -> Facts:

@@ -1,20 +1,23 @@
 """Names one way of failing, whatever the ids, names and times in its message."""
 
 import hashlib
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from triage.classify.categories import Category
 from triage.classify.drift import Drift
 from triage.classify.error_codes import ErrorCode, error_codes
-from triage.classify.gist import BLANK, first_sentence, generalise, sentence_after, sentence_around
+from triage.classify.gist import clause_before, first_sentence, generalise, sentence_after, sentence_around
 from triage.classify.patterns import regex
 from triage.classify.rulebook import Hit, Stage
+from triage.classify.statements import library_error
+from triage.classify.titles import Title, aside, blank, plain, shortened, unmarked
 
 # Raise this with any change that gives a text another signature.
-SIGNATURE_VERSION = 1
-_LONGEST_TITLE = 140
-_LONGEST_LIST = 110
+SIGNATURE_VERSION = 2
+_MOST_LISTED = 60
+_FEW_WORDS = 5
 
 _DRIFT_TITLES = {
     "non_empty_plan": "Plan not empty",
@@ -23,24 +26,28 @@ _DRIFT_TITLES = {
 }
 _INDEX = regex(r"\.\d+(?=\.|$)|\[\d+\]")
 _RANDOM_KEY = regex(r"(?<=\.)[^.]*(?:\d{4}|tf[-_]?(?:test|acc))[^.]*")
-_GO_FUNCTION = regex(r"(?m)^[\s│]*(?:\S*/)?([\w.%-]+\.(?:\(\*?\w+\)\.)?\w+)[\w.]*\((?:0x|\{|\.\.\.|\))")
-_GO_RUNTIME = ("runtime.", "testing.", "reflect.", "debug.")
 _DETAILS = regex(r":\s(?!true')")
 _HAS_WORDS = regex(r"[A-Za-z]{3}")
 _COMPLAINS = regex(r"(?im)^.{0,300}?(?:error|fail|unable|cannot|could not|exception)")
+_MISSING_TOOL = regex(r"""([A-Za-z][\w.+-]{0,40})\\?["']?: (?:executable file|command) not found""")
+_VAGUE = regex(r"(?i)\bone (?:or more|of the)\b|error occurred")
+_OPERATION = regex(r"\b(?:creating|updating|deleting|retrieving|reading)(?:/\w+)? [A-Z]\w*(?: [A-Z]\w*){0,5}")
+_AWAITED = regex(
+    r"\b(?:[Ww]aiting for|[Cc]reating|[Uu]pdating|[Dd]eleting) (?:the )?((?:[a-z]+ ){1,3})[(\"'](?!Client)"
+)
 
 
 class Signature(NamedTuple):
     key: str
     title: str
+    title_parts: Title
 
 
-def sign(title: str, *distinctions: str) -> Signature:
-    """Failures share a signature when they share a title and everything else that sets them apart."""
-    digest = hashlib.sha256("\n".join([title, *distinctions]).encode(errors="replace")).hexdigest()
-    if len(title) > _LONGEST_TITLE:
-        title = title[: _LONGEST_TITLE - 1].rsplit(" ", 1)[0].rstrip(f" ,:{BLANK}") + BLANK
-    return Signature(f"v{SIGNATURE_VERSION}-{digest[:12]}", title)
+def sign(marked: str, *distinctions: str) -> Signature:
+    """Failures share a signature when they share a title's pattern and all their `distinctions`."""
+    title = Title.from_marked(marked)
+    digest = hashlib.sha256("\n".join([title.pattern, *distinctions]).encode(errors="replace")).hexdigest()
+    return Signature(f"v{SIGNATURE_VERSION}-{digest[:12]}", shortened(title.in_full()), title)
 
 
 def sign_drift(cause: str, drifts: list[Drift]) -> Signature:
@@ -51,16 +58,35 @@ def sign_drift(cause: str, drifts: list[Drift]) -> Signature:
         for change in drift.changes
     }
     names = sorted(attributes or {f"{drift.resource} {drift.action}".strip() for drift in drifts})
-    listed = ", ".join(names)
-    if len(listed) > _LONGEST_LIST and len(names) > 1:
-        listed = f"{names[0]} and {len(names) - 1} more"
-    return sign(_joined(_DRIFT_TITLES[cause], listed), *names)
+    listed = ", ".join(_abridged(name, before) for before, name in pairwise(["", *names[:_MOST_LISTED]]))
+    return sign(_joined(_DRIFT_TITLES[cause], unmarked(listed)), *names)
+
+
+def _abridged(name: str, before: str) -> str:
+    """Leaves out the block, or else the resource, if the name before it in a list has the same."""
+    for shared in (name.rpartition(".")[0], name.partition(".")[0]):
+        if shared and shared != name and before.startswith(f"{shared}."):
+            return name.removeprefix(f"{shared}.")
+    return name
 
 
 def error_title(text: str, hit: Hit, code: ErrorCode | None) -> str:
-    """The error's code and its gist. What was being attempted is left out: one fault breaks many things."""
+    """The error's code and its gist. The operation is at most an aside, as one fault breaks many."""
+    if title := library_error(text):
+        return title
     gists = map(generalise, _candidate_sentences(text, hit, code))
-    gist = next((gist for gist in gists if _HAS_WORDS.search(gist)), hit.rule.says)
+    gist = next((gist for gist in gists if _HAS_WORDS.search(plain(gist))), "")
+    if not gist:
+        return _with_code(code, hit.rule.says)
+    if hit.rule.cause == "dependency" and (tool := _MISSING_TOOL.search(text, 0, hit.end)):
+        return f"{tool[1]}: {gist}"
+    if hit.rule.category not in (Category.TIMEOUT, Category.CAPACITY):
+        is_short = len(plain(gist).split()) <= _FEW_WORDS
+        clause = clause_before(text, hit.start) if is_short and not code else ""
+        if clause and clause not in gist:
+            gist = aside(f"{clause}: ") + gist
+        if (is_short or _VAGUE.search(gist)) and (operation := _OPERATION.search(text, 0, hit.start)):
+            gist += aside("" if operation[0] in gist else f" ({operation[0]})")
     return _with_code(code, gist)
 
 
@@ -79,6 +105,22 @@ def _candidate_sentences(text: str, hit: Hit, code: ErrorCode | None) -> Iterato
     yield _with_detail(text, hit)
 
 
+def with_quota(title: str, quota: str) -> str:
+    if quota not in plain(title) and quota in unmarked(title):
+        title = title.replace(blank(word := quota.split()[0]), word)
+    return title if quota in plain(title) else f"{unmarked(quota)} quota: {title}"
+
+
+def with_awaited(title: str, lead: str, awaited: str, facts: Mapping[str, Any]) -> str:
+    """Puts a wait's resource first. `lead` comes before the time-out; `awaited` is the provider's name."""
+    resource = facts.get("resource", "")
+    # Many services have an "Instance" or a "Cluster", which only its Terraform type tells apart.
+    subject = awaited if " " in awaited else resource or awaited
+    if not subject and (named := _AWAITED.search(lead)):
+        subject = named[1].strip()
+    return title if subject in plain(title) else f"{subject}: {title}"
+
+
 def complaint_start(text: str) -> int:
     """Where the first line that complains of anything begins, for a text that no rule knows."""
     complaint = _COMPLAINS.search(text)
@@ -86,16 +128,8 @@ def complaint_start(text: str) -> int:
 
 
 def unknown_title(text: str, code: ErrorCode | None) -> str:
-    gist = generalise(first_sentence(text))
-    return _with_code(code, gist if _HAS_WORDS.search(gist) else "No readable error")
-
-
-def panicking_function(log: str) -> str:
-    """The innermost Go function outside the runtime: every nil dereference has the same message."""
-    start = log.find(" [running]:")
-    lines = log[start : start + 4000].splitlines() if start >= 0 else []
-    functions = (match[1] for line in lines if (match := _GO_FUNCTION.match(line[:300])))
-    return next((function for function in functions if not function.startswith(_GO_RUNTIME)), "")
+    gist = library_error(text) or generalise(first_sentence(text))
+    return _with_code(code, gist if _HAS_WORDS.search(plain(gist)) else "No readable error")
 
 
 def _with_detail(text: str, hit: Hit) -> str:
@@ -108,7 +142,7 @@ def _with_detail(text: str, hit: Hit) -> str:
 
 
 def _with_code(code: ErrorCode | None, gist: str) -> str:
-    if not code or code.value in gist:
+    if not code or code.value in plain(gist):
         return gist
     return _joined(f"Error {code.value}" if code.value.isdigit() else code.value, gist)
 

@@ -70,7 +70,12 @@ def fields_without_logs(
     new_keys = {key: max(sorted(counts), key=counts.__getitem__) for key, counts in votes.items()}
     new_keys |= _keys_from_errors([(pk, key) for pk, key, _ in dropped if key not in new_keys])
     return {
-        pk: {"signature_key": new_keys.get(key, key), "title": title, "rules_version": RULES_VERSION}
+        pk: {
+            "signature_key": new_keys.get(key, key),
+            "title": title,
+            "title_parts": [],
+            "rules_version": RULES_VERSION,
+        }
         for pk, key, title in dropped
     }
 

@@ -9,6 +9,7 @@ from triage.derive.failures import refresh_failures
 from triage.derive.figures import refresh_failure_figures, refresh_result_figures
 from triage.derive.signatures import refresh_signatures
 from triage.derive.split_signatures import refresh_split_signatures
+from triage.derive.titles import refresh_titles
 from triage.derive.verdicts import refresh_outages_and_verdicts
 from triage.lib.progress import Progress, no_progress
 from triage.models import Project, Staleness
@@ -32,6 +33,7 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
             refresh_outages_and_verdicts,
             refresh_failure_figures,
             refresh_signatures,
+            refresh_titles,
             refresh_split_signatures,
         ]
         for done, step in enumerate(steps):

@@ -4,7 +4,7 @@ from datetime import date
 
 from triage.derive.changes import PendingChanges, by_month
 from triage.derive.labels import Label, Occurrence, label_failures
-from triage.models import Failure, Project, Result, RunFailure
+from triage.models import Failure, Project, Result, RunFailure, SignatureNight
 from triage.models.bulk import in_batches, insert_rows, update_rows
 from triage.reported.outcomes import FAILING
 
@@ -19,6 +19,10 @@ def refresh_failures(project: Project, changes: PendingChanges) -> None:
         # The first two columns say which failure a row is.
         wanted = {each[:2]: (*each, *label) for each, label in zip(occurrences, labels, strict=True)}
         changes.signature_ids.update(label.signature_id for label in labels)
+
+        # A removed run took its failures with it, so only the figures know what signatures they had.
+        counted = SignatureNight.objects.filter(project=project, night__in=nights)
+        changes.signature_ids.update(counted.values_list("signature", flat=True).distinct())
 
         gone, altered = [], []
         for pk, *columns in project.failures.filter(night__in=nights).values_list("pk", *COLUMNS):

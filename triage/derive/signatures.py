@@ -1,4 +1,4 @@
-"""Keeps each signature's dates, size, label and title in step with its failures."""
+"""Keeps each signature's dates, size and label in step with its failures."""
 
 from collections import Counter, defaultdict
 from datetime import date, timedelta
@@ -9,7 +9,7 @@ from triage.derive.changes import PendingChanges
 from triage.models import Failure, Project, Signature, SignatureNight
 from triage.models.bulk import in_batches, update_rows
 
-# The cause and title come from a signature's last weeks, so that the work does not grow with its history.
+# The cause comes from a signature's last weeks, so that the work does not grow with its history.
 RECENT = timedelta(days=30)
 
 
@@ -32,28 +32,23 @@ def refresh_signatures(project: Project, changes: PendingChanges) -> None:
             rows.append((min(firsts), max(lasts), sum(counts), category, pk))
         update_rows(Signature, ["first_seen", "last_seen", "failure_count", "category"], rows)
         if commonest:
-            _refresh_causes_and_titles(commonest)
+            _refresh_causes(commonest)
 
 
-def _refresh_causes_and_titles(commonest: dict[int, tuple[str, date]]) -> None:
+def _refresh_causes(commonest: dict[int, tuple[str, date]]) -> None:
     """Takes each signature's category, and the night from which its failures count."""
     causes: dict[int, Counter[str]] = defaultdict(Counter)
-    titles: dict[int, Counter[str]] = defaultdict(Counter)
-    keys = dict(Signature.objects.filter(pk__in=commonest).values_list("pk", "key"))
     earliest = min(since for _, since in commonest.values())
-    for pk, night, category, cause, key, title, count in (
+    for pk, night, category, cause, count in (
         Failure.objects.listed()
         .filter(signature__in=commonest, night__gte=earliest)
-        .values_list("signature", "night", "category", "cause", "message__signature_key", "message__title")
+        .values_list("signature", "night", "category", "cause")
         .annotate(Count("pk"))
     ):
         wanted, since = commonest[pk]
         if night >= since and category == wanted:
             causes[pk][cause] += count
-            if key == keys[pk]:  # a merge does not rename its target, and a part is named for its whole
-                titles[pk][title] += count
-    for column, tallies in (("cause", causes), ("title", titles)):
-        update_rows(Signature, [column], [(_commonest(tally), pk) for pk, tally in tallies.items()])
+    update_rows(Signature, ["cause"], [(_commonest(tally), pk) for pk, tally in causes.items()])
 
 
 def _commonest(tally: Counter[str]) -> str:

@@ -1,7 +1,7 @@
 from triage.models.checkpoints import Checkpoint
 from triage.models.decisions import Assignment, DecidedCluster, Note, Owner, Snooze
 from triage.models.events import Event, EventKind
-from triage.models.failures import Dimension, Failure, Outage, Signature
+from triage.models.failures import Dimension, Failure, Outage, Signature, SignatureMonth
 from triage.models.figures import (
     Night,
     SeriesMonth,
@@ -51,6 +51,7 @@ __all__ = [
     "SeriesMonth",
     "SeriesMonthCategory",
     "Signature",
+    "SignatureMonth",
     "SignatureNight",
     "Snooze",
     "Split",

@@ -37,6 +37,7 @@ class Signature(models.Model):
     divided_on = models.DateField(null=True, editable=False)
     # Derived from its failures. With none left, `failure_count` is 0 and the dates are null.
     title = models.TextField()
+    full_title = models.TextField(default="")  # before it is shortened and told apart from others
     category = models.CharField(max_length=20, choices=CATEGORY_CHOICES)
     cause = models.CharField(max_length=30)
     first_seen = models.DateField(null=True)
@@ -57,6 +58,20 @@ class Signature(models.Model):
         """The signature that its failures count under now, freshly read."""
         fresh = Signature.objects.select_related("merged_into").get(pk=self.pk)
         return fresh.merged_into or fresh
+
+
+class SignatureMonth(models.Model):
+    """What the titles of a signature's failures in one month have in common. Derived."""
+
+    signature = models.ForeignKey(Signature, models.CASCADE, related_name="+", db_index=False)
+    month = models.DateField()
+    title_parts = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["signature", "month"], name="one_title_a_month")]
+
+    def __str__(self) -> str:
+        return f"{self.signature} in {self.month:%Y-%m}"
 
 
 class Outage(models.Model):

@@ -30,6 +30,7 @@ class Message(models.Model):
     facts = models.JSONField(default=dict)
     signature_key = models.CharField(max_length=64)
     title = models.TextField()
+    title_parts = models.JSONField(default=list)  # the title's pattern, and the values behind its blanks
     rules_version = models.CharField(max_length=64)
 
     class Meta:

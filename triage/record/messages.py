@@ -24,6 +24,7 @@ def classified_fields(text: str) -> dict[str, Any]:
         "facts": found.facts,
         "signature_key": found.signature,
         "title": found.title,
+        "title_parts": found.title_parts,
         "rules_version": RULES_VERSION,
     }
 

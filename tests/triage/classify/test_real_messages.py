@@ -32,10 +32,12 @@ def test_few_azure_messages_are_unknown(azure):
     assert sum(result.category == "unknown" for _, result in azure) < 0.03 * len(azure)
 
 
-def test_azure_messages_make_few_signatures_of_one_title_and_category_each(azure):
+def test_azure_messages_make_few_signatures_of_one_pattern_and_category_each(azure):
     signatures = {result.signature for _, result in azure}
-    assert len(signatures) <= 300
-    assert len({(result.signature, result.title, result.category) for _, result in azure}) == len(signatures)
+    assert len(signatures) <= 200
+    assert len(
+        {(result.signature, result.title_parts.pattern, result.category) for _, result in azure}
+    ) == len(signatures)
 
 
 def test_azure_error_codes_do_not_mix_in_a_signature(azure):
@@ -44,4 +46,4 @@ def test_azure_error_codes_do_not_mix_in_a_signature(azure):
         if len(found := set(AZURE_CODE.findall(message))) == 1:
             codes[result.signature].update(found)
     commonest = sum(max(counts.values()) for counts in codes.values())
-    assert commonest / sum(counts.total() for counts in codes.values()) >= 0.99
+    assert commonest / sum(counts.total() for counts in codes.values()) >= 0.995

@@ -74,11 +74,11 @@ def test_titles_read_well(text, title):
 def test_stored_signatures_keep_their_meaning():
     """If this fails, raise SIGNATURE_VERSION, so that stored failures are regrouped."""
     texts = [stories.TPU_DRIFT, stories.TPU_STOCKOUT, stories.EMR_TIMEOUT, stories.ECS_PLACEMENT, ""]
-    assert SIGNATURE_VERSION == 1
+    assert SIGNATURE_VERSION == 2
     assert [classify(text).signature for text in texts] == [
-        "v1-d77988aa456f",
-        "v1-10724b9bfdd8",
-        "v1-cf437afc9ea9",
-        "v1-cf17b71dd51b",
-        "v1-f4e72a0615b1",
+        "v2-d77988aa456f",
+        "v2-10724b9bfdd8",
+        "v2-cf437afc9ea9",
+        "v2-cf17b71dd51b",
+        "v2-f4e72a0615b1",
     ]
