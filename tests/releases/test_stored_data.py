@@ -8,6 +8,7 @@ import pytest
 from tests.installation import Installation
 from tests.releases.released import RELEASES, run_script, unpack
 from tests.shared_data import CHECKOUT
+from triage.classify.categories import Category
 
 # Every table and column is compared unless it is named here, so a new one cannot be forgotten.
 DERIVED_TABLES = {
@@ -40,7 +41,7 @@ RECLASSIFIED_COLUMNS = {
         *("merged_into_id", "replaced_by_id"),
     },
 }
-RECLASSIFIED_IN_LISTINGS = {"signature", "category", "cause", "evidence", "facts", "title"}
+RECLASSIFIED_IN_LISTINGS = {"signature", "category", "cause", "evidence", "facts", *Category}
 # A rebuild may make these rows again under new ids.
 REMADE_TABLES = {"tickets_verification"}
 # Signing in and using a token change these.

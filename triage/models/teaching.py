@@ -83,6 +83,8 @@ class ProjectRule(LabelOverride):
 class Merge(Override):
     signature = models.ForeignKey(Signature, models.CASCADE, related_name="+")
     target = models.ForeignKey(Signature, models.CASCADE, related_name="+")
+    # In the first release, merged failures took the label that the target had been corrected to.
+    takes_earlier_corrections = models.BooleanField(default=False, editable=False)
 
     def __str__(self) -> str:
         return f"“{self.signature}” into “{self.target}”"

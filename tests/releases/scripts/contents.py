@@ -34,10 +34,11 @@ def decisions_in_effect():
     found = {}
     for project in apps.get_model("triage.Project").objects.all():
         coverage = Coverage(project)
+        linked = getattr(coverage, "linked_tickets", coverage.tickets_for)  # however they were closed
         decisions = decisions_of(project, list(project.signatures.values_list("pk", flat=True)))
         for failure in project.failures.select_related("signature", "message"):
             decided, signature = decisions[failure.signature_id], failure.signature
-            tickets = coverage.tickets_for(signature.pk, failure.test_id, failure.suite)
+            tickets = linked(signature.pk, failure.test_id, failure.suite)
             is_taught = failure.rule.startswith(("correction:", "project-rule:"))
             is_merged = not signature.part_by and signature.key != failure.message.signature_key
             found[failure.pk] = [

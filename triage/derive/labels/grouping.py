@@ -30,8 +30,11 @@ class Grouping:
     def __init__(self, project: Project) -> None:
         require_lock(project.pk)  # it creates the parts of split signatures
         self._roots = dict(project.signatures.exclude(merged_into=None).values_list("pk", "merged_into"))
-        merges = Merge.objects.live().filter(project=project).values_list("signature", "target", "created_at")
-        self._merges = {signature: (target, made_at) for signature, target, made_at in merges}
+        merges = Merge.objects.live().filter(project=project)
+        self._merges = {
+            each.signature_id: (each.target_id, ALWAYS if each.takes_earlier_corrections else each.created_at)
+            for each in merges
+        }
         self._splits = dict(Split.objects.live().filter(project=project).values_list("signature", "by"))
         self._parts: dict[tuple[int | None, str], dict[str, int]] = {}
         parts = project.signatures.exclude(part_by="").values_list("split_from", "part_by", "part_name", "pk")
