@@ -143,10 +143,29 @@ def shortened(title: str) -> str:
 
 
 def told_apart(titles: Mapping[str, str], fallbacks: Mapping[str, Sequence[str]]) -> dict[str, str]:
-    """Takes full titles that begin alike, by key, and shows early in each what sets it apart.
+    """Takes full titles by key. Those that would look alike in a row show early what sets them apart.
 
-    Where its own words do not suffice, its `fallbacks` are tried in turn. The last must be unique.
+    Where a title's own words do not suffice, its `fallbacks` are tried in turn. The last must be unique.
     """
+    group_of = {key: title[:LEAD] for key, title in titles.items()}
+    while True:
+        groups: dict[str, dict[str, str]] = defaultdict(dict)
+        for key, group in group_of.items():
+            groups[group][key] = titles[key]
+        shown: dict[str, str] = {}
+        for alike in groups.values():
+            shown |= _with_labels(alike, {key: fallbacks[key] for key in alike})
+        # A label can push the difference between two groups out of sight, and then they are one.
+        by_lead = defaultdict(set)
+        for key, title in shown.items():
+            by_lead[title[:LEAD]].add(group_of[key])
+        clashing = min((sorted(each) for each in by_lead.values() if len(each) > 1), default=None)
+        if not clashing:
+            return shown
+        group_of = {key: clashing[0] if group in clashing else group for key, group in group_of.items()}
+
+
+def _with_labels(titles: Mapping[str, str], fallbacks: Mapping[str, Sequence[str]]) -> dict[str, str]:
     words = {key: [word.strip(",:;'\"()") for word in title.split()] for key, title in titles.items()}
     labels = _labels(words)
     for tried in zip(*fallbacks.values(), strict=True):

@@ -7,12 +7,15 @@ from datetime import date
 from django.db.models.functions import Left
 
 from triage.classify import Category
-from triage.classify.titles import LEAD, Title, agreed, told_apart
+from triage.classify.titles import Title, agreed, told_apart
 from triage.derive.changes import PendingChanges, by_month
 from triage.derive.labels.grouping import part_title
 from triage.lib.dates import add_months
 from triage.models import Failure, Project, Signature, SignatureMonth
 from triage.models.bulk import in_batches, update_rows
+
+# Titles that differ within this many characters cannot come to look alike.
+_COMPARED = 20
 
 
 def refresh_titles(project: Project, changes: PendingChanges) -> None:
@@ -28,7 +31,7 @@ def refresh_titles(project: Project, changes: PendingChanges) -> None:
         rows = []
         for signature in signatures:
             full_title = _full_title(titles.get(signature.pk), lineages[signature.pk])
-            leads |= {signature.full_title[:LEAD], full_title[:LEAD]}
+            leads |= {signature.full_title[:_COMPARED], full_title[:_COMPARED]}
             rows.append((full_title, signature.pk))
         update_rows(Signature, ["full_title"], rows)
     for some in in_batches(leads - {""}):
@@ -78,8 +81,8 @@ def _full_title(title: Title | None, lineage: list[Signature]) -> str:
 
 def _tell_apart(project: Project, leads: Sequence[str]) -> None:
     alike = defaultdict(list)
-    for signature in project.signatures.alias(lead=Left("full_title", LEAD)).filter(lead__in=leads):
-        alike[signature.full_title[:LEAD]].append(signature)
+    for signature in project.signatures.alias(lead=Left("full_title", _COMPARED)).filter(lead__in=leads):
+        alike[signature.full_title[:_COMPARED]].append(signature)
     rows = []
     for group in alike.values():
         titles = told_apart(

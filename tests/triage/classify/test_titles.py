@@ -91,3 +91,11 @@ def test_equal_titles_fall_back_on_what_else_is_known():
 )
 def test_a_title_shows_no_secret(text):
     assert "hunter2" not in repr(classify(text.replace("SECRET", "hunter2")).title_parts)
+
+
+def test_a_label_does_not_push_another_difference_out_of_sight():
+    tags = ", azurerm_resource_group.tags.owner"
+    bases = [f"Plan not empty: azurerm_kubernetes_cluster.node_pool.{block}.{'x' * 30}" for block in "ab"]
+    full = {title: title for base in bases for title in (base, base + tags)}
+    shown = told_apart(full, {key: [str(number)] for number, key in enumerate(full)})
+    assert len({title[:LEAD] for title in shown.values()}) == 4
