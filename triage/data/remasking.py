@@ -15,7 +15,8 @@ from triage.record import masking
 
 # Models are named, as some belong to the layers above. Each has its way to the project, and its columns.
 COPIES = {
-    "triage.Signature": ("project", ["title"]),
+    "triage.Signature": ("project", ["title", "full_title"]),
+    "triage.SignatureMonth": ("signature__project", ["title_parts"]),
     "triage.DecidedCluster": ("project", ["title"]),
     "tickets.Ticket": ("project", ["title", "body", "fix_sentence", "comment_text"]),
     "tickets.Verification": ("ticket__project", ["sentence", "reason"]),
@@ -32,7 +33,7 @@ NAMES = {
     "tickets.Link": ("ticket__project", ["suites"]),
     "reports.Subscription": ("project", ["suites"]),
 }
-MESSAGE_COPIES = ["evidence", "excerpt", "facts", "title"]
+MESSAGE_COPIES = ["evidence", "excerpt", "facts", "title", "title_parts"]
 
 
 def mask_again(project: Project) -> None:

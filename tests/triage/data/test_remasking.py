@@ -82,6 +82,7 @@ def test_no_table_keeps_a_secret_and_a_file_sent_again_changes_nothing(project, 
     split(quota, "suite")
     teach(project, "crash:oom", failure=project.failures.get(test=None))
     Signature.objects.create(project=project, key="v0-a", title=f"Refused {SECRET[:12]}…", replaced_by=quota)
+    project.signatures.filter(key="v0-a").update(full_title=f"Refused {SECRET}")
     tracker = project.trackers.create(kind="github", url="https://github.example.com/a/b")
     Filing.objects.create(tracker=tracker, signature=quota, title=TOKEN, body=SECRET.replace("_", r"\_"))
     Verification.objects.update(sentence=f"test_login[{TOKEN}] failed")

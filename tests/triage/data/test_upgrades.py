@@ -100,7 +100,8 @@ def test_a_group_that_stays_keeps_its_row_its_decisions_and_its_old_address(proj
     store_night(project, 1, failed("TestLater", CAPACITY.replace("-b", "-c")))
 
     new = signature_of(project, CAPACITY)
-    assert (new.pk, new.title, new.failure_count) == (old.pk, classify(CAPACITY).title, 3)
+    # The zone differs among its failures, so the title leaves it out.
+    assert (new.pk, new.title, new.failure_count) == (old.pk, "Error 429: There is no more capacity", 3)
     assert (categories(project), ticketed(project), snoozed(project)) == (
         ["crash"] * 3,
         [True] * 3,
