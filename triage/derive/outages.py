@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Exists, Max, OuterRef, Q
 
 from triage.derive.night_reader import StoredNight
 from triage.models import Failure, Outage, Project
@@ -62,7 +62,14 @@ def _found_again_or_new(project: Project, found: OpenOutage, signature_id: int) 
 
 def _main_signature(outage: Outage) -> int:
     """The one that has most of the failures by which it was found."""
-    shares = outage.failures.values("signature").annotate(
-        own=Count("pk", filter=Q(message__signature_key=outage.key)), every=Count("pk")
-    )
+    failures = outage.failures.all()
+    own = Q(message__signature_key=outage.key)
+    if outage.is_scattered:
+        # A new signature has no ticket or snooze that would hide the outage's row. Taking it from the
+        # first night keeps it the same afterwards.
+        failures = failures.filter(night=outage.first_night)
+        own = ~Q(
+            Exists(Failure.objects.filter(signature=OuterRef("signature"), night__lt=outage.first_night))
+        )
+    shares = failures.values("signature").annotate(own=Count("pk", filter=own), every=Count("pk"))
     return int(shares.order_by("-own", "-every", "signature__title", "signature__key")[0]["signature"])

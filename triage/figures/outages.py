@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Subquery
 
 from triage.figures.completeness import RECENT_NIGHTS
 from triage.figures.nights import latest_nights
-from triage.lib.wording import counted, day, plural
+from triage.lib.wording import counted, day, period, plural
 from triage.models import Event, EventKind, Outage, Project, Result, Series, Signature
 from triage.reported.outcomes import COUNTED, Outcome
 from triage.stats.outages import OutageEnd
@@ -47,6 +47,14 @@ class OutageState:
     @property
     def label(self) -> str:
         return LABELS[self.status]
+
+    @property
+    def when(self) -> str:
+        """A lasting break has no last night."""
+        first = self.outage.first_night
+        return (
+            f"since {day(first)}" if self.status == OutageStatus.LASTING else period(first, self.last_night)
+        )
 
     @property
     def sentence(self) -> str:

@@ -8,7 +8,7 @@ from django.db.models import F, Sum
 
 from triage.figures.signature_span import SignatureSpan
 from triage.lib.dates import days_of, month_of, months_between
-from triage.models import SeriesMonth, Signature, SuiteNight
+from triage.models import SeriesMonth, Signature, SignatureNight, SuiteNight
 from triage.stats.rates import Rate
 
 
@@ -63,4 +63,14 @@ def _nights_tested(signature: Signature, span: SignatureSpan) -> set[date]:
     if figures.filter(run_failures__gt=0).exists():
         return set(span.nights)
     suites = SuiteNight.objects.filter(project=signature.project_id, night__range=span.bounds, runs__gt=0)
-    return set(suites.filter(suite__in=figures.values("suite")).values_list("night", flat=True).distinct())
+    runs = suites.filter(suite__in=figures.values("suite")).values_list("night").annotate(Sum("runs"))
+    # A night that was mostly lost to another outage does not show that it was absent.
+    in_outages = SignatureNight.objects.filter(
+        project=signature.project_id,
+        night__range=span.bounds,
+        suite__in=figures.values("suite"),
+        in_outage=True,
+    )
+    lost = dict(in_outages.values_list("night").annotate(Sum("failures")))
+    seen = set(figures.values_list("night", flat=True))
+    return {night for night, count in runs if night in seen or 2 * lost.get(night, 0) <= count}

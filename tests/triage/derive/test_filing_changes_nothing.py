@@ -5,13 +5,14 @@ from random import Random
 import pytest
 
 from tests.histories import MESSAGES, attempts, store_history
-from tests.triage.teaching.overrides import failed, store_night
+from tests.triage.teaching.overrides import failed, signature_of, store_night
 from triage.derive import derive
 from triage.inbox.overview import read_inbox
 from triage.models import ProjectRule, Role
 from triage.teaching.corrections import correct
 from triage.teaching.merging import merge, split
 from triage.teaching.rules import add_rule
+from triage.tickets.linking import link_ticket
 
 
 def conclusions(project):
@@ -100,3 +101,13 @@ def test_tests_that_all_fail_each_with_its_own_message_are_one_row(project, clie
     store_night(project, 4, *(each for name in names for each in attempts(name, ".")))
     assert not [row for row in read_inbox(project).to_decide if not row.outage]
     assert set(project.series.values_list("verdict", flat=True)) <= {"healthy", "new"}
+
+
+def test_an_old_ticket_does_not_hide_an_outage_with_no_common_error(project, monkeypatch):
+    marks = {f"TestOld{number}": "TTT" for number in range(5)}
+    for letter in "abcdefghjklm":
+        monkeypatch.setitem(MESSAGES, letter, f"Error: the {letter}ozy ledger looks odd")
+        marks[f"Test{letter}"] = f"..{letter}"
+    store_history(project, marks)
+    link_ticket(project, "b/1", signature=signature_of(project, MESSAGES["T"]))
+    assert [row.outage for row in read_inbox(project).to_decide] == [project.outages.get()]

@@ -9,6 +9,8 @@ from tests.histories import FIRST_NIGHT, MESSAGES, store_history
 from tests.triage.teaching.overrides import signature_of
 from tests.triage.tickets.arrangements import before_night
 from triage.figures.endings import signature_endings
+from triage.figures.signature_history import history_of
+from triage.figures.signature_span import span_of
 from triage.findings import capacity_findings
 from triage.models import Role
 from triage.tickets.fixes import set_state
@@ -105,3 +107,10 @@ def test_tests_that_ran_and_failed_in_an_outage_were_tested(project, read):
     text = words(read(signature(project, "C").get_absolute_url()))
     assert "Hidden by an outage after 6 Mar 2023" in text
     assert "Not tested" not in text
+    span = span_of(project, signature(project, "C"), "nights")
+    assert history_of(signature(project, "C"), span).tested == set(span.nights[:6])
+
+
+def test_a_weekly_suite_is_told_of_weeks(project, read):
+    store_history(project, {"TestNode": "CCCCCC...."}, days_apart=7)
+    assert "in the next 4 weeks" in words(read(signature(project, "C").get_absolute_url()))

@@ -58,5 +58,6 @@ def test_every_page_calls_a_break_that_never_ended_a_lasting_break(project, clie
     client.force_login(member(Role.ADMIN))
     for page in ("", "outages/", "nights/2023-03-04/"):
         assert "Became a lasting break" in strip_tags(client.get(f"/p/provider/{page}").text)
+    assert first_state(project).when == "since 4 Mar 2023"
     text = strip_tags(client.get(project.signatures.get().get_absolute_url()).text)
     assert "Became a lasting break: 12 of its 12 tests still fail that way" in text

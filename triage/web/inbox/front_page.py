@@ -34,7 +34,7 @@ PAGE_SIZE = 40
 PREVIEW_SIZE, STOPPED_SHOWN, OUTAGES_SHOWN = 5, 6, 3
 STOPPED = "stopped"
 HEADINGS = {
-    Group.OUTAGE: ("Outage", "One cause failed many tests at once. It changes no test's verdict."),
+    Group.OUTAGE: ("Outage", "Many tests failed at once. It changes no test's verdict."),
     Group.TOGETHER: (
         "Broke together",
         "Tests of one suite that had been passing, and all began to fail at once.",

@@ -13,6 +13,7 @@ from triage.classify import Category
 from triage.figures.endings import forerunners, signature_endings
 from triage.figures.nights import latest_nights
 from triage.figures.outages import OutageStatus, outage_states, outages_of
+from triage.figures.rhythm import rhythm_of
 from triage.figures.signature_history import history_of
 from triage.figures.signature_span import SignatureSpan, span_of
 from triage.figures.signature_tests import SeriesFailures, failures_by_series, other_signatures, with_results
@@ -28,7 +29,7 @@ from triage.web.signatures.history import entries
 from triage.web.signatures.sample import sample_of
 from triage.web.signatures.trend import trend_chart
 
-MOST_FORERUNNERS = 3
+MOST_FORERUNNERS = 2
 TESTS_A_PAGE, PARTS_A_PAGE, MOST_OVERRIDES, MOST_RULES, MOST_OUTAGES = 12, 50, 10, 3, 3
 # Tests that it reached this much later than its first count as a spread.
 SPREAD_AFTER = timedelta(days=14)
@@ -93,6 +94,7 @@ def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -
         "outage": outage,
         "earlier_outages": [each for each in outages if each != outage],
         "ending": ending,
+        "rhythm": rhythm_of(span.nights),
         "is_over": outage.status == OutageStatus.OVER if outage else ending and ending.stopped,
         "forerunners": forerunners(signature, span.first)[:MOST_FORERUNNERS],
         "limit": _limit_advice(signature, span, sample.limit_seconds) if sample.limit_seconds else "",
