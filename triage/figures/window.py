@@ -31,9 +31,8 @@ class Window:
     rates: dict[VariantSuite, dict[int, Rate]] = field(default_factory=lambda: defaultdict(dict))
     in_outage: Counts = field(default_factory=no_counts)  # how many of the failures in `rates`
     run_failures: Counts = field(default_factory=no_counts)  # outside outages
-    # Failures of tests and of runs, by signature: first those outside outages, then those in them.
+    # Failures of tests and of runs, by signature, outside outages.
     by_signature: dict[int, Counts] = field(default_factory=lambda: defaultdict(no_counts))
-    outages_by_signature: dict[int, Counts] = field(default_factory=lambda: defaultdict(no_counts))
 
     @property
     def latest(self) -> int:
@@ -90,10 +89,10 @@ def load_window(
     )
     for signature, variant, name, day, in_outage, failures, run_failures in signatures:
         suite, night = (variant, name), index[day]
-        by_signature = window.outages_by_signature if in_outage else window.by_signature
-        _add(by_signature[signature], suite, night, failures + run_failures)
         if in_outage:
             _add(window.in_outage, suite, night, failures)
+        else:
+            _add(window.by_signature[signature], suite, night, failures + run_failures)
         if run_failures:
             _add(window.reported, suite, night, 0)
             if not in_outage:

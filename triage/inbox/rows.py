@@ -11,6 +11,7 @@ from triage.decisions.signatures import Decisions, decisions_of, decisions_of_cl
 from triage.figures.clusters import Cluster, present_clusters
 from triage.figures.completeness import RECENT_NIGHTS
 from triage.figures.endings import signature_endings
+from triage.figures.outages import OutageState, outage_states
 from triage.figures.rhythm import rhythm_of
 from triage.figures.run_changes import AttributeChange, changes_at_break, outage_changes
 from triage.figures.signature_trends import (
@@ -61,6 +62,10 @@ class InboxRow:
     @property
     def key(self) -> str:
         return self.cluster.key if self.cluster else self.signature.key
+
+    @property
+    def outage_state(self) -> OutageState | None:
+        return outage_states(self.outage.project, [self.outage])[0] if self.outage else None
 
     @property
     def title(self) -> str:

@@ -61,3 +61,9 @@ def test_every_page_calls_a_break_that_never_ended_a_lasting_break(project, clie
     assert first_state(project).when == "since 4 Mar 2023"
     text = strip_tags(client.get(project.signatures.get().get_absolute_url()).text)
     assert "Became a lasting break: 12 of its 12 tests still fail that way" in text
+
+
+def test_the_row_of_an_outage_that_has_just_ended_says_so(project, client, member):
+    store_outage(project, (12, "EE."))
+    client.force_login(member(Role.ADMIN))
+    assert 'title="Over since 6 Mar 2023"' in client.get("/p/provider/?show=outage").text
