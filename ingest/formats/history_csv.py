@@ -30,6 +30,10 @@ _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d\d")
 # Exports put an apostrophe before text that a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
+_Blanks = tuple[
+    str, str, tuple[str, ...]
+]  # a row's run and variant, and the further columns that it leaves empty
+
 
 def recognises(head: bytes) -> bool:
     return find_header(head, _is_header) is not None
@@ -87,6 +91,7 @@ class _History:
         # Dates are read last, as a later row may show whether the day or the month comes first.
         self._dates: dict[tuple[str, str], set[str]] = {}
         self._doubts: dict[str, str] = {}  # each warning, with the first duration that caused it
+        self._blank_rows: Counter[_Blanks] = Counter()
         self._further = {
             place: _text(title).removeprefix(COLUMN_PREFIX)
             for place, title in enumerate(header.titles)
@@ -119,7 +124,9 @@ class _History:
                     continue
                 status = read_status(word)
             if (cells := run_cells(row)) != cells_above:
-                run, cells_above = run_of(cells), cells
+                (run, blanks), cells_above = run_of(cells), cells
+            if blanks:
+                self._blank_rows[blanks] += 1
             suite, test, message = suite_of(suite), test_of(test), message and message_of(message)
             if test:
                 run.attempts.append(ReportedAttempt(suite, test, status, seconds_of(duration), message))
@@ -138,11 +145,22 @@ class _History:
             except ValueError as error:
                 raise UnreadableFile(f"started_at of run {run.id[:60]}: {error}") from error
             run.attempts = inherit_subtest_failures(run.attempts)
+        self._drop_sparse_attributes()
         runs = list(self._runs.values())
         if runs:
             runs[0].warnings = [f"durations such as {cell!r} {doubt}" for doubt, cell in self._doubts.items()]
             runs[0].warnings += _settle_attributes(runs)
         return runs
+
+    def _drop_sparse_attributes(self) -> None:
+        """A cell that most of a run's rows leave empty is a remark on one test."""
+        blanks: Counter[tuple[str, str, str]] = Counter()
+        for (run_id, variant, names), rows in self._blank_rows.items():
+            blanks.update({(run_id, variant, name): rows for name in names})
+        for (run_id, variant, name), rows in blanks.items():
+            run = self._runs[run_id, variant]
+            if 2 * rows > len(run.attempts) + len(run.failures):
+                run.attributes.pop(name, None)
 
     def _fit(self, row: list[str]) -> None:
         """Pad a short row. In a long one, the rest is a message that was typed without quotes."""
@@ -155,7 +173,7 @@ class _History:
             row[width - 1 :] = [f"{self._header.separator} ".join(row[width - 1 :])]
         row.extend([""] * (width - len(row)))
 
-    def _run(self, cells: tuple[str, ...]) -> ReportedRun:
+    def _run(self, cells: tuple[str, ...]) -> tuple[ReportedRun, _Blanks | None]:
         run_id, started_at, variant, url, commit, *further = map(_text, cells)
         if not run_id:
             raise ValueError("the run is empty")
@@ -168,7 +186,8 @@ class _History:
         run.url, run.commit = run.url or url, run.commit or commit
         add_attributes(run.attributes, zip(self._further.values(), further, strict=True))
         self._dates.setdefault((run_id, variant), set()).update([started_at] if started_at else [])
-        return run
+        empty = tuple(name for name, cell in zip(self._further.values(), further, strict=True) if not cell)
+        return run, (run_id, variant, empty) if empty else None
 
     @staticmethod
     def _status(word: str) -> Status | None:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from triage.figures.outages import OutageState, outage_states
+from triage.lib.tables import column_name
 from triage.lib.wording import short_commit, some_of
 from triage.models import Outage, Result, Run, Series
 from triage.models.bulk import id_list
@@ -28,7 +29,7 @@ FEWEST_NIGHTS = 4  # with fewer, every run is looked at, and not only each night
 ALWAYS, OFTEN = 0.9, 1 / 3  # shares of the steps from one run to the next
 TROUBLED = (Verdict.NEW, Verdict.FLAKY, Verdict.BROKEN)
 
-Values = dict[str, tuple[str, str]]  # a run's names and values, by the name in lower case
+Values = dict[str, tuple[str, str]]  # a run's names and values, by the name without case or punctuation
 
 
 class AttributeChange(NamedTuple):
@@ -120,7 +121,7 @@ def changes_between(pairs: Iterable[RunPair]) -> list[AttributeChange]:
     ranks: dict[AttributeChange, float] = {}
     for pair, changes in found.items():
         for change in changes:
-            key = change.name.lower()
+            key = column_name(change.name)
             history = [values[key][1] for values in nearby[pair.series] if key in values]
             if key == COMMIT:
                 ranks[change] = -1
@@ -195,7 +196,11 @@ def _runs(ids: Iterable[int | None]) -> dict[int | None, _RunValues]:
         pk: _RunValues(
             variant,
             night,
-            {name.lower(): (name, value) for name, value in [*attributes.items(), (COMMIT, commit)] if value},
+            {
+                column_name(name): (name, value)
+                for name, value in [*attributes.items(), (COMMIT, commit)]
+                if value
+            },
         )
         for pk, variant, night, commit, attributes in rows
     }

@@ -29,14 +29,20 @@ class KnockOn(NamedTuple):
     after: Test
     when_failed: Rate  # this failure, in the runs in which the other test failed
     when_passed: Rate
+    otherwise: int  # such failures in runs without a pass or failure of the other test, outside outages
 
     @property
     def reason(self) -> str:
         together = self.when_failed.failures
+        rest = (
+            f" Another {self.otherwise:,} came in runs that show nothing of that test."
+            if self.otherwise
+            else ""
+        )
         return (
             f"This test failed this way in {together:,} of the {counted(self.when_failed.runs, 'run')} "
             f"in which {self.after} failed, and in {self.when_passed.failures or 'none'} "
-            f"of the {self.when_passed.runs:,} in which it passed."
+            f"of the {self.when_passed.runs:,} in which it passed.{rest}"
         )
 
 
@@ -82,8 +88,9 @@ def _knock_on(test: Test, own: Sequence[_Result], signature: int) -> KnockOn | N
             and len(suspects) * _chance(both, theirs, signature) <= CHANCE
             and _comes_second(both, theirs, signature)
         ):
+            otherwise = sum(each.signature == signature for each in own) - failures
             found = Signature.objects.get(pk=signature), Test.objects.get(pk=suspect)
-            return KnockOn(*found, when_failed, when_passed)
+            return KnockOn(*found, when_failed, when_passed, otherwise)
     return None
 
 

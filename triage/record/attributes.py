@@ -73,7 +73,8 @@ def masked_attribute(name: str, value: str | None) -> tuple[str, str | None]:
     name = COMMIT if name.strip().lower() == COMMIT else _masked_line(name)
     if value:
         value = _masked_line(value)
-        lines = (f"{name}={value}", f"{name}={json.dumps(value, ensure_ascii=False)}", f"{name}: {value}")
+        key = name.replace(" ", "_")  # a column may be headed "API Key"
+        lines = (f"{key}={value}", f"{key}={json.dumps(value, ensure_ascii=False)}", f"{key}: {value}")
         if any(mask_secrets(line) != line for line in lines):
             value = MASK
     return name, value

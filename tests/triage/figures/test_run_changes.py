@@ -82,6 +82,11 @@ def test_a_break_between_two_runs_of_one_night_is_found(project):
     assert at_break(project, 3) == [("terraform", "1", "2")]
 
 
+def test_a_name_may_be_spelled_differently_in_each_file(project):
+    store(project, *runs("...CC", {"tf_version": "111  ", "TF Version": "   22"}))
+    assert at_break(project, 3) == [("TF Version", "1", "2")]
+
+
 def test_a_test_that_never_passed_has_nothing_to_compare(project):
     store(project, *runs("sCC", {"terraform": "122"}))
     assert at_break(project, 1) == []

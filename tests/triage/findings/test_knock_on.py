@@ -18,10 +18,12 @@ NIGHTS = {5, 16, 29, 41, 42, 55, 66}
 
 
 def test_the_page_names_the_test_that_a_failure_follows_with_the_counts(project, admin_client):
-    store_history(project, {"TestSecond": marks("E", NIGHTS), "TestFirst": marks("T", NIGHTS | {9, 22, 48})})
+    first = marks("T", NIGHTS | {9, 22, 48})
+    store_history(project, {"TestSecond": marks("E", NIGHTS) + "E", "TestFirst": first + "s"})
     assert followed(project) == {"TestSecond": "TestFirst"}
     page = admin_client.get(project.url("test", project.tests.get(name="TestSecond").pk)).text
     assert "in 7 of the 10 runs in which TestFirst failed, and in none of the 60 in which it passed" in page
+    assert "Another 1 came in runs that show nothing of that test" in page
 
 
 def test_the_test_with_one_signature_follows_the_test_with_several(project):

@@ -48,6 +48,7 @@ def test_the_order_of_arrival_does_not_matter(db):
         ("db_password", "x", {"db_password": "[masked]"}),
         ("env.API_TOKEN", "(two words", {"env.API_TOKEN": "[masked]"}),
         ("db_password", 'a" b\nc', {"db_password": "[masked]"}),
+        ("API Key", "x", {"API Key": "[masked]"}),
         ("Authorization", "Basic dXNlcjpwdw==", {"Authorization": "[masked]"}),
         ("database", "postgres://me:hunter2@db/x", {"database": "postgres://me:[masked]@db/x"}),
         ("ghp_" + "a1" * 18, "1", {"[masked]": "1"}),
@@ -137,6 +138,12 @@ def test_a_column_is_an_attribute_only_where_a_runs_rows_agree(load, separator):
         "2": {"TF Version": "v2"},
         "3": {"TF Version": "v2", "region": "us"},
     }
+
+
+def test_a_remark_on_one_test_is_no_attribute(load):
+    rows = "".join(f"1,2025-03-04,passed,{cells}\n" for cells in ("A,eu,", "B,eu,checked", "C,,"))
+    load(["run,started_at,status,test,region,Remarks\n" + rows])
+    assert Run.objects.get().attributes == {"region": "eu"}
 
 
 def test_an_export_reads_back_with_the_same_attributes(project, load):
