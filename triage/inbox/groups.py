@@ -6,7 +6,6 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from triage.figures.rhythm import Rhythm
 from triage.figures.signature_trends import FRESH_NIGHTS, NEW_FOR, SignatureTrend
 from triage.inbox.streaks import Streak
 from triage.lib.wording import counted, day, plural, some_of
@@ -64,7 +63,7 @@ class ClosedTicket(NamedTuple):
 @dataclass
 class Situation:
     trend: SignatureTrend
-    rhythm: Rhythm = Rhythm.NIGHTLY
+    unit: str = "night"  # what to call the nights on which its tests ran
     news_from: date = date.min  # nothing that began earlier is new, however seldom its tests have run
     crash: bool = False
     outage: Onset | None = None
@@ -99,9 +98,9 @@ def place(situation: Situation) -> Placement:
         return Placement(Group.TOGETHER if _is_fresh(situation, situation.cluster.night) else Group.ONGOING)
     if _is_new(situation):
         return Placement(Group.NEW, "Its tests were already failing another way" * situation.already_failing)
-    if situation.nights_away and not _returned_before_division(situation):
+    if situation.nights_away and not (_has_passed(situation.trend) or _returned_before_division(situation)):
         return Placement(
-            Group.BACK, f"Back after {situation.rhythm.counted(situation.nights_away)} without it"
+            Group.BACK, f"Back after {counted(situation.nights_away, situation.unit)} without it"
         )
     if reason := _rise(situation):
         return Placement(Group.WORSE, reason)
@@ -128,7 +127,7 @@ def _woken(situation: Situation, snoozed: Snoozed) -> Placement | None:
         if (point.night, point.failures) > (snoozed.night, snoozed.failures)
     ]
     if not outage and (rise := find_rise_over(snoozed.level, since)):
-        return Placement(Group.WORSE, f"Worse than when snoozed: {rise.in_words(situation.rhythm)}")
+        return Placement(Group.WORSE, f"Worse than when snoozed: {rise.in_words(situation.unit)}")
     first = since[0].night if since else date.max
     return _newly_failing([each for each in situation.newly_failing if each.began >= first])
 
@@ -151,8 +150,16 @@ def _is_new(situation: Situation) -> bool:
         return False
     if trend.first_seen <= situation.divided_on:
         return False
+    if _has_passed(trend):
+        return situation.crash
     # One failure that did not come again is no decision, unless it was a crash.
     return situation.crash or not trend.quiet_nights or sum(point.failures for point in trend.points) > 1
+
+
+def _has_passed(trend: SignatureTrend) -> bool:
+    """Whether it has been quiet for a week, which for a weekly suite is one run."""
+    last = max((point.night for point in trend.points if point.failures), default=date.min)
+    return bool(trend.points) and trend.points[-1].night - last >= NEW_FOR
 
 
 def _is_fresh(situation: Situation, began: date) -> bool:
@@ -175,15 +182,14 @@ def _rise(situation: Situation) -> str:
     if rise and trend.start_of_last(rise.nights) <= situation.divided_on:
         before = trend.until(situation.divided_on)
         rise = find_rise_over(before.level, trend.points[len(before.points) :])
-    return rise.in_words(situation.rhythm) if rise else ""
+    is_news = rise and trend.start_of_last(rise.nights) >= situation.news_from
+    return rise.in_words(situation.unit) if rise and is_news else ""
 
 
 def _newly_failing(streaks: Sequence[Streak]) -> Placement | None:
     if not streaks:
         return None
     tests, began = len({each.test_id for each in streaks}), {each.began for each in streaks}
-    return Placement(
-        Group.FAILING,
-        f"{counted(tests, 'test')} that had been passing {plural(tests, 'has|have')} failed every run "
-        f"since {day(min(began))}{' or later' if len(began) > 1 else ''}",
-    )
+    since = f"since {day(min(began))}" if len(began) == 1 else "lately"
+    reason = f"{counted(tests, 'test')} that had been passing {plural(tests, 'has|have')} failed every run"
+    return Placement(Group.FAILING, f"{reason} {since}")

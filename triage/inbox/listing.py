@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from triage.figures.outages import OutageStatus
 from triage.inbox.groups import Group
 from triage.inbox.rows import InboxRow
 
@@ -31,4 +32,6 @@ def listed(row: InboxRow) -> dict[str, Any]:
 
 
 def _plain_reason(row: InboxRow) -> str:
+    if (state := row.outage_state) and state.status != OutageStatus.GOING_ON:
+        return state.sentence
     return "Snoozed" if row.is_snoozed else PLAIN_REASONS[row.placement.group]

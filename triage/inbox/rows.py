@@ -108,6 +108,11 @@ class InboxRow:
         return bool(self.decisions.snooze) and self.placement.group == Group.HANDLED
 
     @cached_property
+    def changes_at_end(self) -> list[AttributeChange]:
+        """Of an outage that has just ended."""
+        return outage_changes(self.outage).end if self.outage and not self.latest_count else []
+
+    @cached_property
     def changes(self) -> list[AttributeChange]:
         """What differed between the last good runs and the first bad ones. It takes several queries."""
         if self.outage:
@@ -242,13 +247,15 @@ def _situation(row: InboxRow, window: Window, earlier: list[bool]) -> Situation:
     last_failure = max((each.last_night for each in row.affected), default=date.min)
     return Situation(
         row.trend,
-        rhythm_of(window.nights),
+        "night" if rhythm_of(window.nights).is_nightly else "run",
         news_from,
         crash=row.signature.category == Category.CRASH,
         outage=Onset(first, row.outage.test_count) if row.outage else None,
         cluster=Onset(first, len(row.cluster.test_ids)) if row.cluster else None,
         predates_history=1 < len(window.nights) < WINDOW_NIGHTS and first == window.nights[0],
-        already_failing=bool(row.streaks) and all(each.began < first for each in row.streaks),
+        already_failing=0
+        < row.test_count
+        == len({each.test_id for each in row.streaks if each.own_began < first}),
         nights_away=row.trend.nights_away(earlier) if last_failure >= news_from else 0,
         newly_failing=row.newly_failing,
         ticketed=status.ticketed,

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from django.db.models import Max
 
 from triage.figures.events import RECENT_RUNS
 from triage.figures.recent_results import RecentResult, passes_at_end, recent_results
+from triage.figures.signature_trends import FRESH_NIGHTS
 from triage.figures.weeks import Week
 from triage.figures.window import Window
 from triage.lib.dates import days_before
@@ -17,8 +18,8 @@ from triage.models.bulk import DAY
 from triage.stats.clusters import PASSES_BEFORE
 from triage.stats.verdict_names import Verdict
 
-# A flaky test often passes three times and then fails twice.
-PASSES_OF_A_FLAKE = 5
+# A flaky test often passes three times and then fails twice, so its streak must be less likely than this.
+CHANCE_OF_A_STREAK = 0.01
 # Three runs of a weekly suite, in a project whose other suites run every night.
 NEWS_DAYS = 20
 
@@ -33,14 +34,12 @@ class Streak:
     name: str
     signature_id: int  # of the latest
     began: date
+    own_began: date  # leaving outages out
     follows_a_pass: bool
     # It has failed at least twice outside outages, and began in the last week or its last few runs.
     is_fresh: bool
-    had_been_passing: bool
-
-    @property
-    def is_news(self) -> bool:
-        return self.is_fresh and self.had_been_passing
+    # It is fresh, is unlike the test, and began as lately as a new signature would have.
+    is_news: bool
 
 
 def oldest_news(window: Window) -> date:
@@ -61,7 +60,7 @@ def present_streaks(project: Project, window: Window, start: date) -> Iterator[S
         if nights
     }
     tests = {
-        series: (test, suite, name, verdict)
+        series: (test, suite, name)
         for series, test, variant, suite, name, verdict, last in rows.annotate(last=Max(DAY)).order_by()
         if verdict != Verdict.INACTIVE
         and (verdict in (Verdict.NEW, Verdict.BROKEN) or last >= lately.get((variant, suite), ""))
@@ -70,23 +69,27 @@ def present_streaks(project: Project, window: Window, start: date) -> Iterator[S
         failed = list(takewhile(lambda each: each.failed, reversed(results)))
         if not failed or failed[0].in_outage:
             continue
-        test, suite, name, verdict = tests[series]
         before = results[: -len(failed)]
-        is_recent = len(failed) <= RECENT_RUNS or failed[-1].night in Week(latest)
-        is_recent = is_recent and failed[0].night >= oldest_news(window)
+        own = [each for each in failed if not each.in_outage]
+        runs = 0 if failed[-1].night in Week(latest) else len(failed)
+        is_fresh = len(own) >= 2 and runs <= RECENT_RUNS and own[0].night >= oldest_news(window)
         yield Streak(
-            *(series, test, suite, name),
+            series,
+            *tests[series],
             signature_id=failed[0].signature_id or 0,
             began=failed[-1].night,
+            own_began=own[-1].night,
             follows_a_pass=bool(before),
-            is_fresh=is_recent and sum(not each.in_outage for each in failed) >= 2,
-            had_been_passing=_had_been_passing(before, verdict),
+            is_fresh=is_fresh,
+            is_news=is_fresh and runs <= FRESH_NIGHTS and _is_out_of_character(before, len(own)),
         )
 
 
-def _had_been_passing(results: list[RecentResult], verdict: str) -> bool:
-    passes = len(passes_at_end(results))
-    if verdict == Verdict.FLAKY:
-        return passes >= PASSES_OF_A_FLAKE
+def _is_out_of_character(before: list[RecentResult], failures: int) -> bool:
+    """Whether a test had been passing, and has too seldom failed after a pass for this to be a flake."""
+    failed = [each.failed for each in before if not each.in_outage]
     # A young test, or one that seldom runs, has fewer results to show.
-    return passes >= PASSES_BEFORE or 0 < passes == sum(not each.in_outage for each in results)
+    if not failed or len(passes_at_end(before)) < min(PASSES_BEFORE, len(failed)):
+        return False
+    rate = sum(later and not earlier for earlier, later in pairwise(failed)) / failed.count(False)
+    return rate**failures < CHANCE_OF_A_STREAK

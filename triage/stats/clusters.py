@@ -4,14 +4,17 @@ Each test has its own chance of failing after a pass. Few tests have failed ofte
 leans on the suite's rate, and that on the project's. On a generally bad night every chance is higher.
 """
 
-from collections import Counter, defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
 FEWEST_TESTS = 3
 PASSES_BEFORE = 3  # in a row, for a test to have been passing
 HISTORY_NIGHTS = 28
+SIZE_NIGHTS = 8  # a suite's size is the most tests that it ran on so many nights
 # The chance of a false cluster in a whole project on one night. Suites share it by their number of tests.
 FALSE_ALARM = 0.01
 # How many runs of its own a test, or a suite, needs before they weigh as much as the wider rate.
@@ -74,13 +77,19 @@ class _Onsets:
         self.began: dict[int, set[int]] = {}
         self.passing: dict[int, int] = {}
         self.whole: list[int] = []  # a night that lacks most of the suite says little of what was passing
+        sizes: deque[int] = deque(maxlen=SIZE_NIGHTS)
         for night, ran in sorted(history.ran.items()):
             if self.whole:
                 earlier = self._failed_in_last(1, night)
                 self.began[night] = self.failed[night] - earlier
                 self.passing[night] = max(ran - len(earlier), len(self.began[night]))
-            if 2 * ran >= max(history.ran.get(each, 0) for each in range(night - 7, night + 1)):
+            sizes.append(ran)
+            if 2 * ran >= max(sizes):
                 self.whole.append(night)
+        # Running totals, as `before` is asked of every suite for every night.
+        self._nights = list(self.began)
+        self._began_so_far = [0, *accumulate(map(len, self.began.values()))]
+        self._passing_so_far = [0, *accumulate(self.passing.values())]
 
     def suspects(self, night: int) -> set[int]:
         if len(self.began[night]) < FEWEST_TESTS:
@@ -90,12 +99,13 @@ class _Onsets:
 
     def before(self, night: int) -> tuple[int, int]:
         """How often a passing test began to fail, and how often one could have."""
-        nights = self._history(night)
-        return sum(len(self.began[each]) for each in nights), sum(self.passing[each] for each in nights)
+        first, last = self._history(night)
+        began, passing = self._began_so_far, self._passing_so_far
+        return began[last] - began[first], passing[last] - passing[first]
 
     def chances(self, night: int, suite_rate: float) -> list[float]:
         """For each test that had been passing, that it fails tonight."""
-        nights = self._history(night)
+        nights = self._nights[slice(*self._history(night))]
         began = Counter(test for each in nights for test in self.began[each])
         failed = Counter(test for each in nights for test in self.failed[each])
         lately = self._failed_in_last(PASSES_BEFORE, night)
@@ -105,11 +115,11 @@ class _Onsets:
         own += [(0, len(nights))] * (passing - len(own))
         return [(count + TEST_WEIGHT * suite_rate) / (passes + TEST_WEIGHT) for count, passes in own]
 
-    def _history(self, night: int) -> list[int]:
-        return [each for each in range(night - HISTORY_NIGHTS, night) if each in self.began]
+    def _history(self, night: int) -> tuple[int, int]:
+        return bisect_left(self._nights, night - HISTORY_NIGHTS), bisect_left(self._nights, night)
 
     def _failed_in_last(self, count: int, night: int) -> set[int]:
-        start = [each for each in self.whole if each < night][-count:][0]
+        start = self.whole[max(bisect_left(self.whole, night) - count, 0)]
         return set().union(*(self.failed[each] for each in range(start, night)))
 
 

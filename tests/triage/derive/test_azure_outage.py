@@ -8,11 +8,9 @@ from tests.histories import store
 from tests.shared_data import SHARED, needs_shared
 from triage.reported import ReportedAttempt, ReportedRun, Status
 
-HISTORY = SHARED / "history" / "azure-terraform-quickstarts" / "results.csv.gz"
 
-
-def runs_between(first, last):
-    with gzip.open(HISTORY, "rt", newline="") as file:
+def runs_between(first, last, history="azure-terraform-quickstarts"):
+    with gzip.open(SHARED / "history" / history / "results.csv.gz", "rt", newline="") as file:
         rows = [row for row in csv.DictReader(file) if first <= row["started_at"][:10] <= last]
     return [
         ReportedRun(

@@ -6,6 +6,7 @@ from tests.histories import at, store_history
 from tests.triage.inbox.reading import groups, many, night, only_row, rows, store_suites
 from triage.api.listings import failure_rows, failures_of
 from triage.decisions import signatures as decisions
+from triage.inbox.listing import listed
 from triage.inbox.overview import read_inbox
 from triage.inbox.warnings import MissingResults, collect_warnings
 from triage.tickets.coverage import Coverage
@@ -89,6 +90,7 @@ def test_a_troubled_source_is_not_all_clear(project):
         ("." * 18 + "CC", "failing", False),
         ("." * 18 + "DC", "failing", False),
         ("C.C..C.C..C.C..CC.CC", "ongoing", False),
+        ("C.C..C.C..C.C.....CC", "ongoing", False),
         (" " * 18 + "CC", "ongoing", False),
         ("." * 19 + "C", "ongoing", True),
         ("." * 17 + "CC.", "ongoing", True),
@@ -120,6 +122,17 @@ def test_a_new_signature_says_if_its_tests_were_already_failing(project):
     assert rows(project)[0].placement == ("new", "Its tests were already failing another way")
 
 
-def test_a_weekly_suite_is_told_about_weeks(project):
+def test_a_weekly_suite_is_told_about_runs(project):
     store_history(project, {"TestA": "C" * 8 + "." * 10 + "C"}, days_apart=7)
-    assert only_row(project).placement.reason == "Back after 10 weeks without it"
+    assert only_row(project).placement.reason == "Back after 10 runs without it"
+
+
+@pytest.mark.parametrize("marks", ["." * 12 + "C.", "C" * 6 + "." * 12 + "C.", "C" + "." * 20 + "C" * 7])
+def test_a_weekly_row_that_has_passed_since_or_rose_long_ago_asks_for_nothing(project, marks):
+    store_history(project, many(2, marks), days_apart=7)
+    assert read_inbox(project).to_decide == []
+
+
+def test_an_outage_that_has_just_ended_says_so(project):
+    store_history(project, many(30, ".....EE."))
+    assert listed(only_row(project))["reason"] == "Over since 8 Mar 2023"

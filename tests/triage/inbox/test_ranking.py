@@ -40,7 +40,7 @@ def test_a_row_is_a_signature_with_its_tests_trend_and_age(project):
 
 def test_a_weekly_signature_is_new_for_three_runs(project):
     store_history(project, {"TestA": ".....CCC", "TestB": "....DDDD"}, days_apart=7)
-    assert groups(project) == [("new", "capacity"), ("failing", "plan_drift")]
+    assert groups(project) == [("new", "capacity"), ("ongoing", "plan_drift")]
 
 
 def test_one_failure_that_did_not_come_again_needs_no_decision_and_then_leaves(project):

@@ -14,7 +14,7 @@ def test_a_morning_of_triage_ends_all_clear(page, live_server, project, member):
     expect(selection).to_be_hidden()
 
     def decide(test):
-        row = page.get_by_role("listitem").filter(has_text=test)
+        row = new.get_by_role("listitem").filter(has_text=test)
         row.get_by_text("Decide", exact=True).click()
         return row
 
@@ -34,7 +34,8 @@ def test_a_morning_of_triage_ends_all_clear(page, live_server, project, member):
     expect(handled).to_contain_text("b/261834151")
 
     new.get_by_label("Select all").check()
-    expect(selection).to_contain_text("2 selected")
+    page.get_by_label("Select 3 tests in tpu broke together").check()
+    expect(selection).to_contain_text("3 selected")
     selection.get_by_role("button", name="Snooze").click()
     expect(page.get_by_role("heading", name="All clear")).to_be_visible()
-    expect(handled.get_by_role("listitem")).to_have_count(3)
+    expect(handled.get_by_role("listitem")).to_have_count(4)
