@@ -73,7 +73,8 @@ def test_the_worst_week_is_not_clipped(project, smtp):
     marks = {f"Test{index}{each}{long}": ending(each) for each in endings for index in range(7)}
     store_history(project, steady(150) | marks, suite=long)
     message = sent(project, smtp)
-    assert "7 newly broken, 7 newly flaky, 7 fixed" in message["Subject"]
+    assert "7 newly broken, 2 groups broke together, 7 newly flaky" in message["Subject"]
+    assert "Also 7 fixed" in message.get_body(("plain",)).get_content()
     assert 50_000 < len(message.get_body(["html"]).as_bytes()) < 102_000
 
 

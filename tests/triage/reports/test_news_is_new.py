@@ -1,16 +1,21 @@
 from datetime import date, timedelta
+from itertools import permutations
 
 import pytest
 from django.conf import settings
 
-from tests.histories import FIRST_NIGHT, store_history
+from tests.histories import FIRST_NIGHT, at, store, store_history
 from tests.triage.reports.arrangements import NIGHTS, WEEK, ending, news_of, section, steady, titles
-from tests.triage.tickets.arrangements import signature_of
+from tests.triage.tickets.arrangements import before_night, signature_of
 from triage.figures.weeks import Week
+from triage.models import Role
+from triage.reported import ReportedAttempt, ReportedRun, Status
 from triage.reports.content import chart
 from triage.reports.rendering import build_report
 from triage.reports.scope import Scope
+from triage.tickets.fixes import set_state
 from triage.tickets.linking import link_ticket
+from triage.tickets.trackers import State
 
 
 def store_weekly(project, marks, **options):
@@ -66,16 +71,67 @@ def test_a_date_in_another_year_has_its_year(project):
     [
         ("C", "a quiet week"),
         ("CC", "1 began to fail"),
+        ("C" * 5, "1 failing repeatedly"),
+        ("C" * 6, "a quiet week"),
         ("C..C..C..C..C..C..C..CC", "1 failing repeatedly"),
         ("C..C..C..C..C..C..C..CC.", "a quiet week"),
     ],
 )
 def test_no_week_is_quiet_while_a_test_with_no_ticket_newly_fails_twice_running(project, marks, headline):
-    week = store_weekly(project, steady(2) | {"TestNode": ending(marks)})
+    week = store_weekly(project, {"TestNode": "." * 8 + marks})
     assert news_of(project, week).headline == headline
     assert ("TestNode" in build_report(Scope(project), week).text) == (headline != "a quiet week")
     link_ticket(project, "b/1", signature=signature_of(project, "C"))
     assert news_of(project, week).is_quiet
+
+
+@pytest.mark.parametrize("state", [State.DUPLICATE, State.NOT_PLANNED])
+def test_a_ticket_that_was_closed_unfixed_covers_nothing(project, state):
+    store_history(project, steady(2) | {"TestNode": ending("CC")})
+    capacity = signature_of(project, "C")
+    ticket = link_ticket(project, "b/1", signature=capacity).ticket
+    assert news_of(project).is_quiet
+    set_state(ticket, state, before_night(NIGHTS - 1))
+    assert titles(news_of(project), "Signatures with no ticket") == [capacity.title]
+
+
+def test_tests_that_broke_together_are_told_in_that_week_whatever_their_signature(project):
+    store_weekly(project, steady(60) | {"TestOld": "D" * NIGHTS})
+    broke = many(ending("DD"), 4) | {"TestPassedSince": ending("D.")}
+    last = store_weekly(project, broke | steady(5), suite="emr")
+    link_ticket(project, "b/1", signature=signature_of(project, "D"))
+    news = news_of(project, last.before)
+    assert news.top_events[0] == "1 group broke together"
+    [item] = section(news, "Broke together").items
+    assert (item.title, item.detail) == ("5 tests in emr broke together", "On Wed 22 Nov")
+    assert item.notes == [
+        "TestMany0, TestMany1 and 3 more",
+        signature_of(project, "D").title,
+        "When they broke, commit went from c231115 to c231122.",
+    ]
+    assert titles(news_of(project, last.before, suites=["emr"]), "Broke together") == [item.title]
+    assert titles(news_of(project, last.before, suites=["tpu"]), "Broke together") == []
+    assert titles(news_of(project, last), "Broke together") == []
+
+
+def test_a_group_says_how_many_still_fail_and_an_owner_sees_their_own(project, member):
+    owner = member(Role.MAINTAINER)
+    store_history(project, steady(30) | many(ending("DD"), 4) | {"TestPassedSince": ending("D.")})
+    assert section(news_of(project), "Broke together").items[0].detail == "On Sat 8 Apr · 4 still fail"
+    project.owners.create(user=owner, name="TestPassedSince")
+    [item] = section(news_of(project, owner=owner), "Broke together").items
+    assert item.title == "1 test in tpu broke together with others"
+    assert item.detail == "On Sat 8 Apr · None still fails"
+
+
+def test_an_outage_with_no_common_error_is_not_named_for_one_of_them(project):
+    store_history(project, steady(40, NIGHTS - 1))
+    failures = [
+        ReportedAttempt("tpu", name, Status.FAILED, 1, f"Error: {word} is not as it should be")
+        for name, word in zip(steady(40), map("".join, permutations("abcde")), strict=False)
+    ]
+    store(project, ReportedRun(id="last", started_at=at(WEEK.last), attempts=failures))
+    assert titles(news_of(project), "Outages") == ["Nearly all tests failed at once, with no common error"]
 
 
 def test_an_outage_that_began_earlier_says_so_and_its_survivors_give_no_rate(project):
@@ -106,16 +162,15 @@ def test_a_small_outage_leaves_a_rate_without_it(project):
 
 def test_a_break_that_never_ended_is_never_a_past_outage(project):
     last = store_weekly(project, many("." * 5 + "E" * 20) | steady(40, 25))
-    weeks = [news_of(project, Week(last.last - timedelta(7 * back))) for back in reversed(range(20))]
-    told = [
-        item.detail.partition(" · ")[2]
-        for news in weeks
-        if (found := section(news, "Outages"))
-        for item in found.items
-    ]
-    assert set(told[:-1]) == {"Going on"}
-    assert told[-1] == "Became a lasting break: 30 of its 30 tests still fail that way"
-    assert not any(titles(news, "Newly broken") for news in weeks)
+    lapsed = Week(project.events.get(kind="outage_ended").known_on)
+    assert lapsed.last < last.last
+    before, then = news_of(project, lapsed.before), news_of(project, lapsed)
+    assert section(before, "Outages").items[0].detail.endswith("weeks so far · Going on")
+    assert section(then, "Outages").items[0].detail == (
+        "Since Wed 5 Apr · Became a lasting break: 30 of its 30 tests still fail that way"
+    )
+    assert then.top_events == ["1 outage became a lasting break"]
+    assert news_of(project, lapsed.after).is_quiet
 
 
 def test_a_weekly_suite_sees_its_last_weeks_and_hears_of_no_nights(project):

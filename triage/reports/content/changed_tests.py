@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from triage.figures.events import VerdictChange, verdict_changes, verdict_news, verdict_totals
+from triage.figures.events import RECENT_RUNS, VerdictChange, verdict_changes, verdict_news, verdict_totals
 from triage.figures.repeats import Repeat, new_repeats
 from triage.figures.run_changes import changes_at_break
 from triage.figures.weeks import Week
@@ -101,7 +101,7 @@ def _repeating(scope: Scope, week: Week, repeats: Mapping[int, Repeat], tests: M
     section = _list_tests(
         scope,
         {series: tests[series] for series in repeats},
-        weight=lambda series: repeats[series].failures,
+        weight=lambda series: RECENT_RUNS - min(repeats[series].failures, RECENT_RUNS),  # the newest first
         story=story,
         notes=lambda series: [_latest_error(week, series)],
     )

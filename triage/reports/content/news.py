@@ -11,6 +11,7 @@ from triage.figures.weeks import Week
 from triage.lib.wording import counted, day, short_day
 from triage.reports.content import causes
 from triage.reports.content.changed_tests import ChangedTests, changed_tests
+from triage.reports.content.clusters import broke_together
 from triage.reports.content.figures import WEEKS_SHOWN, WeekFigures, last_weeks
 from triage.reports.content.fixes import fixes
 from triage.reports.content.missing import latest_results, missing_nights
@@ -132,6 +133,7 @@ def gather(scope: Scope, week: Week) -> News:
 
     tests = news.tests = changed_tests(scope, week, coverage)
     broken, flaky, fixed, new = tests.broken, tests.flaky, tests.fixed, tests.new
+    together = broke_together(scope, week)
     outages = week_outages(scope, week, rhythm)
     if figures.rate_without_outages is None:
         news.before_outage = rate_before(scope, outages)
@@ -141,6 +143,7 @@ def gather(scope: Scope, week: Week) -> News:
     news.events = [
         *_some(broken.total, "newly broken|newly broken"),
         *outages.events,
+        *_some(together.total, "group broke together|groups broke together"),
         *_some(flaky.total, "newly flaky|newly flaky"),
         *_some(fixed.total, "fixed|fixed"),
         *_some(failed_fixes.total, "fix failed|fixes failed"),
@@ -154,8 +157,9 @@ def gather(scope: Scope, week: Week) -> News:
         news.caveats = [nights if rhythm.is_nightly else "some results missing"]
     news.is_quiet = not news.top_events and news.trend <= 0
     if not news.is_quiet:
-        lists = [missing, broken, flaky, outages.section, failed_fixes, without_ticket, new, tests.repeating]
-        news.sections = [each for each in [*lists, verified, fixed, *causes.findings(scope, week)] if each]
+        lists = [missing, outages.section, together, broken, flaky, failed_fixes, without_ticket, new]
+        lists += [tests.repeating, verified, fixed, *causes.findings(scope, week)]
+        news.sections = [each for each in lists if each]
     return news
 
 
