@@ -2,17 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from io import BufferedReader
 
 from ingest.formats import limits, xml_events
+from ingest.formats.cases import Case, Detail, Suite, interpret
 from ingest.formats.dates import date_or_none, earliest
 from ingest.formats.durations import read_seconds
-from ingest.formats.go_junit import settle_unfinished
-from ingest.formats.messages import MessageBuffer, join_messages, says_nothing, without_colours
-from ingest.formats.subtests import inherit_subtest_failures
-from ingest.formats.suites import short_suite
-from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
-from triage.reported.attributes import add_attributes
+from ingest.formats.messages import MessageBuffer, join_messages, without_colours
+from triage.reported import ReportedRun, Status
+from triage.reported.attributes import Attributes, add_attributes
 
 _SUITES = ("testsuite", "testsuites")
 _FAILURES = ("failure", "error")
@@ -24,10 +23,6 @@ _STATUS_ATTRIBUTE = {
     **dict.fromkeys(("disabled", "skipped", "notrun", "ignored", "pending"), Status.SKIPPED),
     **dict.fromkeys(("failed", "fail", "failure", "error"), Status.FAILED),
 }
-# Cases that tools make up to report a suite that did not build, load or exit cleanly.
-_STAND_IN_NAMES = ("", "TestMain", "[build failed]", "[setup failed]")
-_STAND_IN_MESSAGES = ("Build error", "Runtime error", "collection failure")
-_FILLERS = ("Failed", "Skipped", "failed", "skipped")  # the message of every case, in Go's converters
 # Ant and Surefire list all of the JVM's properties, and Ginkgo its outcome. These explain no failure.
 _NOT_ATTRIBUTES = re.compile(
     r"(?:env|sun|user|surefire|awt|jdk|file|native|stdout|stderr)\..*|java\.(?!version$|vendor$).*"
@@ -45,21 +40,26 @@ def recognises(head: bytes) -> bool:
 def read(stream: BufferedReader) -> list[ReportedRun]:
     report = _Report()
     xml_events.parse(stream, report)
-    report.run.attempts = inherit_subtest_failures(report.run.attempts)
-    return [report.run]
+    run = interpret(report.suites)
+    run.started_at, run.attributes = report.started_at, report.attributes
+    return [run]
 
 
 @dataclass(slots=True)
 class _Element:
     tag: str
     attributes: dict[str, str]
-    suite: str  # the innermost named testsuite
-    attempts_before: int
+    suite: Suite  # the innermost
+    cases_before: int
     text: MessageBuffer | None
     children: list["_Element"] = field(default_factory=list)  # only those with text
 
     def get(self, attribute: str) -> str:
         return without_colours(self.attributes.get(attribute, "")).strip()
+
+    def count(self, attribute: str) -> int | None:
+        text = self.get(attribute)
+        return int(text) if text.isdecimal() and len(text) < 10 else None
 
     def all(self, *tags: str) -> list["_Element"]:
         return [child for child in self.children if child.tag in tags]
@@ -71,32 +71,30 @@ class _Element:
         traces = (trace.body() for trace in self.all("stacktrace"))
         return join_messages(self.text.text() if self.text else "", *traces)
 
-    def message(self) -> str:
-        summary, kind, body = self.get("message"), self.get("type"), self.body()
-        # Include the type only if it names an exception that the text does not.
-        if kind.endswith(("Exception", "Error")) and kind.rpartition(".")[2] not in summary + body:
-            summary = f"{kind}: {summary}" if summary else kind
-        return join_messages("" if body and summary in _FILLERS else summary, body)
+    def detail(self) -> Detail:
+        return Detail(self.get("message"), self.body(), self.get("type"))
 
 
 class _Report:
-    """Holds only the open elements, so a case is forgotten once its attempts are known."""
+    """Holds only the open elements, and of a closed case only the text that may be needed."""
 
     def __init__(self) -> None:
-        self.run = ReportedRun()
-        self._open = [_Element("", {}, "", 0, None)]
+        self.suites: list[Suite] = []
+        self.started_at: datetime | None = None
+        self.attributes: Attributes = {}
+        self._cases = 0
+        self._open = [_Element("", {}, Suite(), 0, None)]
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         xml_events.check_depth(len(self._open))
         tag, parent = xml_events.local_name(tag), self._open[-1]
         text = MessageBuffer() if tag in _WITH_TEXT else parent.text
-        element = _Element(tag, attributes, parent.suite, len(self.run.attempts), text)
+        element = _Element(tag, attributes, parent.suite, self._cases, text)
         if tag in _WITH_TEXT:
             parent.children.append(element)
         elif tag in _SUITES:
-            self.run.started_at = earliest(self.run.started_at, date_or_none(element.get("timestamp")))
-            if tag == "testsuite":
-                element.suite = element.get("name") or parent.suite
+            self.started_at = earliest(self.started_at, date_or_none(element.get("timestamp")))
+            element.suite = _suite_inside(parent.suite, element)
         elif tag == "property" and parent.tag == "properties" and self._open[-2].tag in _SUITES:
             element.text = MessageBuffer()
         self._open.append(element)
@@ -109,7 +107,6 @@ class _Report:
         element = self._open.pop()
         if element.tag == "testcase":
             self._end_case(element)
-            limits.check_tests_in_run(len(self.run.attempts) + len(self.run.failures))
         elif element.tag in _SUITES:
             self._end_suite(element)
         elif element.tag == "property" and element.text and self._open[-2].tag in _SUITES:
@@ -117,68 +114,58 @@ class _Report:
 
     def _end_property(self, element: _Element) -> None:
         if not _NOT_ATTRIBUTES.fullmatch(name := element.get("name")):
-            add_attributes(self.run.attributes, [(name, element.get("value") or element.body().strip())])
+            add_attributes(self.attributes, [(name, element.get("value") or element.body().strip())])
 
-    def _end_case(self, case: _Element) -> None:
-        name = case.get("name")
-        suite = short_suite(case.get("classname") or case.suite)
-        failures = case.all(*_FAILURES)
-        if self.run.started_at is None:
-            self.run.started_at = date_or_none(case.attributes.get("timestamp"))
-        if failures and (name in _STAND_IN_NAMES or failures[0].get("message") in _STAND_IN_MESSAGES):
-            if failures[0].get("message") == "collection failure" and not case.get("classname"):
-                suite = name  # pytest names the module here
-            self.run.failures.append(ReportedRunFailure(suite, _failure_text(failures, case)))
-        elif name := name or case.get("classname"):
-            self.run.attempts.extend(_attempts(case, suite, name))
+    def _end_case(self, element: _Element) -> None:
+        if self.started_at is None:
+            self.started_at = date_or_none(element.attributes.get("timestamp"))
+        case = _case(element)
+        element.suite.cases.append(case)
+        self._cases += 1 + len(case.earlier) + len(case.later)
+        limits.check_tests_in_run(self._cases)
 
-    def _end_suite(self, suite: _Element) -> None:
-        attempts = self.run.attempts[suite.attempts_before :]
-        name = short_suite(suite.suite)
-        # Trust the counts in a suite's header only if it lists no cases.
-        only_header_fails = (
-            suite.tag == "testsuite"
-            and not attempts
-            and not self.run.failures
-            and any(suite.get(count).strip("0").isdigit() for count in ("errors", "failures"))
+    def _end_suite(self, element: _Element) -> None:
+        suite = element.suite
+        suite.details = [failure.detail() for failure in element.all(*_FAILURES)]
+        suite.declared_tests = element.count("tests")
+        suite.declares_failure = (
+            element.tag == "testsuite"
+            and self._cases == element.cases_before
+            and bool(element.count("errors") or element.count("failures"))
         )
-        if (failures := suite.all(*_FAILURES)) or only_header_fails:
-            message = _failure_text(failures, suite) or "The suite failed, and lists no test."
-            self.run.failures.append(ReportedRunFailure(name, message))
-        elif suite.tag == "testsuite":
-            crashes = [failure.message for failure in self.run.failures[-1:] if failure.suite == name]
-            self.run.attempts[suite.attempts_before :] = settle_unfinished(
-                attempts, [suite.output(), *crashes]
-            )
+        if (
+            suite.details
+            or suite.declares_failure
+            or any(case.status is Status.FAILED for case in suite.cases)
+        ):
+            suite.output = element.output()
+        if suite.cases or suite.details or suite.declares_failure:
+            self.suites.append(suite)
 
 
-def _attempts(case: _Element, suite: str, test: str) -> list[ReportedAttempt]:
-    status, message = Status.PASSED, ""
-    if failures := case.all(*_FAILURES):
-        status, message = Status.FAILED, _failure_text(failures, case)
-    elif skips := case.all("skipped"):
-        status, message = Status.SKIPPED, skips[0].message()
-    elif word := case.attributes.get("status"):
-        status = _STATUS_ATTRIBUTE.get(word.lower(), Status.PASSED)
-        message = case.output() if status is Status.FAILED else ""
-    attempt = ReportedAttempt(suite, test, status, read_seconds(case.attributes.get("time", "nan")), message)
-    if not case.children:
-        return [attempt]
-
-    def retries(tags: tuple[str, ...]) -> list[ReportedAttempt]:
-        return [
-            ReportedAttempt(
-                suite, test, Status.FAILED, read_seconds(one.get("time")), _failure_text([one], one)
-            )
-            for one in case.all(*tags)
-        ]
-
-    if status is Status.PASSED:
-        return [*retries(_BEFORE_A_PASS + _AFTER_A_FAILURE), attempt]
-    return [*retries(_BEFORE_A_PASS), attempt, *retries(_AFTER_A_FAILURE)]
+def _suite_inside(outer: Suite, element: _Element) -> Suite:
+    name = element.get("name") if element.tag == "testsuite" else ""
+    parents = (*outer.parents, outer.name) if name and outer.name else outer.parents
+    return Suite(name or outer.name, host=element.get("hostname") or outer.host, parents=parents)
 
 
-def _failure_text(failures: list[_Element], owner: _Element) -> str:
-    text = join_messages(*(failure.message() for failure in failures))
-    unexplained = all(says_nothing(failure.body()) for failure in failures)
-    return join_messages(text, owner.output()) if unexplained else text
+def _case(element: _Element) -> Case:
+    case = Case(element.get("name"), element.get("classname"))
+    case.duration = read_seconds(element.attributes.get("time", "nan"))
+    if failures := element.all(*_FAILURES):
+        case.status, case.details = Status.FAILED, [failure.detail() for failure in failures]
+    elif skips := element.all("skipped"):
+        case.status, case.details = Status.SKIPPED, [skips[0].detail()]
+    elif word := element.attributes.get("status"):
+        case.status = _STATUS_ATTRIBUTE.get(word.lower(), Status.PASSED)
+    if element.children:
+        case.output = element.output() if case.needs_output else ""
+        case.earlier = tuple(map(_retry, element.all(*_BEFORE_A_PASS)))
+        case.later = tuple(map(_retry, element.all(*_AFTER_A_FAILURE)))
+    return case
+
+
+def _retry(element: _Element) -> Case:
+    case = Case("", "", Status.FAILED, read_seconds(element.get("time")), [element.detail()])
+    case.output = element.output() if case.needs_output else ""
+    return case
