@@ -40,6 +40,8 @@ _KINDS = {
         r"[\w.\[\]\"-]++: (?:(?:Refreshing state|Still \w+|[A-Z][a-z]+ing)\.\.\.|\w+ complete after)",
         r"--+ Std(?:out|err): -+|-{20,}+$|TF_ACC=|==> Checking|running tests:|Test\S++ \([\dhms.]+\)$",
         r"STEP: ",  # Ginkgo
+        r"(?:Initializing|Upgrading) (?:the backend|modules|provider plugins)\.\.\.\s*+$",  # terraform init
+        r"- (?:Finding|Installing|Installed|Reusing previous version of|Using previously-installed) [\w ]*+/",
         r"(?:=++ )?\d++ (?:failed|passed|errors?)(?:, \d++ \w++)*+ in [\d.]++s",  # pytest's totals
     ),
     "address": (r"with (?:module\.|data\.|provider\[|[a-z0-9]+_\w+\.)\S*$|on \S+ line \d+",),

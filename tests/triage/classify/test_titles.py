@@ -20,6 +20,11 @@ DENIED = (
             "ParameterOutOfRange: The value of the 'Version' should be in: [1, 2]",
         ),
         ("Timed out after 60s", "Timed out after 60s"),
+        (
+            "Initializing the backend...\nInitializing provider plugins...\n"
+            "- Finding latest version of example/widgets...\n\nWarning: Provider is deprecated\n",
+            "Warning: Provider is deprecated",
+        ),
         ("Please run 'az login' to setup account.", "Please run 'az login' to setup account"),
         (
             "Error: waiting for node pool (\"a\") to start: timeout while waiting for state to become 'UP'",
