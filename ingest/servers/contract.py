@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import Any, ClassVar
 from urllib.parse import SplitResult, urlsplit
 
@@ -85,6 +86,11 @@ class Server(ABC):
             builds = {build.id: build for build in self._list(since)}
         return sorted(builds.values(), key=lambda build: build.queued_at, reverse=True)
 
+    def list_passed_over(self, since: datetime, most: int) -> list[Build]:
+        """Left-out builds that `list_builds` does not even ask for, as there can be very many."""
+        with self._expecting_own_answers():
+            return list(islice(self._passed_over(since), most))
+
     def read(self, build: Build) -> list[ReportedRun]:
         """The results of a finished build. Empty if it passed and ran no tests."""
         with self._expecting_own_answers():
@@ -102,6 +108,9 @@ class Server(ABC):
 
     @abstractmethod
     def _read(self, build: Build) -> list[ReportedRun]: ...
+
+    def _passed_over(self, since: datetime) -> Iterator[Build]:
+        return iter(())
 
     def _parameters(self, build: Build) -> list[tuple[str, Any]]:
         """All of the build's parameters, with their values. Of two with one name, the later counts."""

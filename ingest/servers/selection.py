@@ -64,6 +64,13 @@ class Selection:
         return ""
 
 
+def why_unscheduled(event: str) -> str:
+    """The reason for a GitHub event or a GitLab pipeline source that is not a schedule."""
+    if re.search("(pull|merge)_request", event):
+        return PULL_REQUEST
+    return MANUAL if event in ("workflow_dispatch", "web") else f"not scheduled ({event})"
+
+
 def short_branch(branch: str) -> str:
     return _BRANCH_PREFIX.sub("", branch)
 

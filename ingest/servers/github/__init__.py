@@ -9,10 +9,11 @@ from ingest.servers.contract import Build, JsonObject, Server
 from ingest.servers.github.api import Api
 from ingest.servers.github.results import read_run
 from ingest.servers.parts import runs_of
-from ingest.servers.selection import PULL_REQUEST
+from ingest.servers.selection import MANUAL, why_unscheduled
 from triage.reported import ReportedRun
 
 SEARCH_CAP = 1000
+SCHEDULED = {"event": "schedule"}
 
 
 _PAGE = re.compile(r"/(?P<repository>[\w.-]+/[\w.-]+?)(\.git)?(/actions(?P<workflow>/workflows/[^/]+)?)?/?")
@@ -40,20 +41,25 @@ class GitHub(Server):
             self._default_to_branch(branch[1])
 
     def _list(self, since: datetime) -> Iterator[Build]:
-        return map(self._build, self._runs(since.astimezone(UTC).replace(microsecond=0), None))
+        return map(self._build, self._runs(since, None, {} if self.selection.count_all else SCHEDULED))
+
+    def _passed_over(self, since: datetime) -> Iterator[Build]:
+        runs = () if self.selection.count_all else self._runs(since, None, {})
+        return (self._build(run) for run in runs if run.get("event", "schedule") != "schedule")
 
     def _read(self, build: Build) -> list[ReportedRun]:
         return runs_of(build, read_run(self._api, build, self.selection), self.selection)
 
-    def _runs(self, start: datetime, end: datetime | None) -> Iterator[JsonObject]:
+    def _runs(self, start: datetime, end: datetime | None, only: dict[str, str]) -> Iterator[JsonObject]:
         """GitHub silently cuts a search off at SEARCH_CAP runs, so a period with that many is halved."""
+        start = start.astimezone(UTC).replace(microsecond=0)
         created = f"{_stamp(start)}..{_stamp(end)}" if end else f">={_stamp(start)}"
-        search = {"created": created} | ({} if self.selection.count_all else {"event": "schedule"})
+        search = {"created": created} | only
         half = ((end or datetime.now(UTC)) - start) // _SECOND // 2 * _SECOND
         for page in self._api.pages(self._runs_path, search):
             if page.get("total_count", 0) >= SEARCH_CAP and half >= _SECOND:
-                yield from self._runs(start + half + _SECOND, end)
-                yield from self._runs(start, start + half)
+                yield from self._runs(start + half + _SECOND, end, only)
+                yield from self._runs(start, start + half, only)
                 return
             yield from page["workflow_runs"]
 
@@ -63,8 +69,8 @@ class GitHub(Server):
         created_at = datetime.fromisoformat(run["created_at"])
         started_at = datetime.fromisoformat(run.get("run_started_at") or run["created_at"])
         left_out = self.selection.why_left_out([name, run.get("path") or ""], branch, event != "schedule")
-        if left_out and event.startswith("pull_request"):
-            left_out = PULL_REQUEST
+        if left_out == MANUAL or (left_out and event.startswith("pull_request")):
+            left_out = why_unscheduled(event)
         return Build(
             id=str(run["id"]),
             label=f"{name} #{run.get('run_number', run['id'])}",

@@ -10,6 +10,7 @@ from ingest.servers.contract import Build, JsonObject, Server, if_offered
 from ingest.servers.gitlab.api import FINISHED, Api, possible_prefixes, project_in
 from ingest.servers.gitlab.results import read_pipeline
 from ingest.servers.parts import runs_of
+from ingest.servers.selection import MANUAL, why_unscheduled
 from triage.lib.remote import FinalError
 from triage.reported import ReportedRun
 
@@ -31,18 +32,27 @@ class GitLab(Server):
         self._default_to_branch(dict(parse_qsl(url.query)).get("ref", ""))
 
     def _list(self, since: datetime) -> Iterator[Build]:
+        only = {} if self.selection.count_all else {"source": "schedule"}
+        return (self._build(row, prefix) for row, prefix in self._pipelines(since, only))
+
+    def _passed_over(self, since: datetime) -> Iterator[Build]:
+        found = () if self.selection.count_all else self._pipelines(since, {})
+        return (self._build(row, prefix) for row, prefix in found if _source_of(row) != "schedule")
+
+    def _pipelines(self, since: datetime, only: dict[str, str]) -> Iterator[tuple[JsonObject, str]]:
+        """Each comes with the path prefix under which the server answered."""
         search = {"updated_after": f"{since.astimezone(UTC) - timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}"}
-        search |= {} if self.selection.count_all else {"source": "schedule"}
         not_found = []
         for prefix, api in self._apis.items():
             try:
-                rows = list(api.rows(f"{project_in(self._page, prefix)}/pipelines", search))
+                for row in api.rows(f"{project_in(self._page, prefix)}/pipelines", search | only):
+                    yield row, prefix
             except FinalError as error:
                 if error.status != 404:
                     raise
                 not_found.append(error)
             else:
-                return (self._build(row, prefix) for row in rows)
+                return
         raise not_found[0]
 
     def _read(self, build: Build) -> list[ReportedRun]:
@@ -64,7 +74,9 @@ class GitLab(Server):
         updated_at = datetime.fromisoformat(row.get("updated_at") or row["created_at"])
         # GitLab may serve a stale report just after a change, so the build is read again later.
         fresh = abs(datetime.now(UTC) - updated_at) < REPORT_CACHE
-        left_out = self.selection.why_left_out([name], branch, row.get("source", "schedule") != "schedule")
+        left_out = self.selection.why_left_out([name], branch, _source_of(row) != "schedule")
+        if left_out == MANUAL:
+            left_out = why_unscheduled(_source_of(row))
         return Build(
             id=str(row["id"]),
             label=f"{name} #{row['id']}",
@@ -79,3 +91,7 @@ class GitLab(Server):
             revision=f"{row['status']} {updated_at.isoformat()}{' fresh' if fresh else ''}",
             details={"name": name, "status": row["status"], "prefix": prefix},
         )
+
+
+def _source_of(pipeline: JsonObject) -> str:
+    return pipeline.get("source") or "schedule"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, unquote
@@ -41,6 +42,13 @@ class TeamCity(Server):
 
     def _list(self, since: datetime) -> Iterator[Build]:
         return Listing(self._rest, self._scope, self.selection, since).builds()
+
+    def _passed_over(self, since: datetime) -> Iterator[Build]:
+        if tag := self.selection.tag:
+            tagged = {build.id for build in self._list(since)}
+            for build in Listing(self._rest, self._scope, replace(self.selection, tag=""), since).builds():
+                if build.id not in tagged:
+                    yield replace(build, left_out=f"not tagged {tag}")
 
     def _read(self, build: Build) -> list[ReportedRun]:
         runs = runs_of(build, [read_build(self._rest, build)], self.selection)
