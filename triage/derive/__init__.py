@@ -13,6 +13,7 @@ from triage.derive.titles import refresh_titles
 from triage.derive.verdicts import refresh_outages_and_verdicts
 from triage.lib.progress import Progress, no_progress
 from triage.models import Project, Staleness
+from triage.record.unused import drop_unused_variants
 
 # Sent with `project` and `changes` once the figures are current, inside the same transaction.
 derived = Signal()
@@ -26,6 +27,7 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
         changes = PendingChanges.pending(project)
         if not changes.nights:  # another worker got there first
             return
+        variant_ids = set(project.nights.stale().values_list("variant", flat=True))
         # A step may add nights to `changes` for the steps after it.
         steps = [
             refresh_failures,
@@ -44,3 +46,4 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
         project.derived_at = timezone.now()
         project.save(update_fields=["latest_night", "derived_at"])
         derived.send(sender=Project, project=project, changes=changes)
+        drop_unused_variants(project, variant_ids)  # last, when nothing derived points at them

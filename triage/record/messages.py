@@ -49,23 +49,29 @@ class MessageBatch:
         texts.update(failure.message for part in parts for failure in part.failures)
         self.ids: dict[str, int] = {}
         self._project = project
-        self._missing = {digest_of(text): text for text in sorted(texts)}
-        self._look_up_missing()
+        self._texts = {digest_of(text): text for text in sorted(texts)}
+        missing = self._look_up()
         self._drafts: dict[str, Message] = {}
-        for done, (digest, text) in enumerate(self._missing.items(), start=1):
-            masked = mask_secrets(storable(text))
-            self._drafts[digest] = Message(
-                project=project, digest=digest, text=masked, **classified_fields(masked)
-            )
-            progress("Classifying", done, len(self._missing))
+        for done, digest in enumerate(missing, start=1):
+            self._drafts[digest] = self._draft(digest)
+            progress("Classifying", done, len(missing))
 
     def store(self) -> None:
         require_lock(self._project.pk)
-        self._look_up_missing()  # another worker may have stored some meanwhile
-        created = Message.objects.bulk_create(map(self._drafts.__getitem__, self._missing), batch_size=500)
-        self.ids.update((self._missing[message.digest], message.pk) for message in created)
+        missing = self._look_up()  # again, as some may have been stored or removed meanwhile
+        drafts = (self._drafts.get(digest) or self._draft(digest) for digest in missing)
+        created = Message.objects.bulk_create(drafts, batch_size=500)
+        self.ids.update((self._texts[message.digest], message.pk) for message in created)
 
-    def _look_up_missing(self) -> None:
-        for digests in in_batches(self._missing):
-            for digest, pk in self._project.messages.filter(digest__in=digests).values_list("digest", "pk"):
-                self.ids[self._missing.pop(digest)] = pk
+    def _draft(self, digest: str) -> Message:
+        masked = mask_secrets(storable(self._texts[digest]))
+        return Message(project=self._project, digest=digest, text=masked, **classified_fields(masked))
+
+    def _look_up(self) -> list[str]:
+        """Sets `ids` to the texts that are stored, and returns the digests of the others."""
+        self.ids = {
+            self._texts[digest]: pk
+            for digests in in_batches(self._texts)
+            for digest, pk in self._project.messages.filter(digest__in=digests).values_list("digest", "pk")
+        }
+        return [digest for digest, text in self._texts.items() if text not in self.ids]

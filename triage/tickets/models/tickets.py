@@ -147,6 +147,8 @@ class Link(Target):
 class Suggestion(Target):
     """A link that a ticket or a skip reason points to. A dismissed one stays, and is not made again."""
 
+    DISPOSABLE = models.Q(dismissed=False)  # nobody decided on it, so it goes with a removed run's test
+
     ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="suggestions")
     reason = models.TextField()
     exact = models.BooleanField(default=False)

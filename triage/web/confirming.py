@@ -1,0 +1,30 @@
+"""The page that asks before something is removed or rewritten."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+
+def ask_to_confirm(
+    request: HttpRequest,
+    question: str,
+    *,
+    button: str,
+    back: str,
+    facts: Sequence[tuple[str, Any]] = (),
+    consequences: Sequence[str] = (),
+    form: BaseForm | None = None,
+    destructive: bool = True,
+    section: str = "",
+) -> HttpResponse:
+    """Its button posts `confirmed`, and the fields of `form`, to the same address. Cancel goes `back`.
+
+    `facts` are labels and values that show what is meant, and `consequences` are sentences.
+    The view must take a second post, for something that is already gone, as no error.
+    """
+    context = {"question": question, "button": button, "back": back, "facts": facts, "form": form}
+    context |= {"consequences": consequences, "destructive": destructive, "section": section}
+    return render(request, "triage/confirm.html", context)
