@@ -84,6 +84,9 @@ def test_a_released_site_and_its_backup_open_whole(upgrade, subtests):
                         assert comparable(today, columns) == comparable(rows, columns)
             with subtests.test(f"{source}, {stage}: decisions"):
                 assert lost_decisions(upgrade.released["decisions"], found[stage]["decisions"]) == {}
+        with subtests.test(f"{source}: no token gains the right to decide"):
+            tokens = found["opened"]["tables"]["triage_token"].values()
+            assert {bool(token["can_decide"]) for token in tokens} == {False}
         with subtests.test(f"{source}: pages"):
             assert found["page_faults"] == {}
             assert found["page_faults_after_rebuild"] == {}

@@ -3,11 +3,13 @@
 from datetime import timedelta
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
+from triage.lib.wording import some_of
 from triage.models import Project, Token
 
 
@@ -42,12 +44,21 @@ def project_to_read(request: HttpRequest, name: str) -> Project:
 
 
 def project_to_upload_to(request: HttpRequest, name: str) -> Project:
+    return _project_to_change(request, name, "upload")
+
+
+def project_to_decide_in(request: HttpRequest, name: str) -> tuple[Project, User]:
+    """With the author to record."""
+    return _project_to_change(request, name, "decide"), vars(request)["auth"].author()
+
+
+def _project_to_change(request: HttpRequest, name: str, right: str) -> Project:
     token = vars(request)["auth"]
     project = Project.objects.find(name)
     if not (project and _owns(token, project)):
         raise HttpError(403, f"This token belongs to the project “{token.project}”.")
-    if not token.can_upload:
-        raise HttpError(403, "This token may only read.")
+    if right not in token.rights:
+        raise HttpError(403, f"This token may only {some_of(token.rights)}.")
     return project
 
 

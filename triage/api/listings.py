@@ -1,12 +1,14 @@
-"""The rows that the `failures` and `verdicts` commands and the API give."""
+"""The rows that the API gives, some of which the `failures` and `verdicts` commands print too."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import QuerySet
 
+from triage.decisions.signatures import Decisions
 from triage.models import Failure, Project, Series
 from triage.tickets.coverage import Coverage
+from triage.tickets.models import Link
 
 FAILURE_COLUMNS = (
     *("run", "started_at", "suite", "test", "variant"),
@@ -36,6 +38,7 @@ def failure_rows(project: Project, failures: QuerySet[Failure]) -> Iterator[dict
             "evidence": failure.evidence,
             "facts": failure.message.facts,
             "tickets": [ticket.reference for ticket in tickets],
+            "id": failure.pk,
         }
 
 
@@ -48,3 +51,26 @@ def series_of(project: Project) -> QuerySet[Series]:
 def verdict_rows(series: QuerySet[Series]) -> Iterator[dict[str, Any]]:
     rows = series.values_list("test__suite", "test__name", "variant__name", "verdict", "since", "reason")
     return (dict(zip(VERDICT_COLUMNS, row, strict=True)) for row in rows.iterator())
+
+
+def link_row(link: Link) -> dict[str, Any]:
+    return {
+        "signature": link.signature and link.signature.key,
+        "suite": link.test and link.test.suite,
+        "test": link.test and link.test.name,
+    }
+
+
+def decided(decisions: Decisions) -> dict[str, Any]:
+    snooze, assignment = decisions.snooze, decisions.assignment
+    return {
+        "snooze": snooze and signed(snooze),
+        "assignment": assignment and signed(assignment) | {"user": assignment.user.get_username()},
+        "notes": [signed(note) for note in decisions.notes],
+    }
+
+
+def signed(decision: Any) -> dict[str, Any]:
+    """A snooze, assignment, note or correction. The route's schema picks from its fields."""
+    by = decision.created_by and decision.created_by.get_username()
+    return vars(decision) | {"by": by, "at": decision.created_at}

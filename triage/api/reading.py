@@ -1,15 +1,15 @@
 """The API's read-only routes. Their rows are those that the commands print."""
 
-from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch
 from django.http import HttpRequest
 from ninja import Query, Router
 
 from triage.api import listings, schemas
 from triage.api.access import TOKEN_OR_VISITOR, project_to_read
+from triage.api.paging import given, page_of
 from triage.api.schemas import DatedFilter, Page, Paging, SeriesFilter, TestFilter, Text
 from triage.classify.categories import Category
 from triage.figures import rate_table
@@ -22,8 +22,8 @@ router = Router(tags=["Read"], auth=TOKEN_OR_VISITOR)
 @router.get("/projects/{project}/tests", response=Page[schemas.TestRow])
 def tests(request: HttpRequest, project: str, query: Query[TestFilter]) -> dict[str, Any]:
     found = project_to_read(request, project).tests.filter(merged_into=None).order_by("suite", "name")
-    found = found.filter(**_given(suite=query.suite, name=query.test))
-    return _page(
+    found = found.filter(**given(suite=query.suite, name=query.test))
+    return page_of(
         request, query, found, lambda page: ({"id": t.pk, "suite": t.suite, "test": t.name} for t in page)
     )
 
@@ -32,7 +32,7 @@ def tests(request: HttpRequest, project: str, query: Query[TestFilter]) -> dict[
 def rates(request: HttpRequest, project: str, query: Query[DatedFilter]) -> dict[str, Any]:
     """A row per test, variant and month. `since` and `until` choose whole months."""
     found = rate_table.months_of(project_to_read(request, project)).filter(
-        **_given(
+        **given(
             series__test__suite=query.suite,
             series__test__name=query.test,
             series__variant__name=query.variant,
@@ -40,7 +40,7 @@ def rates(request: HttpRequest, project: str, query: Query[DatedFilter]) -> dict
             month__lte=query.until,
         )
     )
-    return _page(request, query, found, rate_table.rate_rows)
+    return page_of(request, query, found, rate_table.rate_rows)
 
 
 @router.get("/projects/{project}/failures", response=Page[schemas.FailureRow])
@@ -54,7 +54,7 @@ def failures(
     """A row per result with a failed attempt and per failure of a run, oldest first."""
     readable = project_to_read(request, project)
     found = listings.failures_of(readable).filter(
-        **_given(
+        **given(
             suite=query.suite,
             test__name=query.test,
             variant__name=query.variant,
@@ -65,7 +65,7 @@ def failures(
     )
     if signature:
         found = found.filter(pk__in=readable.failures.of_signature(signature))
-    return _page(request, query, found, partial(listings.failure_rows, readable))
+    return page_of(request, query, found, partial(listings.failure_rows, readable))
 
 
 @router.get("/projects/{project}/verdicts", response=Page[schemas.VerdictRow])
@@ -74,9 +74,9 @@ def verdicts(
 ) -> dict[str, Any]:
     """A row per test and variant, as of the latest night with data."""
     found = listings.series_of(project_to_read(request, project)).filter(
-        **_given(test__suite=query.suite, test__name=query.test, variant__name=query.variant, verdict=verdict)
+        **given(test__suite=query.suite, test__name=query.test, variant__name=query.variant, verdict=verdict)
     )
-    return _page(request, query, found, listings.verdict_rows)
+    return page_of(request, query, found, listings.verdict_rows)
 
 
 @router.get("/projects/{project}/tickets", response=Page[schemas.TicketRow])
@@ -84,33 +84,8 @@ def tickets(request: HttpRequest, project: str, query: Query[Paging]) -> dict[st
     """Linked tickets, with what each covers and whether its fix held."""
     links = Prefetch("links", Link.objects.live().select_related("signature", "test").order_by("pk"))
     linked = Ticket.objects.linked().filter(project=project_to_read(request, project))
-    return _page(request, query, linked.prefetch_related(links).order_by("pk"), partial(map, _ticket_row))
+    return page_of(request, query, linked.prefetch_related(links).order_by("pk"), partial(map, _ticket_row))
 
 
 def _ticket_row(ticket: Ticket) -> dict[str, Any]:
-    links = [
-        {
-            "signature": link.signature and link.signature.key,
-            "suite": link.test and link.test.suite,
-            "test": link.test and link.test.name,
-        }
-        for link in ticket.links.all()
-    ]
-    return vars(ticket) | {"links": links}
-
-
-def _given(**conditions: Any) -> dict[str, Any]:
-    return {lookup: value for lookup, value in conditions.items() if value}
-
-
-def _page(
-    request: HttpRequest, paging: Paging, found: QuerySet[Any], rows: Callable[[Any], Iterable[Any]]
-) -> dict[str, Any]:
-    count, end = found.count(), paging.offset + paging.limit
-    following = request.GET.copy()
-    following["offset"] = str(end)
-    return {
-        "count": count,
-        "next": request.build_absolute_uri(f"?{following.urlencode()}") if end < count else None,
-        "items": list(rows(found[paging.offset : end])),
-    }
+    return vars(ticket) | {"links": [listings.link_row(link) for link in ticket.links.all()]}

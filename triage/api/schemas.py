@@ -72,6 +72,7 @@ class FailureRow(Schema):
     evidence: str
     facts: dict[str, Any]
     tickets: list[str]
+    id: int = Field(description="For reading its full text, and for correcting it.")
 
 
 class VerdictRow(Schema):

@@ -11,13 +11,15 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from triage.figures.clusters import Cluster
+from triage.figures.clusters import Cluster, named_clusters
 from triage.figures.signature_trends import present_outages, trend_of
 from triage.figures.window import load_window
 from triage.lib.errors import BadInput
 from triage.models import Assignment, DecidedCluster, Note, Project, Signature, Snooze
 
 SNOOZE_CHOICES = [(0, "Until it gets worse"), (7, "For a week"), (30, "For a month")]
+# The same note from the same author within this time is a form or request that was sent twice.
+REPEAT_WITHIN = timedelta(minutes=10)
 
 Subjects = Sequence[Signature | DecidedCluster]
 
@@ -37,9 +39,15 @@ def decisions_of(project: Project, signature_ids: Sequence[int]) -> dict[int, De
 def decisions_of_clusters(project: Project, clusters: Sequence[Cluster]) -> list[Decisions]:
     """In the order given."""
     stored = _stored(project, clusters)
-    ids = [each.pk for each in stored if each]
-    found = _gather(project, *(model.objects.about_clusters(ids) for model in (Snooze, Assignment, Note)))
+    found = _of_stored(project, [each.pk for each in stored if each])
     return [found[each.pk] if each else Decisions() for each in stored]
+
+
+def decisions_on(project: Project, subject: Signature | DecidedCluster) -> Decisions:
+    if isinstance(subject, DecidedCluster):
+        return _of_stored(project, [subject.pk])[subject.pk]
+    (pk,) = _signature_ids([subject])
+    return decisions_of(project, [pk])[pk]
 
 
 def to_decide_on(project: Project, clusters: Sequence[Cluster]) -> list[DecidedCluster]:
@@ -53,6 +61,12 @@ def to_decide_on(project: Project, clusters: Sequence[Cluster]) -> list[DecidedC
             stored.tests.set(cluster.test_ids)
             found.append(stored)
     return found
+
+
+def subjects_of(project: Project, signatures: Sequence[Signature], cluster_keys: Sequence[str]) -> Subjects:
+    """Raises BadInput if a key names no present cluster."""
+    clusters = named_clusters(project, cluster_keys)
+    return [*signatures, *(to_decide_on(project, clusters) if clusters else ())]
 
 
 def snooze(project: Project, subjects: Subjects, days: int, by: User | None) -> None:
@@ -94,7 +108,24 @@ def assign(subjects: Subjects, user: User | None, by: User | None) -> None:
 
 
 def add_note(subjects: Subjects, text: str, by: User | None) -> None:
-    Note.objects.bulk_create(Note(**each, text=text, created_by=by) for each in _fields(subjects))
+    if not subjects:
+        return
+    with subjects[0].project.locked():
+        just_added = Note.objects.filter(created_at__gt=timezone.now() - REPEAT_WITHIN)
+        for each in _fields(subjects):
+            if not just_added.filter(**each, text=text, created_by=by).exists():
+                Note.objects.create(**each, text=text, created_by=by)
+
+
+def delete_note(project: Project, pk: int, by: User) -> bool:
+    """False if it is another author's, or another project's. One that is gone already counts as deleted."""
+    ours = Q(signature__project=project) | Q(cluster__project=project)
+    Note.objects.filter(ours, pk=pk, created_by=by).delete()
+    return not Note.objects.filter(pk=pk).exists()
+
+
+def _of_stored(project: Project, ids: Sequence[int]) -> dict[int, Decisions]:
+    return _gather(project, *(model.objects.about_clusters(ids) for model in (Snooze, Assignment, Note)))
 
 
 def _gather(project: Project, snoozes: Any, assignments: Any, notes: Any) -> dict[int, Decisions]:

@@ -90,6 +90,10 @@ def outage_states(
     return [_state(outage, end_of.get(outage.pk), recent) for outage in outages]
 
 
+def latest_outages(project: Project) -> QuerySet[Outage]:
+    return project.outages.select_related("signature").order_by("-last_night", "-test_count", "pk")
+
+
 def outages_of(signature: Signature) -> QuerySet[Outage]:
     """Those that hold any of its failures, the latest first."""
     nights = signature.nights.filter(in_outage=True).values("night")

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from triage.classify.categories import Category
 from triage.models.projects import Project, Variant
-from triage.models.runs import UNCHECKED, Message, Result, Run, RunFailure
+from triage.models.runs import UNCHECKED, Attempt, Message, Result, Run, RunFailure
 from triage.models.tests import Series, Test
 from triage.stats.outages import ANY_SIGNATURE
 
@@ -166,3 +166,11 @@ class Failure(models.Model):
 
     def __str__(self) -> str:
         return f"{self.test or self.suite} on {self.night}"
+
+    def attempts(self) -> list[Attempt]:
+        """In order. Empty unless the test was tried several times."""
+        if self.result is None:
+            return []
+        return list(
+            Attempt.objects.filter(run=self.run_id, test=self.result.test_id).select_related("message")
+        )

@@ -4,7 +4,10 @@ import secrets
 from hashlib import sha256
 
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
 from django.db import models
+from django.utils.crypto import salted_hmac
 
 from triage.models.projects import Project
 
@@ -22,6 +25,12 @@ class TokenQuerySet(models.QuerySet["Token"]):
         self.create(digest=secret_digest(secret), **fields)
         return secret
 
+    def issue_once(self, request_key: str, **fields: object) -> tuple["Token", str]:
+        """The token and its secret. The same random key and fields give the same pair again."""
+        asked = repr([request_key, sorted(fields.items())])
+        secret = PREFIX + salted_hmac("API token", asked, algorithm="sha256").hexdigest()
+        return self.get_or_create(digest=secret_digest(secret), defaults=fields)[0], secret
+
     def matching(self, secret: str) -> "Token | None":
         return self.filter(digest=secret_digest(secret), revoked_at=None).first()
 
@@ -30,6 +39,9 @@ class Token(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100, help_text="Where it is used, such as “nightly workflow”.")
     can_upload = models.BooleanField("may upload results", default=True, help_text="Every token may read.")
+    can_decide = models.BooleanField(
+        "may make decisions", default=False, help_text="Link tickets, snooze, assign, add notes and correct."
+    )
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     created_by = models.ForeignKey(
@@ -42,3 +54,16 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def rights(self) -> list[str]:
+        return ["read", *["upload"] * self.can_upload, *["decide"] * self.can_decide]
+
+    def author(self) -> User:
+        """The account that signs its decisions. It cannot sign in, has no role, and outlives the token."""
+        # Nobody can choose such a name, as the sign-up forms refuse spaces.
+        return User.objects.get_or_create(
+            username=f"{self.name} (token {self.pk})",
+            is_active=False,
+            defaults={"password": make_password(None)},
+        )[0]

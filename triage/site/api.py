@@ -1,4 +1,4 @@
-"""The HTTP API: triage's reading routes and ingest's upload, under one OpenAPI page."""
+"""The HTTP API: triage's routes and ingest's upload, under one OpenAPI page."""
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 
 from ingest.uploads.api import router as uploading
+from triage.api.deciding import router as deciding
+from triage.api.inbox import router as inbox
 from triage.api.reading import router as reading
 from triage.lib.errors import BadInput
 from triage.site.refusals import TOO_MANY_FILES
@@ -27,6 +29,8 @@ api = NinjaAPI(
     docs_decorator=login_required,
 )
 api.add_router("", reading)
+api.add_router("", inbox)
+api.add_router("", deciding)
 api.add_router("", uploading)
 
 

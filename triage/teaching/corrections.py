@@ -21,6 +21,7 @@ def correct(
 ) -> Correction:
     """Labels one failure, or a signature's past and future ones. Raises BadInput.
 
+    If the same correction already decides them all, it is returned, so that one undo is enough.
     The failures change at once. The figures follow with the next `derive`; see `catch_up`.
     """
     check_label(category, cause)
@@ -37,6 +38,10 @@ def correct(
             project.signatures.filter(pk__in=family).update(**label)
         else:
             raise BadInput("Choose either one failure or one signature of this project.")
+        last = Correction.objects.live().filter(**{"ci_id": ""} | scope).order_by("created_at", "pk").last()
+        same = last and (last.category, last.cause) == (category, cause)
+        if last and same and not failures.exclude(rule=last.rule_id).exists():
+            return last
         correction = Correction.objects.create(project=project, created_by=user, **label, **scope)
         failures.update(rule=correction.rule_id, **label)
         if signature:

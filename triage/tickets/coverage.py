@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Prefetch, prefetch_related_objects
 
-from triage.models import Project
+from triage.models import Failure, Project, Signature, Test
 from triage.tickets.models import Link, Ticket, Verification
 from triage.tickets.scopes import Lineage, LinkScope
 from triage.tickets.trackers import State
@@ -14,6 +14,7 @@ from triage.tickets.verification import FixState
 
 # Nobody is working on such a ticket, and nothing was fixed, so it covers no failure.
 CLOSED_UNFIXED = (State.DUPLICATE, State.NOT_PLANNED)
+LATEST_FAILURES = 2_000
 
 FailureKind = tuple[int, int | None, str]  # a signature's id, a test's id and a suite
 
@@ -78,6 +79,21 @@ class Coverage:
     def status_of_tests(self, failing: Iterable[FailureKind]) -> TicketStatus:
         """Like `ticket_status`, but a link to a whole signature does not count."""
         return _status({kind: [link for link in self.links_for(*kind) if link.test_id] for kind in failing})
+
+
+def links_about(project: Project, signature: Signature | None, test: Test | None) -> list[Link]:
+    """The links that cover a signature, a test or a signature within a test. Open tickets' come first."""
+    coverage = Coverage(project)
+    if not coverage.scopes:
+        return []
+    given = {name: each for name, each in {"signature": signature, "test": test}.items() if each}
+    latest = Failure.objects.filter(**given).order_by("-night")[:LATEST_FAILURES]
+    failures = set(latest.values_list("signature", "test", "suite"))
+    found = {link for failure in failures for link in coverage.links_for(*failure)}
+    for link, scope in coverage.scopes.items():  # whose failures are older, or yet to come
+        if (not test or test.pk in scope.test_ids) and (not signature or signature.pk == scope.signature_id):
+            found.add(link)
+    return sorted(found, key=lambda link: (not link.ticket.is_open, -link.ticket_id, link.pk))
 
 
 def _status(links: dict[FailureKind, list[Link]]) -> TicketStatus:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from triage.figures.clusters import Cluster
 from triage.lib.errors import BadInput
 from triage.lib.wakeups import wake
 from triage.models import Project, Signature, SignatureNight, Test
@@ -28,6 +29,12 @@ def link_ticket(
 ) -> Link:
     """Linking again adds no second link, but extends it to the suites that the signature now fails in."""
     return link_many(project, reference, [(signature, test)], user=user)[0]
+
+
+def cluster_targets(project: Project, clusters: Sequence[Cluster], passing_too: bool = False) -> Targets:
+    """A ticket for tests that broke together covers each of them that still fails."""
+    ids = [pk for each in clusters for pk in (each.test_ids if passing_too else each.failing_ids)]
+    return [(None, test) for test in project.tests.filter(pk__in=ids).order_by("pk")]
 
 
 def link_many(project: Project, reference: str, targets: Targets, *, user: Any = None) -> list[Link]:
@@ -67,11 +74,8 @@ def add_link(
 
 
 def unlink(link: Link, *, user: Any = None) -> None:
-    project = link.ticket.project
-    with project.locked():
-        Link.objects.live().filter(pk=link.pk).update(removed_at=timezone.now(), removed_by=user)
-        link.refresh_from_db()
-        refresh_tickets(project, [link.ticket])
+    with link.ticket.project.locked():
+        _remove(link.ticket.project, [link], user)
 
 
 def unlink_ticket(
@@ -83,16 +87,21 @@ def unlink_ticket(
     user: Any = None,
 ) -> Link:
     """Undoes `link_ticket`, given the same arguments."""
-    ticket = find_ticket(project, parse_reference(reference, homes_of(project)))
-    lineage = Lineage(project)
-    wanted = lineage.scope_of(signature, test)
-    live = Link.objects.live().filter(ticket=ticket)
-    links = [link for link in live if lineage.scope(link.signature_id, link.test_id) == wanted]
-    if not links:
-        raise BadInput(f"{reference} has no such link in {project}.")
-    for link in links:
-        unlink(link, user=user)
-    return links[0]
+    if links := unlink_many(project, reference, [(signature, test)], user=user):
+        return links[0]
+    raise BadInput(f"{reference} has no such link in {project}.")
+
+
+def unlink_many(project: Project, reference: str, targets: Targets, *, user: Any = None) -> list[Link]:
+    """Undoes `link_many`, and returns the links that there were."""
+    with project.locked():
+        ticket = find_ticket(project, parse_reference(reference, homes_of(project)))
+        lineage = Lineage(project)
+        wanted = {lineage.scope_of(*target) for target in targets}
+        live = Link.objects.live().filter(ticket=ticket)
+        links = [link for link in live if lineage.scope(link.signature_id, link.test_id) in wanted]
+        _remove(project, links, user)
+    return links
 
 
 def restore(link: Link, *, user: Any = None) -> Link:
@@ -117,3 +126,11 @@ def _link_rows(project: Project, rows: Sequence[tuple[Link | Suggestion, str]], 
         ]
         refresh_tickets(project, project.tickets.filter(pk__in={link.ticket_id for link in links}))
     return links
+
+
+def _remove(project: Project, links: Sequence[Link], user: Any) -> None:
+    for link in links:
+        Link.objects.live().filter(pk=link.pk).update(removed_at=timezone.now(), removed_by=user)
+        link.refresh_from_db()
+    if links:
+        refresh_tickets(project, list({link.ticket for link in links}))

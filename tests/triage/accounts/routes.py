@@ -42,6 +42,7 @@ _NAMES_BY_NEED = {
         timeouts reports:preview reports:report tickets:list tickets:ticket tickets:state tickets:fix_date
         tickets:link tickets:unlink tickets:restore tickets:suggestions tickets:draft tickets:sync
         api:tests api:rates api:failures api:verdicts api:tickets api:upload_run
+        api:inbox api:signature api:failure api:events api:outages
     """,
     (
         Who.MAINTAINER,
@@ -58,7 +59,17 @@ _NAMES_BY_NEED = {
     """,
     (Who.SITE_ADMIN, Who.SITE_ADMIN): "load_demo connect connect_new upload_new tickets:add_tracker",
 }
-NEEDS = {name: need for need, names in _NAMES_BY_NEED.items() for name in names.split()}
+# The routes that take only a token, with the right that it needs. Any token may use the API's others.
+TOKEN_RIGHTS = {"api:upload_run": "can_upload"} | dict.fromkeys(
+    """
+    api:snooze api:end_snooze api:assign api:unassign api:add_note api:delete_note api:link api:unlink
+    api:correct api:undo_correction
+    """.split(),  # noqa: SIM905
+    "can_decide",
+)
+NEEDS = dict.fromkeys(TOKEN_RIGHTS, (Who.SITE_ADMIN, Who.SITE_ADMIN)) | {
+    name: need for need, names in _NAMES_BY_NEED.items() for name in names.split()
+}
 
 
 def routes(patterns=None, namespace="", parameters=()):
@@ -111,6 +122,8 @@ def furnish(project, user):
         "failure_id": failure.pk,
         "run_id": failure.run_id,
         "kind": "correction",
+        "correction_id": override.pk,
+        "note_id": Note.objects.get(signature__project=project).pk,
         "override_id": override.pk,
         "source_id": source.pk,
         "action": "pause",

@@ -7,10 +7,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from ingest.models import Upload
-from tests.triage.accounts.routes import NEEDS, Who, furnish, routes
-from triage.models import Note, Project, Role
+from tests.ingest.uploads.samples import report
+from tests.triage.accounts.routes import NEEDS, TOKEN_RIGHTS, Who, furnish, routes
+from triage.models import Note, Project, Role, Token
 
 # Even those who may ask get a 404 here: the link is used up, or there is no page.
 MISSING = {"first_admin", "join", "api:api-root"}
@@ -73,7 +75,7 @@ def is_allowed(name, who, method, public):
     need = NEEDS[name][method == "POST"]
     if name == "home" and who == Who.STRANGER:
         return public
-    if name == "api:upload_run":  # it takes only tokens
+    if name in TOKEN_RIGHTS:
         return False
     if public and need == Who.VIEWER:
         return method == "GET" or who > Who.STRANGER
@@ -98,6 +100,54 @@ def test_each_route_admits_exactly_its_roles(client, project, users, visitors, a
         if is_refusal(response) == allowed or (status >= 500 and name != "health"):
             wrong.append(f"{method} {name} as {who.name}: {status}")
         assert "script-src" not in (policy := response["Content-Security-Policy"]) and "default-src" in policy
+    assert wrong == []
+
+
+def answers_to(client, secret, address, subject):
+    """One for each method that the route takes. A malformed request is refused before its token's rights."""
+    fields = {
+        "snoozes": {},
+        "assignments": {"user": "maintainer"},
+        "notes": {"text": "Seen"},
+        "links": {"reference": "b/1"},
+        "corrections": {"category": "capacity", "cause": "quota"},
+    }.get(address.rpartition("/")[2])
+    posted = {"data": subject | (fields or {}), "content_type": "application/json"}
+    query = {"query_params": subject | {"reference": "b/1", "q": "capacity"}}
+    requests = [
+        (client.get, query),
+        (client.post, {"data": {"file": report()}} if fields is None else posted),
+    ]
+    for send, options in [*requests, (client.delete, query)]:
+        with transaction.atomic():
+            response = send(address, headers={"Authorization": f"Bearer {secret}"}, **options)
+            transaction.set_rollback(True)
+        if response.status_code != 405:
+            yield response
+
+
+def test_each_route_admits_exactly_the_tokens_that_have_its_right(client, project, addresses):
+    none, every = (dict.fromkeys(TOKEN_RIGHTS.values(), held) for held in (False, True))
+    tokens = {
+        "can_read": none,
+        **{right: none | {right: True} for right in none},
+        "another project's": every | {"project": Project.objects.get(name="other")},
+        "revoked": every | {"revoked_at": timezone.now()},
+    }
+    subject, wrong = {"signature": project.signatures.first().key}, []
+    for kind, fields in tokens.items():
+        secret = Token.objects.issue(**{"project": project, "name": kind} | fields)
+        Note.objects.update(created_by=Token.objects.get(name=kind).author())
+        for name, address, filled in addresses:
+            if "project" in filled:
+                allowed = kind == TOKEN_RIGHTS[name] if name in TOKEN_RIGHTS else kind.startswith("can_")
+            elif "slug" in filled and kind == "can_decide":  # no token opens a page
+                allowed = False
+            else:
+                continue
+            answers = list(answers_to(client, secret, address, subject))
+            if {each.status_code < 300 if allowed else is_refusal(each) for each in answers} != {True}:
+                wrong.append(f"{name} with {kind}: {[each.status_code for each in answers]}")
     assert wrong == []
 
 

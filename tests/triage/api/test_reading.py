@@ -10,7 +10,7 @@ from triage.models import Project, Role, Token
 from triage.tickets.linking import link_ticket
 
 API = "/api/v1/projects/provider"
-LISTS = ["tests", "rates", "failures", "verdicts", "tickets"]
+LISTS = ["tests", "rates", "failures", "verdicts", "tickets", "inbox", "events", "outages"]
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +37,7 @@ def test_reading_follows_the_pages_access_rules(client, project, member, name):
 
 @pytest.mark.parametrize(
     ("name", "columns"),
-    [("rates", RATE_COLUMNS), ("failures", FAILURE_COLUMNS), ("verdicts", VERDICT_COLUMNS)],
+    [("rates", RATE_COLUMNS), ("failures", (*FAILURE_COLUMNS, "id")), ("verdicts", VERDICT_COLUMNS)],
 )
 def test_rows_have_the_commands_columns(admin_client, name, columns):
     assert tuple(admin_client.get(f"{API}/{name}").json()["items"][0]) == columns

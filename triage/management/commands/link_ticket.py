@@ -3,7 +3,8 @@ from typing import Any
 
 from triage.lib.errors import BadInput
 from triage.management.base import DatabaseCommand
-from triage.models import Project, Signature, Test
+from triage.models import Project
+from triage.models.naming import named_signature, named_test
 from triage.tickets.linking import link_ticket, unlink_ticket
 from triage.tickets.references import EXAMPLES
 
@@ -26,29 +27,11 @@ class Command(DatabaseCommand):
         project = Project.objects.named(options["project"])
         if not (options["signature"] or options["test"]):
             raise BadInput("Say what the ticket covers, with --signature, --test or both.")
-        signature = None if options["signature"] is None else _signature(project, options["signature"])
-        test = None if options["test"] is None else _test(project, options["test"], options["suite"])
+        signature = None if options["signature"] is None else named_signature(project, options["signature"])
+        test = None if options["test"] is None else named_test(project, options["test"], options["suite"])
         if options["undo"]:
             link = unlink_ticket(project, options["reference"], signature=signature, test=test)
             self.stdout.write(f"Unlinked {link.ticket} from {link.target}.")
         else:
             link = link_ticket(project, options["reference"], signature=signature, test=test)
             self.stdout.write(f"Linked {link.ticket} to {link.target}.")
-
-
-def _signature(project: Project, key: str) -> Signature:
-    if signature := project.signatures.filter(key__iexact=key.strip()).first():
-        return signature
-    raise BadInput(f"{project} has no signature “{key}”. The failures command lists them.")
-
-
-def _test(project: Project, name: str, suite: str | None) -> Test:
-    tests = project.tests.filter(suite=suite) if suite else project.tests.all()
-    named = tests.filter(name=name) or tests.filter(name__iexact=name.strip())
-    found = {test.merged_into or test for test in named}
-    if len(found) > 1:
-        suites = ", ".join(sorted(test.suite for test in found))
-        raise BadInput(f"Several suites have a test named “{name}”: {suites}. Choose one with --suite.")
-    if not found:
-        raise BadInput(f"{project} has no test named “{name}”{f' in the suite “{suite}”' if suite else ''}.")
-    return found.pop()

@@ -7,17 +7,14 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from triage.decisions import signatures as decisions
 from triage.decisions.owners import maintainers_of
 from triage.decisions.signatures import Subjects
-from triage.figures.clusters import named_clusters
 from triage.lib.errors import BadInput
-from triage.models import Note, Project, Signature
+from triage.models import Project, Signature
 from triage.models.decisions import MAX_NOTE_LENGTH
 from triage.web.access import View, project_view
 from triage.web.redirects import redirect_back
@@ -73,9 +70,9 @@ def add_note(request: Any, project: Project, subjects: Subjects) -> str:
 
 @project_view()
 @require_POST
-def delete_note(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    ours = Q(signature__project=project) | Q(cluster__project=project)
-    get_object_or_404(Note, ours, pk=pk, created_by=request.user).delete()
+def delete_note(request: Any, project: Project, pk: int) -> HttpResponse:
+    if not decisions.delete_note(project, pk, request.user):
+        raise Http404
     messages.success(request, "Deleted the note.")
     return redirect_back(request, project.get_absolute_url())
 
@@ -85,10 +82,10 @@ def _posted(request: HttpRequest, project: Project) -> Subjects:
     field = forms.IntegerField(min_value=1, max_value=2**63 - 1)
     ids = {_cleaned(field, value, problem) for value in request.POST.getlist("signature")}
     signatures = list(project.signatures.filter(pk__in=ids))
-    clusters = named_clusters(project, request.POST.getlist("cluster"))
-    if not (ids or clusters) or len(signatures) < len(ids):
+    subjects = decisions.subjects_of(project, signatures, request.POST.getlist("cluster"))
+    if not subjects or len(signatures) < len(ids):
         raise BadInput(problem)
-    return [*signatures, *(decisions.to_decide_on(project, clusters) if clusters else ())]
+    return subjects
 
 
 def _cleaned(field: forms.Field, value: str | None, problem: str) -> Any:

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from triage.classify.categories import Category
-from triage.models import Attempt, Failure, Project
+from triage.models import Project
 from triage.teaching.explain import describe_rule_id
 from triage.web.access import project_view
 from triage.web.evidence import split_at
@@ -17,7 +17,7 @@ LONGEST_TEXT_SHOWN = 200_000
 @project_view()
 def failure(request: HttpRequest, project: Project, failure_id: int) -> HttpResponse:
     found = get_object_or_404(project.failures.to_show().defer(None), pk=failure_id)
-    text, attempts = found.message.text, _attempts(found)
+    text, attempts = found.message.text, found.attempts()
     if request.GET.get("format") == "text":
         texts = {str(number): each.message.text for number, each in enumerate(attempts, 1) if each.message}
         return HttpResponse(
@@ -38,10 +38,3 @@ def failure(request: HttpRequest, project: Project, failure_id: int) -> HttpResp
         "attempts": attempts,
     }
     return render(request, "triage/rates/failure.html", context)
-
-
-def _attempts(found: Failure) -> list[Attempt]:
-    if found.result is None:
-        return []
-    attempts = Attempt.objects.filter(run=found.run, test=found.result.test_id)
-    return list(attempts.select_related("message"))

@@ -8,15 +8,14 @@ from django.db.models import Count, Max, prefetch_related_objects
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from triage.models import Failure, Project, Signature, Test
-from triage.tickets.coverage import Coverage, load_verifications
+from triage.models import Project, Signature, Test
+from triage.tickets.coverage import links_about, load_verifications
 from triage.tickets.models import Link, Ticket
 
 register = template.Library()
 
 TONES = {"failed_again": "bad", "skipped": "warn", "verifying": "accent", "passing": "good", "fixed": "good"}
 MOST_SIGNATURES = 12
-LATEST_FAILURES = 2_000
 
 
 @register.filter
@@ -40,7 +39,7 @@ def ticket_panel(
     context: template.Context, project: Project, signature: Signature | None = None, test: Test | None = None
 ) -> dict[str, Any]:
     """A card with the tickets of a signature, a test or a signature within a test, and a form to link one."""
-    links = _links_about(project, signature, test)
+    links = links_about(project, signature, test)
     prefetch_related_objects(links, "signature", "test")
     by_ticket: dict[Ticket, list[Link]] = {}
     for link in links:
@@ -55,20 +54,6 @@ def ticket_panel(
         "can_edit": context.get("can_edit"),
         "next": context["request"].get_full_path(),
     }
-
-
-def _links_about(project: Project, signature: Signature | None, test: Test | None) -> list[Link]:
-    coverage = Coverage(project)
-    if not coverage.scopes:
-        return []
-    given = {name: each for name, each in {"signature": signature, "test": test}.items() if each}
-    latest = Failure.objects.filter(**given).order_by("-night")[:LATEST_FAILURES]
-    failures = set(latest.values_list("signature", "test", "suite"))
-    found = {link for failure in failures for link in coverage.links_for(*failure)}
-    for link, scope in coverage.scopes.items():  # whose failures are older, or yet to come
-        if (not test or test.pk in scope.test_ids) and (not signature or signature.pk == scope.signature_id):
-            found.add(link)
-    return sorted(found, key=lambda link: (not link.ticket.is_open, -link.ticket_id, link.pk))
 
 
 def _signatures(test: Test) -> list[Any]:

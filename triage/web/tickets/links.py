@@ -31,10 +31,10 @@ def link(request: HttpRequest, project: Project) -> HttpResponse:
         return redirect(f"{reverse('tickets:draft', args=[project.slug])}?{query}")
     try:
         clusters = named_clusters(project, request.POST.getlist("cluster"))
-        together = project.tests.filter(pk__in=[pk for each in clusters for pk in each.failing_ids])
+        together = linking.cluster_targets(project, clusters)
         targets = [(signature, test) for signature in signatures or ([] if clusters else [None])]
-        targets += [(None, each) for each in together]
-        links = linking.link_many(project, request.POST.get("reference", ""), targets, user=request.user)
+        reference = request.POST.get("reference", "")
+        links = linking.link_many(project, reference, [*targets, *together], user=request.user)
     except BadInput as error:
         messages.error(request, str(error))
     else:
