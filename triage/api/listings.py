@@ -25,7 +25,9 @@ def failure_rows(project: Project, failures: QuerySet[Failure]) -> Iterator[dict
     coverage = Coverage(project)
     related = failures.select_related("run", "test", "variant", "signature", "message")
     for failure in related.defer("message__text", "message__excerpt").iterator():
-        tickets = coverage.linked_tickets(failure.signature_id, failure.test_id, failure.suite)
+        tickets = coverage.linked_tickets(
+            failure.signature_id, failure.test_id, failure.suite, failure.outage_id
+        )
         yield {
             "run": failure.run.ci_id,
             "started_at": failure.run.started_at,

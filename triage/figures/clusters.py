@@ -166,6 +166,10 @@ def _member(series: Series, results: list[RecentResult], night: date, latest: da
     passes = passes_at_end(results[:began])
     if len(passes) < PASSES_BEFORE:
         return None
+    # When an outage becomes a lasting break, its tests only seem to break on that night.
+    in_outage = takewhile(lambda each: each.in_outage, reversed(results[:began]))
+    if any(each.signature_id == results[began].signature_id for each in in_outage):
+        return None
     since = list(takewhile(lambda each: each.failed, results[began:]))
     retired = series.verdict == Verdict.INACTIVE and (series.since or date.min) <= latest
     still_fails = began + len(since) == len(results) and not retired

@@ -101,6 +101,13 @@ def outages_of(signature: Signature) -> QuerySet[Outage]:
     return Outage.objects.filter(pk__in=held).select_related("signature").order_by("-last_night", "pk")
 
 
+def row_title(signature: Signature) -> str:
+    """What a decision on it is about. An outage with no common error is decided through one signature."""
+    lately = latest_nights(signature.project, 2)
+    outage = signature.outages.scattered().filter(last_night__in=lately).first()
+    return (outage or signature).title
+
+
 def nightly_failures(outage: Outage, nights: Sequence[date]) -> list[int]:
     """Under whichever signatures they are filed."""
     counts = dict(outage.failures.listed().values_list("night").annotate(Count("pk")))

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from triage.figures.signature_trends import FRESH_NIGHTS, NEW_FOR, SignatureTrend
-from triage.inbox.streaks import Streak
+from triage.inbox.failing import FailingTest
 from triage.lib.wording import counted, day, plural, some_of
 from triage.stats.worsening import Level, find_rise_over
 
@@ -71,7 +71,7 @@ class Situation:
     predates_history: bool = False  # it was there on the project's first night, so nobody knows its age
     already_failing: bool = False  # all its tests were, before it was first seen
     nights_away: int = 0
-    newly_failing: list[Streak] = field(default_factory=list)  # with no ticket, and in no cluster
+    newly_failing: list[FailingTest] = field(default_factory=list)  # with no ticket, and in no cluster
     ticketed: bool = False
     spread_to: list[str] = field(default_factory=list)
     failed_again: dict[str, date] = field(default_factory=dict)  # by ticket
@@ -129,7 +129,7 @@ def _woken(situation: Situation, snoozed: Snoozed) -> Placement | None:
     if not outage and (rise := find_rise_over(snoozed.level, since)):
         return Placement(Group.WORSE, f"Worse than when snoozed: {rise.in_words(situation.unit)}")
     first = since[0].night if since else date.max
-    return _newly_failing([each for each in situation.newly_failing if each.began >= first])
+    return _newly_failing([each for each in situation.newly_failing if each.streak.began >= first])
 
 
 def _grown(onset: Onset, snoozed: Snoozed) -> str:
@@ -186,10 +186,10 @@ def _rise(situation: Situation) -> str:
     return rise.in_words(situation.unit) if rise and is_news else ""
 
 
-def _newly_failing(streaks: Sequence[Streak]) -> Placement | None:
-    if not streaks:
+def _newly_failing(failing: Sequence[FailingTest]) -> Placement | None:
+    if not failing:
         return None
-    tests, began = len({each.test_id for each in streaks}), {each.began for each in streaks}
+    tests, began = len({each.test_id for each in failing}), {each.streak.began for each in failing}
     since = f"since {day(min(began))}" if len(began) == 1 else "lately"
     reason = f"{counted(tests, 'test')} that had been passing {plural(tests, 'has|have')} failed every run"
     return Placement(Group.FAILING, f"{reason} {since}")

@@ -11,9 +11,9 @@ from triage.figures.completeness import Completeness, completeness
 from triage.figures.freshness import Silence, silences
 from triage.figures.rhythm import Rhythm, rhythm_of
 from triage.figures.window import Window, load_window
+from triage.inbox.failing import FailingTest
 from triage.inbox.groups import Group
 from triage.inbox.rows import InboxRow, inbox_rows
-from triage.inbox.streaks import Streak
 from triage.inbox.warnings import MissingResults, missing_results
 from triage.lib.wording import counted, day, plural, some_of
 from triage.models import Project
@@ -60,7 +60,7 @@ class Inbox:
         return doubts
 
     @property
-    def unsettled(self) -> list[Streak]:
+    def unsettled(self) -> list[FailingTest]:
         """Tests with no ticket or snooze that have just failed twice running, in rows that ask for nothing.
 
         A flaky or young test does that too often for a row, but it is not all clear either.

@@ -24,6 +24,7 @@ from triage.figures.signature_trends import (
 )
 from triage.figures.window import WINDOW_NIGHTS, Window
 from triage.inbox.affected import Affected, affected_by_outages, affected_since, failed_before
+from triage.inbox.failing import FailingTest, failing_tests, oldest_news
 from triage.inbox.groups import (
     NEEDING_A_DECISION,
     ClosedTicket,
@@ -34,7 +35,6 @@ from triage.inbox.groups import (
     Snoozed,
     place,
 )
-from triage.inbox.streaks import Streak, oldest_news, present_streaks
 from triage.models import Outage, Project, Signature, Snooze
 from triage.stats.stopping import FEWEST_QUIET_NIGHTS
 from triage.stats.worsening import Level
@@ -55,8 +55,8 @@ class InboxRow:
     outage: Outage | None = None
     cluster: Cluster | None = None
     # Its tests that are failing now. A cluster's are not also their signature's.
-    streaks: list[Streak] = field(default_factory=list)
-    unticketed: list[Streak] = field(default_factory=list)  # those of them that are fresh and have no ticket
+    failing: list[FailingTest] = field(default_factory=list)
+    unticketed: list[FailingTest] = field(default_factory=list)  # those that are fresh and have no ticket
     placement: Placement = Placement(Group.ONGOING)  # noqa: RUF009
 
     @property
@@ -80,7 +80,7 @@ class InboxRow:
         return len(self.tests)
 
     @property
-    def newly_failing(self) -> list[Streak]:
+    def newly_failing(self) -> list[FailingTest]:
         return [each for each in self.unticketed if each.is_news]
 
     @property
@@ -120,22 +120,24 @@ class InboxRow:
         if self.cluster:
             return changes_at_break([each.series_id for each in self.cluster.members], self.cluster.night)
         if self.placement.group == Group.FAILING:
-            streaks = self.newly_failing
-            night = Counter(each.began for each in streaks).most_common(1)[0][0]
+            failing = self.newly_failing
+            night = Counter(each.streak.began for each in failing).most_common(1)[0][0]
         else:
-            streaks, night = self.streaks, self.first_night or date.min
-        series = [each.series_id for each in streaks if each.began == night and each.follows_a_pass]
+            failing, night = self.failing, self.first_night or date.min
+        series = [
+            each.series_id for each in failing if each.streak.began == night and each.streak.follows_a_pass
+        ]
         return changes_at_break(series, night) if series else []
 
 
 def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[InboxRow]:
     """What most needs a decision comes first."""
     start = window.nights[-LONGEST_WAIT:][0]
-    streaks = list(present_streaks(project, window, start))
+    failing = list(failing_tests(project, window, start))
     rows = _signature_rows(project, window, coverage, start)
-    rows = _without_stopped(project, rows, window, {each.signature_id for each in streaks})
+    rows = _without_stopped(project, rows, window, {each.streak.signature_id for each in failing})
     rows = _without_repeats(rows, list(_cluster_rows(project, window, coverage)))
-    _share_out(streaks, rows, coverage)
+    _share_out(failing, rows, coverage)
 
     earlier = failed_before(project, list(_perhaps_back(rows, window)), window.nights[0])
     for row in rows:
@@ -146,6 +148,8 @@ def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[Inb
 def _signature_rows(project: Project, window: Window, coverage: Coverage, start: date) -> list[InboxRow]:
     outages = {outage.signature_id: outage for outage in present_outages(project, window)}
     signatures = list(project.signatures.filter(last_seen__gte=start))
+    # An outage with no common error can outlast the signature that it is listed under.
+    signatures += project.signatures.filter(pk__in=outages, last_seen__lt=start)
     decisions = decisions_of(project, [signature.pk for signature in signatures])
     affected = affected_since(project, start)
     in_outages = affected_by_outages(list(outages.values()))
@@ -205,13 +209,14 @@ def _without_repeats(rows: list[InboxRow], of_clusters: list[InboxRow]) -> list[
     return [*by_signature.values(), *kept]
 
 
-def _share_out(streaks: Sequence[Streak], rows: Sequence[InboxRow], coverage: Coverage) -> None:
+def _share_out(failing: Sequence[FailingTest], rows: Sequence[InboxRow], coverage: Coverage) -> None:
     by_signature = {row.signature.pk: row for row in rows if not row.cluster}
     by_series = {each.series_id: row for row in rows if row.cluster for each in row.cluster.failing}
-    for each in streaks:
-        if row := by_series.get(each.series_id) or by_signature.get(each.signature_id):
-            row.streaks.append(each)
-            if each.is_fresh and not coverage.tickets_for(each.signature_id, each.test_id, each.suite):
+    for each in failing:
+        signature_id = each.streak.signature_id
+        if row := by_series.get(each.series_id) or by_signature.get(signature_id):
+            row.failing.append(each)
+            if each.is_fresh and not coverage.tickets_for(signature_id, each.test_id, each.suite):
                 row.unticketed.append(each)
     for row in by_signature.values():
         news = {each.test_id for each in row.newly_failing}
@@ -255,7 +260,7 @@ def _situation(row: InboxRow, window: Window, earlier: list[bool]) -> Situation:
         predates_history=1 < len(window.nights) < WINDOW_NIGHTS and first == window.nights[0],
         already_failing=0
         < row.test_count
-        == len({each.test_id for each in row.streaks if each.own_began < first}),
+        == len({each.test_id for each in row.failing if each.streak.own_began < first}),
         nights_away=row.trend.nights_away(earlier) if last_failure >= news_from else 0,
         newly_failing=row.newly_failing,
         ticketed=status.ticketed,

@@ -74,6 +74,11 @@ class SignatureMonth(models.Model):
         return f"{self.signature} in {self.month:%Y-%m}"
 
 
+class OutageQuerySet(models.QuerySet["Outage"]):
+    def scattered(self) -> "OutageQuerySet":
+        return self.filter(key=ANY_SIGNATURE)
+
+
 class Outage(models.Model):
     """Many tests that had been passing fail with one signature, or nearly all at once. Derived."""
 
@@ -87,6 +92,8 @@ class Outage(models.Model):
     last_night = models.DateField()
     test_count = models.PositiveIntegerField()
     failure_count = models.PositiveIntegerField()
+
+    objects = OutageQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"{self.title} from {self.first_night}"

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from math import comb
 from typing import Generic, NamedTuple, TypeVar
 
 FEWEST_TESTS = 3
@@ -20,6 +21,7 @@ FALSE_ALARM = 0.01
 # How many runs of its own a test, or a suite, needs before they weigh as much as the wider rate.
 TEST_WEIGHT, SUITE_WEIGHT = 5, 100
 HIGHEST_CHANCE = 0.95
+MOST_TO_RULE_OUT = 30  # quickly; more failures would overflow the arithmetic
 
 Key = TypeVar("Key")
 
@@ -62,9 +64,11 @@ def find_clusters(suites: Mapping[Key, SuiteHistory], nights: Iterable[int]) -> 
         passing = sum(each.passing[night] for each in tonight.values())
         for key, tests in suspects.items():
             own = tonight[key]
+            allowed = FALSE_ALARM * own.passing[night] / passing
+            if own.least_chance_of(len(tests), night, rate[key]) >= allowed:
+                continue
             badness = (seen - len(own.began[night]) + 1) / (due - rate[key] * own.passing[night] + 1)
             chances = [min(each * max(badness, 1), HIGHEST_CHANCE) for each in own.chances(night, rate[key])]
-            allowed = FALSE_ALARM * own.passing[night] / passing
             if needed := _fewest_beyond_chance(chances, len(tests), allowed):
                 yield Suspects(key, night, tests, needed)
 
@@ -102,6 +106,15 @@ class _Onsets:
         first, last = self._history(night)
         began, passing = self._began_so_far, self._passing_so_far
         return began[last] - began[first], passing[last] - passing[first]
+
+    def least_chance_of(self, failures: int, night: int, suite_rate: float) -> float:
+        """That so many fail even if no test ever had. It is quick, and rules out most suspects."""
+        first, last = self._history(night)
+        chance = min(TEST_WEIGHT * suite_rate / (last - first + TEST_WEIGHT), HIGHEST_CHANCE)
+        tests = self.passing[night] - len(self._failed_in_last(PASSES_BEFORE, night))
+        if failures > min(tests, MOST_TO_RULE_OUT):
+            return 0
+        return comb(tests, failures) * chance**failures * (1 - chance) ** (tests - failures)
 
     def chances(self, night: int, suite_rate: float) -> list[float]:
         """For each test that had been passing, that it fails tonight."""

@@ -34,13 +34,14 @@ class TicketStatus:
 
 
 class Coverage:
-    """Takes one query for a project with no links, and at most five for any other."""
+    """Takes one query for a project with no links, and at most six for any other."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self.scopes: dict[Link, LinkScope] = {}
         self._by_signature: dict[int | None, list[Link]] = defaultdict(list)
         self._by_test: dict[int | None, list[Link]] = defaultdict(list)
+        self._by_outage: dict[int | None, list[Link]] = defaultdict(list)
         live = Link.objects.live().filter(ticket__project=project).order_by("pk")
         links = list(live.select_related("ticket").defer("ticket__body", "ticket__comment_text"))
         if not links:
@@ -57,18 +58,28 @@ class Coverage:
                 self._by_test[test_id].append(link)
             for signature_id in () if scope.test_ids else {scope.signature_id, *scope.part_ids}:
                 self._by_signature[signature_id].append(link)
+            for outage_id in scope.outage_ids:
+                self._by_outage[outage_id].append(link)
 
-    def links_for(self, signature_id: int | None, test_id: int | None, suite: str) -> list[Link]:
+    def links_for(
+        self, signature_id: int | None, test_id: int | None, suite: str, outage_id: int | None = None
+    ) -> list[Link]:
         candidates = [*self._by_test.get(test_id, ()), *self._by_signature.get(signature_id, ())]
-        return [link for link in candidates if self.scopes[link].covers(signature_id, test_id, suite)]
+        candidates += [link for link in self._by_outage.get(outage_id, ()) if link not in candidates]
+        failure = signature_id, test_id, suite, outage_id
+        return [link for link in candidates if self.scopes[link].covers(*failure)]
 
-    def linked_tickets(self, signature_id: int | None, test_id: int | None, suite: str) -> list[Ticket]:
+    def linked_tickets(
+        self, signature_id: int | None, test_id: int | None, suite: str, outage_id: int | None = None
+    ) -> list[Ticket]:
         """For one failure, however they were closed. `test_id` is None for a failure of the run."""
-        return _tickets(self.links_for(signature_id, test_id, suite))
+        return _tickets(self.links_for(signature_id, test_id, suite, outage_id))
 
-    def tickets_for(self, signature_id: int | None, test_id: int | None, suite: str) -> list[Ticket]:
+    def tickets_for(
+        self, signature_id: int | None, test_id: int | None, suite: str, outage_id: int | None = None
+    ) -> list[Ticket]:
         """Those of its linked tickets that cover it."""
-        linked = self.linked_tickets(signature_id, test_id, suite)
+        linked = self.linked_tickets(signature_id, test_id, suite, outage_id)
         return [ticket for ticket in linked if ticket.state not in CLOSED_UNFIXED]
 
     def ticket_status(self, signature_id: int, failing: Iterable[tuple[int | None, str]]) -> TicketStatus:
@@ -88,7 +99,7 @@ def links_about(project: Project, signature: Signature | None, test: Test | None
         return []
     given = {name: each for name, each in {"signature": signature, "test": test}.items() if each}
     latest = Failure.objects.filter(**given).order_by("-night")[:LATEST_FAILURES]
-    failures = set(latest.values_list("signature", "test", "suite"))
+    failures = set(latest.values_list("signature", "test", "suite", "outage"))
     found = {link for failure in failures for link in coverage.links_for(*failure)}
     for link, scope in coverage.scopes.items():  # whose failures are older, or yet to come
         if (not test or test.pk in scope.test_ids) and (not signature or signature.pk == scope.signature_id):

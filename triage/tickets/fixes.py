@@ -112,7 +112,9 @@ def _verify(ticket: Ticket, scopes: list[LinkScope], variant: Variant) -> Verifi
         since_fix = (
             own_failures(scopes).alias(began=BEGAN).filter(variant=variant, began__gte=ticket.fixed_at)
         )
-        recurred = sorted(since_fix.values_list("signature", flat=True).distinct())
+        # An outage's row has one signature, whichever its failures have.
+        kinds = since_fix.values_list("signature", "outage__signature").distinct()
+        recurred = sorted({pk for kind in kinds for pk in kind if pk})
     return Verification(
         ticket=ticket,
         variant=variant,

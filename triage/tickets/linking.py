@@ -8,7 +8,7 @@ from django.utils import timezone
 from triage.figures.clusters import Cluster
 from triage.lib.errors import BadInput
 from triage.lib.wakeups import wake
-from triage.models import Project, Signature, SignatureNight, Test
+from triage.models import Failure, Project, Signature, SignatureNight, Test
 from triage.models.locks import require_lock
 from triage.tickets.catalogue import find_ticket, homes_of, ticket_for
 from triage.tickets.fixes import refresh_tickets
@@ -67,7 +67,10 @@ def add_link(
     if test_id is None:
         scope = lineage.scope(signature_id, None)
         nights = SignatureNight.objects.filter(signature__in=[scope.signature_id, *scope.part_ids])
-        link.suites = sorted(nights.values_list("suite", flat=True).distinct())
+        suites = nights.values_list("suite", flat=True).distinct()
+        # An outage's row has one signature, but can reach other suites with other errors.
+        in_outages = Failure.objects.filter(outage__signature=scope.signature_id)
+        link.suites = sorted({*suites, *in_outages.values_list("suite", flat=True).distinct()})
     link.save()
     ticket.suggestions.filter(**target).delete()
     return link

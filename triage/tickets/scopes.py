@@ -20,11 +20,17 @@ class LinkScope:
     suites: frozenset[str]
     # Those of the parts that a newer classifier made. They are covered everywhere, as the whole was.
     divided_ids: frozenset[int] = frozenset()
+    # Outages with no common error that are listed under this signature. Each is covered whole.
+    outage_ids: frozenset[int] = frozenset()
 
-    def covers(self, signature_id: int | None, test_id: int | None, suite: str) -> bool:
+    def covers(
+        self, signature_id: int | None, test_id: int | None, suite: str, outage_id: int | None = None
+    ) -> bool:
         if self.test_ids and test_id not in self.test_ids:
             return False
         if self.signature_id in (None, signature_id) or signature_id in self.divided_ids:
+            return True
+        if outage_id in self.outage_ids:
             return True
         return signature_id in self.part_ids and (not self.suites or suite in self.suites)
 
@@ -34,11 +40,12 @@ class LinkScope:
         if self.signature_id is None:
             return tests
         parts = Q(signature__in=self.part_ids) & (Q(suite__in=self.suites) if self.suites else Q())
-        return tests & (Q(signature__in={self.signature_id, *self.divided_ids}) | parts)
+        own = Q(signature__in={self.signature_id, *self.divided_ids})
+        return tests & (own | parts | Q(outage__in=self.outage_ids))
 
 
 class Lineage:
-    """A project's merges, splits and subtests, in three queries."""
+    """A project's merges, splits, subtests and outages, in four queries."""
 
     def __init__(self, project: Project) -> None:
         related = project.signatures.exclude(merged_into=None, split_from=None)
@@ -53,6 +60,9 @@ class Lineage:
                 self._divided[self.signature(whole)].add(pk)
         self._merged_tests = dict(project.tests.exclude(merged_into=None).values_list("pk", "merged_into"))
         self._subtests = _subtests_of(project)
+        self._outages: dict[int | None, set[int]] = defaultdict(set)
+        for pk, signature in project.outages.scattered().values_list("pk", "signature"):
+            self._outages[signature].add(pk)
 
     def signature(self, signature_id: int | None) -> int | None:
         return self._merged_signatures.get(signature_id, signature_id) if signature_id else None
@@ -70,7 +80,8 @@ class Lineage:
         parts, divided = (_reached(signature_id, each) for each in (self._parts, self._divided))
         # A Go parent's failures are listed under its subtests, so its ticket has to cover them.
         tests = {test_id, *self._subtests.get(test_id, ())} if test_id else set()
-        return LinkScope(signature_id, frozenset(tests), parts, frozenset(suites or ()), divided)
+        outages = frozenset(() if test_id else self._outages[signature_id])
+        return LinkScope(signature_id, frozenset(tests), parts, frozenset(suites or ()), divided, outages)
 
 
 def _reached(signature_id: int | None, parts_of: dict[int | None, set[int]]) -> frozenset[int]:

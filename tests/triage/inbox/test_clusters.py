@@ -152,3 +152,9 @@ def test_a_period_has_the_clusters_that_began_in_it_as_they_stood_at_its_end(pro
     assert [failing(6, 11), failing(7, 13), failing(9, 15), failing(13, 15), failing(40, 46)] == [
         *([], [4], [0], [], [])
     ]
+
+
+def test_an_outage_that_becomes_a_lasting_break_is_no_cluster_on_that_night(project):
+    store_history(project, many(30, "." * 5 + "E" * 17) | many(60, "." * 22, "TestSound"))
+    assert project.events.get(kind="outage_ended").known_on < project.latest_night
+    assert clusters_begun(project, night(0), night(21)) == present_clusters(project) == []

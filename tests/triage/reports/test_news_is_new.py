@@ -8,6 +8,7 @@ from tests.histories import FIRST_NIGHT, at, store, store_history
 from tests.triage.reports.arrangements import NIGHTS, WEEK, ending, news_of, section, steady, titles
 from tests.triage.tickets.arrangements import before_night, signature_of
 from triage.figures.weeks import Week
+from triage.inbox.overview import read_inbox
 from triage.models import Role
 from triage.reported import ReportedAttempt, ReportedRun, Status
 from triage.reports.content import chart
@@ -207,3 +208,32 @@ def test_a_suite_that_runs_on_some_weekdays_sees_only_those(project, days):
     news = news_of(project)
     assert [[bar.tick for bar in bars] for bars in chart.columns(news)] == [days, days]
     assert news.is_quiet
+
+
+def test_the_links_of_repeats_and_groups_open_just_those_tests(project, admin_client):
+    flaky = {
+        "TestRepeats": ending("C..C..C..C..C..C..C..CC"),
+        "TestOld": "C" * NIGHTS,
+        "TestBegins": ending("CC"),
+    }
+    store_history(project, steady(60) | flaky)
+    later = {f"TestLater{number}": ending("T") for number in range(5)}
+    store_history(project, steady(5) | many(ending("DDDDD"), 6) | later, suite="emr")
+    news = news_of(project)
+    together = section(news, "Broke together")
+
+    def opened(url):
+        page = admin_client.get(url.removeprefix(settings.TRIAGE_URL)).text.replace("<wbr>", "")
+        return {test.name for test in project.tests.all() if f">{test.name}<" in page}
+
+    assert opened(section(news, "Failing repeatedly").url) == {"TestRepeats"}
+    assert [opened(item.url) for item in together.items] == [set(many("", 6)), set(later)]
+    assert opened(together.url) == {*many("", 6), *later}
+
+
+@pytest.mark.parametrize("marks", ["C.CC", "C" * 7, "C" * 8, "C" * 9, "CC.", "C" + "s" * 20 + "C", "rr"])
+def test_the_mail_and_the_inbox_agree_on_what_has_newly_failed_twice(project, marks):
+    store_history(project, {"TestNode": ending(marks), "TestOld": "C" * NIGHTS} | steady(1))
+    tests = news_of(project).tests
+    is_told = tests.broken or tests.repeating or tests.new_is_repeating or (tests.flaky and marks[-1] != ".")
+    assert bool(is_told) == any(row.unticketed for row in read_inbox(project).rows)

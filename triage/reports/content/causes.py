@@ -1,14 +1,17 @@
 """Why tests failed: signatures with no ticket, and the top findings."""
 
+from django.conf import settings
+
 from triage.classify.categories import Category
 from triage.figures.weeks import Week
 from triage.findings import capacity_findings, drift_findings, timeout_findings
 from triage.lib.wording import counted
+from triage.models import Project
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link
 from triage.reports.scope import Scope
 from triage.stats.rates import Rate
 from triage.tickets.coverage import Coverage
-from triage.tickets.unticketed import unticketed
+from triage.tickets.unticketed import UnticketedKind, unticketed
 
 MOST_FINDINGS = 2
 FINDINGS = (
@@ -22,23 +25,23 @@ def without_ticket(scope: Scope, week: Week, coverage: Coverage) -> tuple[Sectio
     """The largest such signatures, and their share of all failures."""
     project = scope.project
     found = unticketed(coverage, scope.failures(week))
-    failures, share, largest = found.by_signature, found.share, found.largest(MOST_ITEMS)
-    signatures = project.signatures.in_bulk(largest)
-    items = []
-    for signature in (signatures[pk] for pk in largest):
-        named = found.tests[signature.pk] - {None}
-        detail = counted(len(named), "test") if named else "Failure of the run"
-        detail += " · first seen this week" if signature.first_seen in week else ""
-        url = link(project, "signature", signature.key)
-        items.append(
-            Item(signature.title, url, detail, counted(failures[signature.pk], "failure"), signature.category)
-        )
+    share, items = found.share, [_item(project, week, each) for each in found.largest(MOST_ITEMS)]
     of_all = f"the week's {counted(share.runs, 'failure')}"
     note = f"They account for {share.failures:,} of {of_all}."
     if share.failures == share.runs:
         note = f"No ticket covers {of_all}."
     url = link(project, "inbox", **({"mine": "on"} if scope.owner else {}))
-    return Section("Signatures with no ticket", items, len(failures), url, note=note), share
+    return Section("Signatures with no ticket", items, len(found.by_kind), url, note=note), share
+
+
+def _item(project: Project, week: Week, kind: UnticketedKind) -> Item:
+    signature, figure = kind.signature, counted(kind.failures, "failure")
+    detail = counted(kind.tests, "test") if kind.tests else "Failure of the run"
+    if kind.outage:
+        return Item(kind.outage.title, settings.TRIAGE_URL + kind.outage.get_absolute_url(), detail, figure)
+    detail += " · first seen this week" if signature.first_seen in week else ""
+    url = link(project, "signature", signature.key)
+    return Item(signature.title, url, detail, figure, signature.category)
 
 
 def findings(scope: Scope, week: Week) -> list[Section]:

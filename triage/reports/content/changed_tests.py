@@ -1,16 +1,17 @@
 """The tests that broke, turned flaky or were fixed. A test counts once, however many of its variants did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
 
 from triage.figures.events import RECENT_RUNS, VerdictChange, verdict_changes, verdict_news, verdict_totals
-from triage.figures.repeats import Repeat, new_repeats
 from triage.figures.run_changes import changes_at_break
+from triage.figures.streaks import Streak, streaks_of
 from triage.figures.weeks import Week
 from triage.lib.wording import counted, short_day, some_of
 from triage.models import Result
+from triage.models.bulk import id_list
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link, what_changed
 from triage.reports.scope import Scope
 from triage.stats.rates import Rate
@@ -42,7 +43,7 @@ def changed_tests(scope: Scope, week: Week, coverage: Coverage) -> ChangedTests:
     }
     broken, flaky, fixed, new = (_section(scope, week, *each) for each in changes.items())
     uncovered = _without_ticket(scope, week, coverage)
-    repeats = new_repeats(uncovered, week)
+    repeats = _repeats(uncovered, week)
     told = {change.series_id for each in changes.values() for change in each}
     untold = {series: repeat for series, repeat in repeats.items() if series not in told}
     return ChangedTests(
@@ -54,6 +55,18 @@ def changed_tests(scope: Scope, week: Week, coverage: Coverage) -> ChangedTests:
         any(change.series_id in repeats for change in changes[Verdict.NEW]),
         verdict_totals(scope.series, week.last),
     )
+
+
+def failing_repeatedly(scope: Scope, week: Week) -> set[int]:
+    """The series of that list, for the page to which it links."""
+    repeats = _repeats(_without_ticket(scope, week, Coverage(scope.project)), week)
+    series = scope.series.filter(pk__in=id_list(repeats))
+    told = (verdict_news(series, week, verdict).values_list("series", flat=True) for verdict in HEADINGS)
+    return set(repeats).difference(*told)
+
+
+def _repeats(series_ids: Collection[int], week: Week) -> dict[int, Streak]:
+    return {series: streak for series, streak in streaks_of(series_ids, week).items() if streak.is_fresh}
 
 
 def _without_ticket(scope: Scope, week: Week, coverage: Coverage) -> dict[int, int]:
@@ -93,10 +106,10 @@ def _section(scope: Scope, week: Week, verdict: Verdict, changes: list[VerdictCh
     return section
 
 
-def _repeating(scope: Scope, week: Week, repeats: Mapping[int, Repeat], tests: Mapping[int, int]) -> Section:
+def _repeating(scope: Scope, week: Week, repeats: Mapping[int, Streak], tests: Mapping[int, int]) -> Section:
     def story(series: list[int]) -> str:
         longest = max((repeats[pk] for pk in series), key=lambda repeat: repeat.failures)
-        return f"Failed {longest.failures:,} in a row since {short_day(longest.since, week.last)}"
+        return f"Failed {longest.failures:,} in a row since {short_day(longest.began, week.last)}"
 
     section = _list_tests(
         scope,
@@ -107,7 +120,7 @@ def _repeating(scope: Scope, week: Week, repeats: Mapping[int, Repeat], tests: M
     )
     section.title, section.tone = "Failing repeatedly", "warn"
     section.note = "Each has failed at least twice in a row, and has no ticket."
-    section.url = link(scope.project, "grid", until=week.last.isoformat(), **scope.page_filters)
+    section.url = link(scope.project, "tests", repeating=week.last.isoformat(), **scope.page_filters)
     return section
 
 

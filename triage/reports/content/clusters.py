@@ -6,8 +6,6 @@ from triage.figures.clusters import Cluster, clusters_begun
 from triage.figures.run_changes import changes_at_break
 from triage.figures.weeks import Week
 from triage.lib.wording import plural, short_day, some_of
-from triage.models import Result
-from triage.models.bulk import id_list
 from triage.reports.content.sections import MOST_ITEMS, Item, Section, link, what_changed
 from triage.reports.scope import Scope
 
@@ -16,27 +14,12 @@ def broke_together(scope: Scope, week: Week) -> Section:
     """Those with the most tests that still fail come first."""
     found = []
     for whole in clusters_begun(scope.project, *week.bounds):
-        if (own := _within(scope, whole)).members and not _continues_an_outage(whole):
+        if (own := _within(scope, whole)).members:
             found.append((own, whole))
     found.sort(key=lambda pair: -len(pair[0].failing_ids))
     items = [_item(scope, week, own, whole) for own, whole in found[:MOST_ITEMS]]
-    url = link(scope.project, "grid", until=week.last.isoformat(), **scope.page_filters)
+    url = link(scope.project, "tests", together=week.last.isoformat(), **scope.page_filters)
     return Section("Broke together", items, len(found), url, "bad")
-
-
-def _continues_an_outage(cluster: Cluster) -> bool:
-    """An outage that becomes a lasting break leaves tests that seem to have broken on that night."""
-    members = {each.series_id: each for each in cluster.members}
-    since = min(each.last_good.night for each in cluster.members)
-    earlier = Result.objects.filter(
-        series__in=id_list(members), night__gt=since, night__lt=cluster.night, failure__outage__isnull=False
-    )
-    already = {
-        series
-        for series, night, signature in earlier.values_list("series", "night", "failure__signature")
-        if night > members[series].last_good.night and signature == members[series].signature_id
-    }
-    return 2 * len(already) > len(members)
 
 
 def _within(scope: Scope, cluster: Cluster) -> Cluster:
@@ -63,5 +46,6 @@ def _item(scope: Scope, week: Week, own: Cluster, whole: Cluster) -> Item:
         ),
     ]
     title = own.title if own.test_ids == whole.test_ids else f"{own.title} with others"
-    url = link(project, "grid", until=week.last.isoformat(), suite=own.suite)
+    filters = scope.page_filters | {"suite": own.suite, "began": own.night.isoformat()}
+    url = link(project, "tests", together=week.last.isoformat(), **filters)
     return Item(title, url, detail, notes=notes)

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from triage.decisions import signatures as decisions
 from triage.decisions.owners import maintainers_of
 from triage.decisions.signatures import Subjects
+from triage.figures.outages import row_title
 from triage.lib.errors import BadInput
 from triage.models import Project, Signature
 from triage.models.decisions import MAX_NOTE_LENGTH
@@ -97,4 +98,6 @@ def _cleaned(field: forms.Field, value: str | None, problem: str) -> Any:
 
 def _named(subjects: Subjects) -> str:
     kind = "signatures" if all(isinstance(each, Signature) for each in subjects) else "rows"
-    return f"{len(subjects)} {kind}" if len(subjects) > 1 else f"“{subjects[0]}”"
+    if len(subjects) > 1:
+        return f"{len(subjects)} {kind}"
+    return f"“{row_title(subjects[0]) if isinstance(subjects[0], Signature) else subjects[0]}”"

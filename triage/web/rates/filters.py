@@ -101,9 +101,27 @@ class TestsFilters(SpanFilters):
     verdict = forms.ChoiceField(choices=[(name, name) for name in VERDICTS], required=False)
     mine = forms.BooleanField(required=False)
     news = forms.DateField(label="News of the week to", required=False)
+    repeating = forms.DateField(label="Failing repeatedly in the week to", required=False)
+    together = forms.DateField(label="Broke together in the week to", required=False)
+    began = forms.DateField(label="Broke together on", required=False)
 
     def clean_news(self) -> date | None:
-        last = self.cleaned_data["news"]
+        return self._week_ending("news")
+
+    def clean_repeating(self) -> date | None:
+        return self._week_ending("repeating")
+
+    def clean_together(self) -> date | None:
+        return self._week_ending("together")
+
+    @property
+    def of_the_mail(self) -> dict[str, str]:
+        """The parameters that narrow the page to one of the weekly mail's lists."""
+        names = ("news", "repeating", "together", "began")
+        return {name: self.value(name).isoformat() for name in names if self.value(name)}
+
+    def _week_ending(self, name: str) -> date | None:
+        last = self.cleaned_data[name]
         if last and last < self.history.first:
             raise forms.ValidationError(f"No results are that old. They cover {self.history}.")
         return last

@@ -8,11 +8,15 @@ from operator import or_
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from triage.decisions.owners import owned_by
+from triage.figures.clusters import clusters_begun
 from triage.figures.events import verdict_news
 from triage.figures.monthly import series_figures
 from triage.figures.weeks import Week
 from triage.models import Project, Series
+from triage.models.bulk import id_list
 from triage.models.projects import Visitor
+from triage.reports.content.changed_tests import failing_repeatedly
+from triage.reports.scope import Scope
 from triage.stats.verdict_names import Verdict
 from triage.web.rates.filters import TestsFilters
 
@@ -23,7 +27,7 @@ class TestSelection:
     def __init__(self, project: Project, filters: TestsFilters, user: Visitor) -> None:
         self.filters = filters
         self.figures = series_figures(filters.without_outages, filters.value("category"))
-        chosen = _about_the_test(project, filters, user)
+        chosen = [*_about_the_test(project, filters, user), *_listed_in_the_mail(project, filters)]
         self._any_verdict = project.series.filter(*chosen, *self._about_its_months())
         self._news = _news(project.series.filter(*chosen), filters.value("news"))
         verdict = filters.value("verdict")
@@ -67,6 +71,15 @@ def _news(series: QuerySet[Series], last: date | None) -> dict[str, Q]:
     if last is None:
         return {}
     return {each.value: Q(pk__in=verdict_news(series, Week(last), each).values("series")) for each in Verdict}
+
+
+def _listed_in_the_mail(project: Project, filters: TestsFilters) -> Iterator[Q]:
+    if last := filters.value("repeating"):
+        yield Q(pk__in=id_list(failing_repeatedly(Scope(project), Week(last))))
+    if last := filters.value("together"):
+        clusters = clusters_begun(project, *Week(last).bounds)
+        chosen = [each for each in clusters if filters.value("began") in (None, each.night)]
+        yield Q(pk__in=id_list(member.series_id for each in chosen for member in each.members))
 
 
 def _about_the_test(project: Project, filters: TestsFilters, user: Visitor) -> list[Q]:

@@ -59,7 +59,7 @@ def action_controls(context: template.RequestContext, correctable: bool = True) 
 def listed_tests(context: template.RequestContext, row: InboxRow) -> dict[str, Any]:
     """A row's first tests, or all if the address asks. Each has its first bad night, if that is news."""
     whole = context.request.GET.get("tests") == row.key
-    since = {} if row.cluster else {each.test_id: each.began for each in row.newly_failing}
+    since = {} if row.cluster else {each.test_id: each.streak.began for each in row.newly_failing}
     tests = row.tests if whole else row.tests[:LISTED_TESTS]
     return {
         "whole": whole,

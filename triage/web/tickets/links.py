@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from triage.figures.clusters import named_clusters
+from triage.figures.outages import row_title
 from triage.lib.errors import BadInput
 from triage.lib.wording import counted
 from triage.models import Project, Signature
@@ -40,7 +41,8 @@ def link(request: HttpRequest, project: Project) -> HttpResponse:
     else:
         counts = {"signature": len(signatures), "test": len(together)}
         several = " and ".join(counted(count, word) for word, count in counts.items() if count)
-        covered = several if links[1:] else links[0].target
+        whole = None if links[0].test else links[0].signature
+        covered = several if links[1:] else f"“{row_title(whole)}”" if whole else links[0].target
         messages.success(request, f"Linked {links[0].ticket} to {covered}.")
     return redirect_back(request, reverse("tickets:list", args=[project.slug]))
 

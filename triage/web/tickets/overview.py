@@ -45,8 +45,6 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
     shown = [row for row in rows if row.ticket.status in statuses and search.lower() in _words(row)]
     page = Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page"))
     load_verifications([row.ticket for row in page])
-    largest = week.largest(LARGEST)
-    signatures = project.signatures.in_bulk(largest)
     filings = Filing.objects.filter(tracker__project=project, stage__in=["waiting", "unsure", "refused"])
     context = {
         "rows": page,
@@ -56,7 +54,7 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
         "tab": tab if tab in TABS else "",
         "search": search,
         "week": week,
-        "largest": [(signatures[pk], week.by_signature[pk]) for pk in largest],
+        "largest": week.largest(LARGEST),
         "suggested": pending(project).values("ticket").distinct().count(),
         "trackers": project.trackers.all(),
         "filings": filings.select_related("tracker")[:10],

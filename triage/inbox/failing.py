@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise
 
 from django.db.models import Max
 
 from triage.figures.events import RECENT_RUNS
 from triage.figures.recent_results import RecentResult, passes_at_end, recent_results
 from triage.figures.signature_trends import FRESH_NIGHTS
+from triage.figures.streaks import Streak, streaks_of
 from triage.figures.weeks import Week
 from triage.figures.window import Window
 from triage.lib.dates import days_before
@@ -25,19 +26,15 @@ NEWS_DAYS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Streak:
-    """One test's failures since it last passed, in one variant. The latest is not an outage's."""
+class FailingTest:
+    """In one variant."""
 
     series_id: int
     test_id: int
     suite: str
     name: str
-    signature_id: int  # of the latest
-    began: date
-    own_began: date  # leaving outages out
-    follows_a_pass: bool
-    # It has failed at least twice outside outages, and began in the last week or its last few runs.
-    is_fresh: bool
+    streak: Streak
+    is_fresh: bool  # its streak is, and it has run lately
     # It is fresh, is unlike the test, and began as lately as a new signature would have.
     is_news: bool
 
@@ -47,8 +44,8 @@ def oldest_news(window: Window) -> date:
     return min(window.nights[-RECENT_RUNS:][0], days_before(window.nights[-1], NEWS_DAYS))
 
 
-def present_streaks(project: Project, window: Window, start: date) -> Iterator[Streak]:
-    """Of the tests that failed from `start` on."""
+def failing_tests(project: Project, window: Window, start: date) -> Iterator[FailingTest]:
+    """Among those that failed from `start` on."""
     latest = window.nights[-1]
     failures = (
         project.failures.listed().filter(night__range=(start, latest), outage=None).exclude(series=None)
@@ -65,28 +62,19 @@ def present_streaks(project: Project, window: Window, start: date) -> Iterator[S
         if verdict != Verdict.INACTIVE
         and (verdict in (Verdict.NEW, Verdict.BROKEN) or last >= lately.get((variant, suite), ""))
     }
-    for series, results in recent_results(tests, window.nights[0], latest).items():
-        failed = list(takewhile(lambda each: each.failed, reversed(results)))
-        if not failed or failed[0].in_outage:
-            continue
-        before = results[: -len(failed)]
-        own = [each for each in failed if not each.in_outage]
-        runs = 0 if failed[-1].night in Week(latest) else len(failed)
-        is_fresh = len(own) >= 2 and runs <= RECENT_RUNS and own[0].night >= oldest_news(window)
-        yield Streak(
-            series,
-            *tests[series],
-            signature_id=failed[0].signature_id or 0,
-            began=failed[-1].night,
-            own_began=own[-1].night,
-            follows_a_pass=bool(before),
-            is_fresh=is_fresh,
-            is_news=is_fresh and runs <= FRESH_NIGHTS and _is_out_of_character(before, len(own)),
-        )
+    week, news_from = Week(latest), oldest_news(window)
+    streaks = streaks_of(tests, week)
+    fresh = {series for series, each in streaks.items() if each.is_fresh and each.last_night >= news_from}
+    young = [pk for pk in fresh if streaks[pk].began in week or streaks[pk].failures <= FRESH_NIGHTS]
+    results = recent_results(young, window.nights[0], latest)
+    for series, streak in streaks.items():
+        is_news = series in results and _is_out_of_character(results[series], streak.own_failures)
+        yield FailingTest(series, *tests[series], streak, series in fresh, is_news)
 
 
-def _is_out_of_character(before: list[RecentResult], failures: int) -> bool:
+def _is_out_of_character(results: list[RecentResult], failures: int) -> bool:
     """Whether a test had been passing, and has too seldom failed after a pass for this to be a flake."""
+    before = list(dropwhile(lambda each: each.failed, reversed(results)))[::-1]
     failed = [each.failed for each in before if not each.in_outage]
     # A young test, or one that seldom runs, has fewer results to show.
     if not failed or len(passes_at_end(before)) < min(PASSES_BEFORE, len(failed)):
