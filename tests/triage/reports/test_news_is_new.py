@@ -96,6 +96,19 @@ def test_a_ticket_that_was_closed_unfixed_covers_nothing(project, state):
     assert titles(news_of(project), "Signatures with no ticket") == [capacity.title]
 
 
+def test_an_old_break_is_news_again_while_its_only_ticket_is_closed_unfixed(project):
+    store_history(project, steady(2) | {"TestNode": "C" * NIGHTS})
+    test = project.tests.get(name="TestNode")
+    set_state(link_ticket(project, "b/1", test=test).ticket, State.NOT_PLANNED, before_night(NIGHTS - 3))
+    assert news_of(project, WEEK.before).is_quiet
+    news = news_of(project)
+    assert news.headline == "1 ticket closed but still failing"
+    [item] = section(news, "Closed, but still failing").items
+    assert (item.title, item.detail) == ("b/1", "Closed as not planned · 3 later failures this week")
+    link_ticket(project, "b/2", test=test)
+    assert news_of(project).is_quiet
+
+
 def test_tests_that_broke_together_are_told_in_that_week_whatever_their_signature(project):
     store_weekly(project, steady(60) | {"TestOld": "D" * NIGHTS})
     broke = many(ending("DD"), 4) | {"TestPassedSince": ending("D.")}

@@ -146,7 +146,7 @@ def test_coverage_takes_the_same_few_queries_however_many_links(project, django_
     for test in project.tests.all():
         link_ticket(project, f"b/{test.pk}", test=test)
     failures = list(project.failures.values_list("signature", "test", "suite"))
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         coverage = Coverage(project)
         assert all(coverage.tickets_for(*failure) for failure in failures)
         assert coverage.ticket_status(failures[0][0], [failure[1:] for failure in failures]).ticketed

@@ -13,7 +13,7 @@ from triage.reports.content import causes
 from triage.reports.content.changed_tests import ChangedTests, changed_tests
 from triage.reports.content.clusters import broke_together
 from triage.reports.content.figures import WEEKS_SHOWN, WeekFigures, last_weeks
-from triage.reports.content.fixes import fixes
+from triage.reports.content.fixes import closed_unfixed, fixes
 from triage.reports.content.missing import latest_results, missing_nights
 from triage.reports.content.outages import rate_before, week_outages
 from triage.reports.content.sections import Section, one_line
@@ -139,6 +139,7 @@ def gather(scope: Scope, week: Week) -> News:
         news.before_outage = rate_before(scope, outages)
     missing, news.missing = missing_nights(scope, week, rhythm)
     failed_fixes, verified = fixes(scope, week, coverage)
+    unfixed = closed_unfixed(scope, week, coverage)
     new_is_news = new.total >= FEWEST_NEW_FOR_NEWS or tests.new_is_repeating
     news.events = [
         *_some(broken.total, "newly broken|newly broken"),
@@ -147,6 +148,7 @@ def gather(scope: Scope, week: Week) -> News:
         *_some(flaky.total, "newly flaky|newly flaky"),
         *_some(fixed.total, "fixed|fixed"),
         *_some(failed_fixes.total, "fix failed|fixes failed"),
+        *_some(unfixed.total, "ticket closed but still failing|tickets closed but still failing"),
         *_some(verified.total, "fix verified|fixes verified"),
         *failed_runs,
         *([f"{new.total:,} began to fail"] if new_is_news else []),
@@ -157,8 +159,8 @@ def gather(scope: Scope, week: Week) -> News:
         news.caveats = [nights if rhythm.is_nightly else "some results missing"]
     news.is_quiet = not news.top_events and news.trend <= 0
     if not news.is_quiet:
-        lists = [missing, outages.section, together, broken, flaky, failed_fixes, without_ticket, new]
-        lists += [tests.repeating, verified, fixed, *causes.findings(scope, week)]
+        lists = [missing, outages.section, together, broken, flaky, failed_fixes, unfixed, without_ticket]
+        lists += [new, tests.repeating, verified, fixed, *causes.findings(scope, week)]
         news.sections = [each for each in lists if each]
     return news
 

@@ -44,7 +44,7 @@ HEADINGS = {
     Group.FAILING: ("Newly failing tests", "The error is known, but these tests had been passing."),
     Group.BACK: ("Back again", "Back after a fix or a long quiet spell, or left without its ticket."),
     Group.ONGOING: ("Ongoing", "No worse than before, and no ticket."),
-    Group.HANDLED: ("Ticketed or snoozed", "They come back if they get worse."),
+    Group.HANDLED: ("Ticketed or snoozed", "They come back if they spread, or get worse while snoozed."),
 }
 
 
