@@ -1,3 +1,4 @@
+import shutil
 from typing import cast
 from uuid import UUID
 
@@ -35,8 +36,12 @@ def _upload_page(request: HttpRequest, project: Project | None = None) -> HttpRe
 
     files = form.cleaned_data.pop("results")
     job = Upload(user=cast(User, request.user), project=project, **form.cleaned_data)
-    save_files(files, job.folder)
-    job.save()
+    try:
+        save_files(files, job.folder)
+        job.save()
+    except Exception:  # such as a full disk; without its row, nothing would ever remove the folder
+        shutil.rmtree(job.folder, ignore_errors=True)
+        raise
     if sum(file.size for file in files) < SMALL_UPLOAD_BYTES:
         process_upload(job.pk)
     else:

@@ -14,6 +14,7 @@ from triage.models.figures import (
     VariantMonthCategory,
 )
 from triage.models.invitations import Invitation
+from triage.models.password_resets import PasswordReset
 from triage.models.projects import Membership, Project, Role, Variant
 from triage.models.runs import Attempt, Delivery, Message, Result, Run, RunFailure
 from triage.models.teaching import Correction, Merge, Move, ProjectRule, Reclassification, Split
@@ -40,6 +41,7 @@ __all__ = [
     "Note",
     "Outage",
     "Owner",
+    "PasswordReset",
     "Project",
     "ProjectRule",
     "Reclassification",

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 
 from django.conf import settings
@@ -19,6 +20,9 @@ def main() -> None:
     try:
         settings.INSTALLED_APPS  # noqa: B018 (Django would hide a bad setting behind “Unknown command”)
         execute_from_command_line()
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os._exit(128 + signal.SIGPIPE)  # a usual exit would flush again, and close a half-read query
     except ImproperlyConfigured as error:
         sys.exit(f"Bad setting: {error}")
     gc.freeze()  # spares a last collection on the way out

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from email.utils import parseaddr
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any, TypeVar
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
 Value = TypeVar("Value")
+STARTTLS_PORTS = (25, 587, 2525, 2587)
 
 
 def setting(name: str, parse: Callable[[str], Value], default: Any) -> Value:
@@ -40,8 +41,21 @@ def redis_url(text: str) -> str:
     return text
 
 
+def verified(redis: str) -> str:
+    """Celery accepts any certificate unless the URL says otherwise. What the URL does say stands."""
+    url = urlsplit(redis)
+    if url.scheme != "rediss":
+        return redis
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(url.query))
+    checks_name = options["ssl_cert_reqs"].lower() not in ("none", "cert_none")
+    return url._replace(query=urlencode({"ssl_check_hostname": checks_name} | options)).geturl()
+
+
 def email_url(text: str) -> dict[str, Any]:
-    _url(text, *Env.EMAIL_SCHEMES)
+    url = _url(text, *Env.EMAIL_SCHEMES)
+    # `smtps` means TLS from the first byte, but django-environ takes it for STARTTLS.
+    if url.scheme == "smtps" and url.port not in STARTTLS_PORTS:
+        text = url._replace(scheme="smtp+ssl").geturl()
     return Env.email_url_config(text)
 
 
@@ -71,6 +85,11 @@ def seconds(text: str) -> float:
     return float(text)
 
 
+def count(text: str) -> int:
+    _require(int(text) > 0)
+    return int(text)
+
+
 def switch(text: str) -> bool:
     on, off = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
     _require(text.lower() in on + off)
@@ -87,6 +106,7 @@ EXPECTED: dict[Callable[[str], Any], str] = {
     networks: "IP addresses or networks, such as “127.0.0.1,10.0.0.0/24”",
     header: "a header's name, such as X-Forwarded-User",
     seconds: "a positive number of seconds",
+    count: "a whole number above 0",
     switch: "1 or 0",
 }
 

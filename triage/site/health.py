@@ -10,10 +10,11 @@ from django.views.decorators.http import require_safe
 
 from triage.models import Project
 from triage.site.heartbeats import PROCESSES, silence_of
+from triage.site.storage import trouble_with_storage
 
 logger = logging.getLogger(__name__)
 
-PARTS = ("database", *PROCESSES)
+PARTS = ("database", *PROCESSES, "storage")
 
 
 @login_not_required
@@ -31,6 +32,8 @@ def health(request: HttpRequest, part: str | None = None) -> JsonResponse:
 def _trouble_with(part: str) -> str | None:
     if part in PROCESSES:
         return silence_of(part)
+    if part == "storage":
+        return trouble_with_storage()
     try:
         Project.objects.exists()
     except Error as error:

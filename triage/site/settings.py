@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/settings.md lists them. The defaults need no other program."""
 
+import os
 import re
 from datetime import timedelta
 from importlib.util import find_spec
@@ -73,6 +74,7 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 
+WEB_CONCURRENCY = setting("WEB_CONCURRENCY", environment.count, min(max(os.cpu_count() or 1, 2), 4))
 ROOT_URLCONF = "triage.site.urls"
 WSGI_APPLICATION = "triage.site.wsgi.application"
 
@@ -123,7 +125,7 @@ TASK_QUEUE = "triage.site.celery.app"
 # A dead worker's job is free again after this long. A living worker keeps renewing its lease.
 LEASE = timedelta(seconds=30)
 REDIS_URL = setting("REDIS_URL", environment.redis_url, "")
-CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{TRIAGE_HOME / 'broker.sqlite3'}"
+CELERY_BROKER_URL = environment.verified(REDIS_URL) or f"sqla+sqlite:///{TRIAGE_HOME / 'broker.sqlite3'}"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 5} if REDIS_URL else {"connect_args": {"timeout": 30}}
 )
@@ -133,6 +135,8 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_SOFT_TIME_LIMIT = 3600
 CELERY_TASK_TIME_LIMIT = 3660
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+# Python keeps the memory of a large import, so a child that has grown is replaced after its task. In kB.
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1024 * setting("TRIAGE_WORKER_MEGABYTES", environment.count, 500)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 # Mail
@@ -217,5 +221,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {"django.request": {"level": "ERROR"}},
 }

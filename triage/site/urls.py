@@ -7,6 +7,7 @@ from triage.site.health import health
 admin.autodiscover()
 admin.site.site_header = admin.site.site_title = "Flake Triage admin"
 handler400 = "triage.site.refusals.bad_request"
+handler500 = "triage.site.refusals.server_error"
 
 urlpatterns = [
     path("", include("triage.web.urls")),

@@ -80,6 +80,14 @@ def test_asking_for_a_reset_does_not_tell_who_has_an_account(client, user, mailo
     assert len(mailoutbox) == 1
 
 
+def test_an_account_is_sent_only_three_reset_links_an_hour(client, user, mailoutbox):
+    answers = {client.post("/accounts/reset/", {"email": user.email.upper()}).url for _ in range(60)}
+    assert (len(mailoutbox), answers) == (3, {"/accounts/login/"})
+    with time_machine.travel(timezone.now() + timedelta(minutes=61)):
+        client.post("/accounts/reset/", {"email": user.email})
+    assert len(mailoutbox) == 4
+
+
 def test_changing_the_e_mail_address_needs_the_password(user, client):
     client.force_login(user)
     for password, address in (("wrong", "viewer@example.com"), (PASSWORD, "new@example.com")):

@@ -16,7 +16,9 @@ def part(message, kind):
 
 
 class MailServer:
-    def __init__(self):
+    def __init__(self, **options):
+        """The options are aiosmtpd's, for TLS and passwords."""
+        self._options = options
         self.port = free_port()
         self.url = f"smtp://127.0.0.1:{self.port}"
         self.messages = []
@@ -26,7 +28,7 @@ class MailServer:
         self._controller = None
 
     def start(self):
-        self._controller = Controller(self, hostname="127.0.0.1", port=self.port, ready_timeout=60)
+        self._controller = Controller(self, "127.0.0.1", self.port, ready_timeout=60, **self._options)
         self._controller.start()
 
     def stop(self):

@@ -1,9 +1,10 @@
 import os
+import signal
 import time
 
 import pytest
 
-from tests.programs import wait_for
+from tests.programs import children_of, wait_for
 from triage.site.heartbeats import leave_heartbeat
 
 HISTORY = "run,started_at,suite,test,status\n1,2023-03-01,tpu,TestAccNode,passed\n"
@@ -21,6 +22,12 @@ with transaction.atomic():
     app.send_task("triage.derive_project", [project.pk])
     pathlib.Path("locked").touch()
     time.sleep(300)
+"""
+MARK_AS_STALE = """
+from triage.models import Project, Staleness
+project = Project.objects.get()
+with project.locked():
+    project.nights.mark(Staleness.RESULTS)
 """
 STALE_NIGHTS = "from triage.models import Night; print(Night.objects.stale().count())"
 
@@ -66,3 +73,38 @@ def test_a_worker_and_the_scheduler_stay_alive_through_a_backfill(site):
     backfill.kill()
     assert worker.wait(60) == 0
     assert site.run("shell", "-v", 0, "-c", STALE_NIGHTS).stdout == "0\n", "it finishes the task in hand"
+
+
+def has_derived(site):
+    return lambda: site.run("shell", "-v", 0, "-c", STALE_NIGHTS).stdout == "0\n"
+
+
+def wait_for_a_heartbeat(site):
+    for heartbeat in site.home.glob("heartbeats/worker*"):
+        heartbeat.unlink()
+    wait_for(lambda: list(site.home.glob("heartbeats/worker*")), "a heartbeat")
+
+
+def test_a_worker_whose_idle_children_were_killed_runs_tasks_again(site):
+    (site.folder / "history.csv").write_text(HISTORY)
+    site.run("import_results", "history.csv", "--project", "provider")
+    worker = site.start("worker")
+    wait_for_a_heartbeat(site)
+    for child in children_of(worker):  # one of them holds the pipe's lock
+        os.kill(child, signal.SIGKILL)
+
+    site.run("shell", "-c", MARK_AS_STALE)
+    site.start("beat")
+    wait_for_a_heartbeat(site)
+    wait_for(has_derived(site), "the task")
+    assert worker.poll() is None
+    assert site.env["REDIS_URL"] or "so it is restarting" in site.log.read_text()
+
+
+def test_a_child_that_has_grown_is_replaced(site):
+    site.env["TRIAGE_WORKER_MEGABYTES"] = "1"
+    worker = site.start("worker", "--concurrency", 1)
+    seen = set()
+    wait_for(lambda: seen.update(children_of(worker)) or len(seen) > 1, "a second child")
+    wait_for_a_heartbeat(site)
+    assert "restarting" not in site.log.read_text()

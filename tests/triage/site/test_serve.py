@@ -1,6 +1,8 @@
 import re
+import shlex
 import signal
 import socket
+import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,7 +10,7 @@ import requests
 from playwright.sync_api import expect
 
 from tests.browsing import set_up_first_admin
-from tests.programs import is_listening
+from tests.programs import is_listening, is_running, wait_for
 
 
 def test_a_new_site_sets_up_its_admin_once_and_offers_three_ways_in(new_site, page):
@@ -30,6 +32,24 @@ def test_ctrl_c_stops_the_web_server_the_worker_and_the_scheduler(site):
     assert len(children) == 3
     assert not any(Path(f"/proc/{pid}").exists() for pid in children)
     assert not is_listening(urlsplit(site.url).port)
+
+
+def test_killing_serve_frees_the_port_and_stops_its_children(site):
+    serve = site.serve()
+    children = re.findall(r"started \(pid=(\d+)\)", site.log.read_text())
+    serve.kill()
+    wait_for(lambda: not any(map(is_running, children)), "the children to stop")
+    assert len(children) == 3
+    assert not is_listening(urlsplit(site.url).port)
+
+
+def test_a_listing_ends_quietly_when_its_reader_has_seen_enough(site):
+    rows = "".join(f"1,2023-03-01,tpu,TestAccNode{number},passed\n" for number in range(3000))
+    (site.folder / "history.csv").write_text(f"run,started_at,suite,test,status\n{rows}")
+    site.run("import_results", "history.csv", "--project", "provider")
+    rates = shlex.join([*site.command, "rates", "--project", "provider", "--format", "csv"])
+    done = subprocess.run(f"{rates} | head -n 1", shell=True, env=site.env, capture_output=True, text=True)
+    assert (done.stdout[:11], done.stderr) == ("suite,test,", "")
 
 
 def test_a_port_that_is_in_use_is_named(site):

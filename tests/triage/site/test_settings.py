@@ -23,6 +23,7 @@ READS_A_SETTING = re.compile(r"""(?:setting\(\s*|environ\.get\(|environ\[|getenv
         ("TRIAGE_PROXIES", "proxy.example.com"),
         ("TRIAGE_USER_HEADER", "X-Forwarded-User"),
         ("TRIAGE_HTTP_TIMEOUT", "nan"),
+        ("WEB_CONCURRENCY", "0"),
         ("TRIAGE_DEBUG", "perhaps"),
     ],
 )

@@ -7,6 +7,7 @@ from triage.management.base import DatabaseCommand
 from triage.site.broker import create_queue
 from triage.site.celery import app
 from triage.site.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
+from triage.site.supervision import stop_with_supervisor
 
 
 class HeartbeatScheduler(Scheduler):
@@ -18,15 +19,18 @@ class HeartbeatScheduler(Scheduler):
         for name in self.app.conf.beat_schedule:
             self.schedule[name].last_run_at = datetime.fromtimestamp(0, UTC)
 
-    def tick(self, *args: Any, **kwargs: Any) -> float:
+    def apply_async(self, *args: Any, **kwargs: Any) -> Any:
+        """A scheduler that cannot queue its tasks is as good as dead."""
+        queued = super().apply_async(*args, **kwargs)
         leave_heartbeat("scheduler")
-        return super().tick(*args, **kwargs)
+        return queued
 
 
 class Command(DatabaseCommand):
     help = "Runs the scheduler, which wakes workers for whatever is due. Example: beat"
 
     def handle(self, *args: Any, **options: Any) -> None:
+        stop_with_supervisor()
         create_queue()
         app.Beat(
             scheduler=HeartbeatScheduler, max_interval=SECONDS_BETWEEN_BEATS, loglevel="WARNING", quiet=True

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from triage.site.heartbeats import PROCESSES, silence_of
+from triage.site.storage import trouble_with_storage
 
 
 class Command(BaseCommand):
@@ -15,6 +16,8 @@ class Command(BaseCommand):
         parser.add_argument("process", choices=PROCESSES)
 
     def handle(self, *args: Any, process: str, **options: Any) -> None:
+        if trouble := trouble_with_storage():
+            raise CommandError(f"The {process} cannot work here. Its data folder: {trouble}.")
         if silence := silence_of(process, socket.gethostname()):
             raise CommandError(f"The {process} is not running here: {silence}.")
         self.stdout.write("ok")

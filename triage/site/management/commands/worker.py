@@ -5,7 +5,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from billiard import active_children
-from celery.bootsteps import StartStopStep
 from celery.signals import worker_process_init, worker_shutting_down
 from celery.worker.state import reserved_requests
 from django.db import connections
@@ -13,7 +12,8 @@ from django.db import connections
 from triage.management.base import DatabaseCommand
 from triage.site.broker import create_queue
 from triage.site.celery import app
-from triage.site.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
+from triage.site.supervision import stop_with_supervisor
+from triage.site.watchdog import Watchdog
 
 
 @worker_process_init.connect
@@ -36,23 +36,6 @@ def exit_once_idle(exitcode: int, **_: Any) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class Heartbeat(StartStopStep):
-    """Beats in the worker's main process, which runs no task, so that a busy worker does not look dead."""
-
-    requires = ["celery.worker.consumer.tasks:Tasks"]
-    timer = None
-
-    def start(self, consumer: Any) -> None:
-        leave_heartbeat("worker")
-        self.timer = consumer.timer.call_repeatedly(SECONDS_BETWEEN_BEATS, leave_heartbeat, ("worker",))
-
-    def stop(self, consumer: Any) -> None:
-        if self.timer:
-            self.timer.cancel()
-
-    shutdown = stop
-
-
 class Command(DatabaseCommand):
     help = "Runs a Celery worker. Example: worker --concurrency 4"
 
@@ -60,8 +43,9 @@ class Command(DatabaseCommand):
         parser.add_argument("--concurrency", type=int, default=2, help="tasks at once (%(default)s)")
 
     def handle(self, *args: Any, concurrency: int, **options: Any) -> None:
+        stop_with_supervisor()
         create_queue()
         connections.close_all()  # forked children must not share one
-        app.steps["consumer"].add(Heartbeat)
+        app.steps["consumer"].add(Watchdog)
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", f"--concurrency={concurrency}", "--loglevel=WARNING", *alone])
