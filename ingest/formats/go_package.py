@@ -140,6 +140,8 @@ class GoPackage:
         if failed and not unexplained and all(attempt.status is not Status.FAILED for attempt in attempts):
             unexplained = self._last_own_output() or f"FAIL {package}".strip()
         into.attempts.extend(inherit_subtest_failures(attempts))
+        if failed is None:
+            into.unfinished_suites.append(suite)
         if unexplained:
             into.failures.append(ReportedRunFailure(suite, unexplained))
         check_tests_in_run(len(into.attempts) + len(into.failures))

@@ -24,7 +24,7 @@ class Gotestsum:
     def __init__(self) -> None:
         self._listed: list[ReportedAttempt] = []
         self._summary: list[tuple[ReportedAttempt, MessageBuffer]] = []
-        self._in_summary = False
+        self._in_summary = self._is_done = False
         self._text: MessageBuffer | None = None
 
     @property
@@ -41,7 +41,7 @@ class Gotestsum:
         return self._in_summary
 
     def finish(self) -> ReportedRun:
-        run = ReportedRun()
+        run = ReportedRun(unfinished_suites=[] if self._is_done else [""])
         summarised: dict[tuple[str, str, Status], deque[ReportedAttempt]] = defaultdict(deque)
         for attempt, text in self._summary:
             if attempt.test:
@@ -70,8 +70,8 @@ class Gotestsum:
             text = self._open_entry(_attempt(entry))
             if entry[4] == "unknown":
                 text.add(f"{NO_RESULT}\n")
-        elif line.startswith("DONE ") and self._in_summary:
-            self._in_summary, self._text = False, None
+        elif line.startswith("DONE ") and (self._in_summary or self._listed):
+            self._in_summary, self._text, self._is_done = False, None, True
         elif listed := _TEST_LINE.match(line):
             self._listed.append(_attempt(listed))
         else:

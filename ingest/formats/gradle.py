@@ -10,6 +10,7 @@ _RESULT = re.compile(
     r"(?:Gradle Test (?:Run|Executor) \S+ > )*+([^\s>][^>]*?) > (.+) (PASSED|FAILED|SKIPPED)\s*$"
 )
 _COMPILER_ERROR = re.compile(r"\S+\.(?:java|scala|groovy):\d+: error|e: |\[Error\] ")
+_LAST_LINES = re.compile(r"BUILD (?:SUCCESSFUL|FAILED)|\d+ (?:actionable task|tests? completed)")
 _WHOLE_CLASS = ("classMethod", "initializationError", "executionError")
 _WHAT_WENT_WRONG = "* What went wrong:"
 WITHOUT_PASSES = (
@@ -27,8 +28,11 @@ class Gradle(RunnerLog):
         self._compiler_errors, self._cause = MessageBuffer(), MessageBuffer()
 
     def take(self, line: str) -> bool:
+        if _LAST_LINES.match(line):
+            self.run.unfinished_suites = []
         if " > " in line and len(line) < 10_000 and (result := _RESULT.match(line)):
             suite, name, status = result[1], result[2], Status(result[3].lower())
+            self.run.unfinished_suites = [""]
             if name in _WHOLE_CLASS and status is Status.FAILED:
                 self.add_problem(suite)
             else:

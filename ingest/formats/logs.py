@@ -84,6 +84,7 @@ def _joined(parts: list[ReportedRun]) -> ReportedRun:
     return ReportedRun(
         attempts=[attempt for part in parts for attempt in part.attempts],
         failures=[failure for part in parts for failure in part.failures],
+        unfinished_suites=[suite for part in parts for suite in part.unfinished_suites],
         started_at=earliest(*(part.started_at for part in parts)),
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
     )

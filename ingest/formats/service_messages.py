@@ -73,6 +73,7 @@ class ServiceMessages:
         run.attempts = inherit_subtest_failures(map(_attempt, self._tests))
         statuses = {attempt.status for attempt in run.attempts}
         problems = self._problems.text()
+        run.unfinished_suites = [short_suite(each[-1]) for each in self._suites.values() if each]
         if Status.INTERRUPTED in statuses:
             run.failures.append(ReportedRunFailure("", problems or CUT_OFF))
         elif problems and Status.FAILED not in statuses:

@@ -13,6 +13,7 @@ from triage.lib.wording import counted
 from triage.models import Project
 from triage.models.projects import checked_name
 from triage.record import Receipt, record
+from triage.reported import ReportedRun
 from triage.reported.attributes import Attributes
 
 
@@ -30,10 +31,7 @@ def import_files(
     checked_name(project_name, "project")
     if variant:
         checked_name(variant, "variant")
-    try:
-        parts = read_paths(paths, progress=partial(progress, "Reading"))
-    except UnreadableFile as error:
-        raise BadInput(str(error)) from error
+    parts = read_files(paths, progress)
     project = Project.objects.named_or_new(project_name)
     receipt = record(
         project,
@@ -47,6 +45,13 @@ def import_files(
     del parts  # a long history is large, and deriving needs none of it
     upgrade_and_derive(project, progress)
     return project, receipt
+
+
+def read_files(paths: Sequence[Path], progress: Progress = no_progress) -> list[ReportedRun]:
+    try:
+        return read_paths(paths, progress=partial(progress, "Reading"))
+    except UnreadableFile as error:
+        raise BadInput(str(error)) from error
 
 
 def parse_start(text: str) -> datetime | None:

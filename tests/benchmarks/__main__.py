@@ -11,6 +11,8 @@ BENCHMARKS = (
     "verdicts",
     "worsening",
     "fix_verification",
+    "checks",
+    "check_speed",
     "formats",
 )
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 from triage.classify.secrets import mask_name
 from triage.models import Project, Run, Series, Test, Variant
@@ -48,11 +49,7 @@ class Catalogue:
 
     def test_ids(self, run: Run, names: Collection[TestName]) -> dict[TestName, int]:
         """The id of each of a run's tests, created if it is new. The mapping may hold other tests too."""
-        missing = {
-            name: (storable(name[0]) or DEFAULT_SUITE, storable(name[1]))
-            for name in names
-            if name not in self._test_ids
-        }
+        missing = {name: _as_reported(name) for name in names if name not in self._test_ids}
         if not missing:
             return self._test_ids
         keys = {name: digest_of(*reported) for name, reported in missing.items()}
@@ -77,8 +74,7 @@ class Catalogue:
         So a test stays the same when its secret changes, and two in one run never look like a retry.
         """
         suite, name = masked
-        similar = self._project.tests.filter(suite=suite, name__startswith=name).order_by("pk")
-        alike = [pk for pk, other in similar.values_list("pk", "name") if name in (other, unnumbered(other))]
+        alike = [pk for pk, _ in _masked_alike(self._project, masked)]
         if pk := next((pk for pk in alike if pk not in in_run), None):
             Test.objects.filter(pk=pk).update(key=key)
             self._test_ids = {other: each for other, each in self._test_ids.items() if each != pk}
@@ -102,12 +98,55 @@ class Catalogue:
 
     def _tests_by_key(self, keys: Iterable[str]) -> dict[str, int]:
         found = {}
-        for batch in in_batches(keys):
-            tests = self._project.tests.filter(key__in=plain_list(batch))
-            for key, pk, merged_into in tests.values_list("key", "pk", "merged_into"):
-                found[key] = pk
-                self._counted_as[pk] = merged_into or pk
+        for key, pk, merged_into in _with_keys(self._project, keys, "pk", "merged_into"):
+            found[key] = pk
+            self._counted_as[pk] = merged_into or pk
         return found
+
+
+class FoundTest(NamedTuple):
+    suite: str
+    name: str  # masked
+    pk: int | None  # of the test that it counts as, after renames
+
+
+def find_tests(project: Project, names: Collection[TestName]) -> dict[TestName, FoundTest]:
+    """The tests that `Catalogue.test_ids` would give one run's names. It creates and changes none."""
+    keys = {name: digest_of(*_as_reported(name)) for name in names}
+    rows = {
+        key: row for key, *row in _with_keys(project, keys.values(), "pk", "merged_into", "suite", "name")
+    }
+    in_run = {row[0] for row in rows.values()}
+    found = {}
+    for name, key in keys.items():
+        if key in rows:
+            pk, merged_into, suite, stored_name = rows[key]
+            found[name] = FoundTest(suite, stored_name, merged_into or pk)
+            continue
+        reported = _as_reported(name)
+        masked = suite_name(reported[0]), mask_name(reported[1])
+        alike = _masked_alike(project, masked) if masked != reported else []
+        pk, merged_into = next((each for each in alike if each[0] not in in_run), (None, None))
+        in_run.add(pk)
+        found[name] = FoundTest(*masked, merged_into or pk)
+    return found
+
+
+def _as_reported(name: TestName) -> TestName:
+    return storable(name[0]) or DEFAULT_SUITE, storable(name[1])
+
+
+def _with_keys(project: Project, keys: Iterable[str], *columns: str) -> Iterator[tuple[Any, ...]]:
+    for batch in in_batches(keys):
+        yield from project.tests.filter(key__in=plain_list(batch)).values_list("key", *columns)
+
+
+def _masked_alike(project: Project, masked: TestName) -> list[tuple[int, int | None]]:
+    """The id of each test of that masked name, and of the test that it was merged into."""
+    suite, name = masked
+    similar = project.tests.filter(suite=suite, name__startswith=name).order_by("pk")
+    rows = similar.values_list("name", "pk", "merged_into")
+    return [(pk, merged_into) for other, pk, merged_into in rows if name in (other, unnumbered(other))]
 
 
 def _series_by_test(variant_id: int, test_ids: Iterable[int]) -> dict[int, int]:

@@ -29,6 +29,12 @@ def classified_fields(text: str) -> dict[str, Any]:
     }
 
 
+def draft_message(project: Project, digest: str, text: str) -> Message:
+    """Masked and classified, but not saved."""
+    masked = mask_secrets(storable(text))
+    return Message(project=project, digest=digest, text=masked, **classified_fields(masked))
+
+
 def has_message(attempt: ReportedAttempt) -> bool:
     """A failure always gets a Message, even an empty one, because its category is stored there."""
     return attempt.status is Status.FAILED or (bool(attempt.message) and attempt.status is not Status.PASSED)
@@ -64,8 +70,7 @@ class MessageBatch:
         self.ids.update((self._texts[message.digest], message.pk) for message in created)
 
     def _draft(self, digest: str) -> Message:
-        masked = mask_secrets(storable(self._texts[digest]))
-        return Message(project=self._project, digest=digest, text=masked, **classified_fields(masked))
+        return draft_message(self._project, digest, self._texts[digest])
 
     def _look_up(self) -> list[str]:
         """Sets `ids` to the texts that are stored, and returns the digests of the others."""

@@ -56,4 +56,6 @@ class ReportedRun:
     # Of its whole file. It tells apart runs that have the same results, and neither id nor date.
     fingerprint: str = field(default="", compare=False)
     warnings: list[str] = field(default_factory=list)
+    # Suites whose end the log does not show, so that more of their tests may have been due.
+    unfinished_suites: list[str] = field(default_factory=list, compare=False)
     attributes: Attributes = field(default_factory=dict)  # no part of what identifies the run

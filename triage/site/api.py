@@ -6,6 +6,7 @@ from django.core.exceptions import TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 
+from ingest.checks.api import router as checking
 from ingest.uploads.api import router as uploading
 from triage.api.deciding import router as deciding
 from triage.api.inbox import router as inbox
@@ -32,6 +33,7 @@ api.add_router("", reading)
 api.add_router("", inbox)
 api.add_router("", deciding)
 api.add_router("", uploading)
+api.add_router("", checking)
 
 
 @api.exception_handler(BadInput)

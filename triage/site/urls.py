@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("triage.web.urls")),
     path("", include("ingest.sources.urls")),
     path("", include("ingest.uploads.urls")),
+    path("", include("ingest.checks.urls")),
     path("api/v1/", api.urls),
     path("", include("triage.accounts.urls")),
     path("health/", health, name="health"),

@@ -19,6 +19,7 @@ SECTIONS = {
         Entry("trends", "Trends", "trends"),
         Entry("grid", "Nights", "night"),
         Entry("tickets:list", "Tickets", "ticket"),
+        Entry("check", "Check a PR", "check"),
         Entry("reports:index", "Reports", "mail"),
     ],
     "Causes": [

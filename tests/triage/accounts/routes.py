@@ -35,7 +35,7 @@ _NAMES_BY_NEED = {
     (Who.OUTSIDER, Who.OUTSIDER): """
         logout email_change password_change upload_status api:openapi-json api:openapi-view
     """,
-    (Who.VIEWER, Who.VIEWER): "reports:index reports:stop reports:test",
+    (Who.VIEWER, Who.VIEWER): "check reports:index reports:stop reports:test",
     (Who.VIEWER, Who.MAINTAINER): """
         inbox inbox_snooze inbox_end_snooze inbox_assign inbox_note inbox_delete_note skip_list tests test
         trends failure signature unknown correct undo grid compare night outages run capacity drift leaks
@@ -67,7 +67,8 @@ TOKEN_RIGHTS = {"api:upload_run": "can_upload"} | dict.fromkeys(
     """.split(),  # noqa: SIM905
     "can_decide",
 )
-NEEDS = dict.fromkeys(TOKEN_RIGHTS, (Who.SITE_ADMIN, Who.SITE_ADMIN)) | {
+ONLY_TOKENS = {*TOKEN_RIGHTS, "api:check_run"}  # any token may check, and no visitor
+NEEDS = dict.fromkeys(ONLY_TOKENS, (Who.SITE_ADMIN, Who.SITE_ADMIN)) | {
     name: need for need, names in _NAMES_BY_NEED.items() for name in names.split()
 }
 

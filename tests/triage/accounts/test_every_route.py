@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from ingest.models import Upload
 from tests.ingest.uploads.samples import report
-from tests.triage.accounts.routes import NEEDS, TOKEN_RIGHTS, Who, furnish, routes
+from tests.triage.accounts.routes import NEEDS, ONLY_TOKENS, TOKEN_RIGHTS, Who, furnish, routes
 from triage.models import Note, Project, Role, Token
 
 # Even those who may ask get a 404 here: the link is used up, or there is no page.
@@ -75,7 +75,7 @@ def is_allowed(name, who, method, public):
     need = NEEDS[name][method == "POST"]
     if name == "home" and who == Who.STRANGER:
         return public
-    if name in TOKEN_RIGHTS:
+    if name in ONLY_TOKENS:
         return False
     if public and need == Who.VIEWER:
         return method == "GET" or who > Who.STRANGER

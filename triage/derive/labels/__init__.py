@@ -1,12 +1,13 @@
 """Works out each failure's category and signature, after project rules, corrections, merges and splits."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import cache
 from typing import NamedTuple
 
 from triage.derive.labels.corrections import SignatureCorrections, latest, single_corrections
-from triage.derive.labels.grouping import Grouping
+from triage.derive.labels.grouping import BaseGrouping, Grouping
 from triage.derive.labels.patterns import Matcher, searchable
 from triage.derive.labels.resources import resource_of
 from triage.models import Correction, Dimension, Message, Move, Project, ProjectRule, Signature
@@ -53,7 +54,7 @@ def label_failures(project: Project, occurrences: list[Occurrence]) -> list[Labe
     """The latest correction wins, then the newest project rule that matches, then the built-in rules."""
     if not occurrences:
         return []
-    labeller = _Labeller(project, {occurrence.message_id for occurrence in occurrences})
+    labeller = _stored_labeller(project, {occurrence.message_id for occurrence in occurrences})
     singles = single_corrections(project, {occurrence.night for occurrence in occurrences})
     shared = cache(labeller.label)
     return [
@@ -62,24 +63,29 @@ def label_failures(project: Project, occurrences: list[Occurrence]) -> list[Labe
     ]
 
 
-class _Labeller:
-    def __init__(self, project: Project, message_ids: set[int]) -> None:
-        self._grouping = Grouping(project)
+class Labeller:
+    """Applies a project's overrides to the messages that were added to it. It writes nothing itself."""
+
+    def __init__(
+        self, project: Project, grouping: BaseGrouping, message_of: Callable[[int], Message]
+    ) -> None:
+        self._grouping = grouping
         self._corrections = SignatureCorrections(project)
-        self._resource_of = cache(lambda pk: resource_of(Message.objects.get(pk=pk)))
+        self._resource_of = cache(lambda pk: resource_of(message_of(pk)))
         self._moves: dict[int, list[Move]] = defaultdict(list)
         rules = ProjectRule.objects.live().filter(project=project).order_by("-pk")
-        matchers = [(rule, Matcher(rule.kind, rule.pattern)) for rule in rules]
+        self._matchers = [(rule, Matcher(rule.kind, rule.pattern)) for rule in rules]
         self._ruled: dict[int, Label] = {}
-        for ids in in_batches(sorted(message_ids)):
-            batch = Message.objects.filter(pk__in=ids)
-            self._add(project, [_Classified(*row) for row in batch.values_list(*_Classified._fields)])
-            if matchers:
-                for pk, text in batch.values_list("pk", "text").iterator(chunk_size=50):
-                    self._ruled[pk] = _by_project_rule(self._ruled[pk], searchable(text), matchers)
-            if self._corrections:
-                for move in Move.objects.filter(message__in=ids):
-                    self._moves[move.message_id].append(move)
+
+    def add(self, built_in: Mapping[int, Label], texts: Iterable[tuple[int, str]]) -> None:
+        """One batch of messages, by id. The texts are read only if the project has rules."""
+        self._ruled |= built_in
+        if self._matchers:
+            for pk, text in texts:
+                self._ruled[pk] = _by_project_rule(built_in[pk], searchable(text), self._matchers)
+        if self._corrections:
+            for move in Move.objects.filter(message__in=list(built_in)):
+                self._moves[move.message_id].append(move)
 
     def label(self, message_id: int, suite: str, single: Correction | None) -> Label:
         def name_of(dimension: str) -> str:
@@ -100,12 +106,20 @@ class _Labeller:
             return Label(place.signature_id, winner.category, winner.cause, winner.rule_id, ruled.evidence)
         return Label(place.signature_id, *ruled[1:])
 
-    def _add(self, project: Project, messages: list[_Classified]) -> None:
-        ids = _signature_ids(project, messages)
-        for each in messages:
-            self._ruled[each.pk] = Label(
-                ids[each.signature_key], each.category, each.cause, each.rule, each.evidence
-            )
+
+def _stored_labeller(project: Project, message_ids: set[int]) -> Labeller:
+    labeller = Labeller(project, Grouping(project), lambda pk: Message.objects.get(pk=pk))
+    for ids in in_batches(sorted(message_ids)):
+        batch = Message.objects.filter(pk__in=ids)
+        messages = [_Classified(*row) for row in batch.values_list(*_Classified._fields)]
+        signature_ids = _signature_ids(project, messages)
+        built_in = {each.pk: built_in_label(each, signature_ids[each.signature_key]) for each in messages}
+        labeller.add(built_in, batch.values_list("pk", "text").iterator(chunk_size=50))
+    return labeller
+
+
+def built_in_label(message: Message | _Classified, signature_id: int) -> Label:
+    return Label(signature_id, message.category, message.cause, message.rule, message.evidence)
 
 
 def _by_project_rule(built_in: Label, log: bytes, matchers: list[tuple[ProjectRule, Matcher]]) -> Label:

@@ -1,5 +1,6 @@
 """Applies merges and splits to a message's signature, to find the one that a failure counts under."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -24,11 +25,10 @@ def part_title(whole_title: str, name: str) -> str:
     return f"{whole_title} (in {name})"
 
 
-class Grouping:
+class BaseGrouping(ABC):
     """A project's merges and splits, loaded once."""
 
     def __init__(self, project: Project) -> None:
-        require_lock(project.pk)  # it creates the parts of split signatures
         self._roots = dict(project.signatures.exclude(merged_into=None).values_list("pk", "merged_into"))
         merges = Merge.objects.live().filter(project=project)
         self._merges = {
@@ -73,17 +73,39 @@ class Grouping:
     def part(self, whole_id: int, by: str, name: str) -> int:
         parts = self._parts.setdefault((whole_id, by), {})
         if name not in parts:
-            whole = Signature.objects.get(pk=whole_id)
-            parts[name] = whole.parts.create(
-                project_id=whole.project_id,
-                key=derived_key(whole, by, name),
-                title=part_title(whole.title, name),
-                category=whole.category,
-                cause=whole.cause,
-                part_by=by,
-                part_name=name,
-            ).pk
+            parts[name] = self._add_part(whole_id, by, name)
         return parts[name]
+
+    @abstractmethod
+    def _add_part(self, whole_id: int, by: str, name: str) -> int:
+        """The id for a part that no failure has been in before."""
+
+
+class Grouping(BaseGrouping):
+    """It creates the parts of split signatures as it meets them."""
+
+    def __init__(self, project: Project) -> None:
+        require_lock(project.pk)
+        super().__init__(project)
+
+    def _add_part(self, whole_id: int, by: str, name: str) -> int:
+        part = new_part(Signature.objects.get(pk=whole_id), by, name)
+        part.save()
+        return part.pk
+
+
+def new_part(whole: Signature, by: str, name: str) -> Signature:
+    """It is not saved."""
+    return Signature(
+        project_id=whole.project_id,
+        split_from_id=whole.pk,
+        key=derived_key(whole, by, name),
+        title=part_title(whole.title, name),
+        category=whole.category,
+        cause=whole.cause,
+        part_by=by,
+        part_name=name,
+    )
 
 
 def derived_key(whole: Signature, *distinctions: str) -> str:
