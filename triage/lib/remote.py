@@ -29,6 +29,8 @@ SLOWEST_BYTES_PER_SECOND = 50_000  # a long body earns more time, but a trickle 
 MAX_JSON_BYTES = 512 * 2**20
 MAX_DOWNLOAD_BYTES = 4 * 2**30
 MAX_REDIRECTS = 5
+START_BYTES = 4096  # how much of an answer is searched for a web page or an error's text
+LONGEST_EXPLANATION = 300
 PAUSES = (0.25, 0.5, 1, 2)  # seconds between the tries of one read
 
 ADVICE = {
@@ -40,6 +42,17 @@ WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE
 
 Params = Mapping[str, str | int]
 T = TypeVar("T")
+
+
+class WebPage(TemporaryError):
+    """HTML in place of data. Gateways also send it while a session is renewed or the server restarts."""
+
+    def __init__(self, url: str, size: int) -> None:
+        super().__init__(
+            f"{_shown(url)} sent an HTML page, probably to sign in, instead of data. "
+            "Check the URL and the token."
+        )
+        self.size = size
 
 
 def bearer(token: str) -> str:
@@ -146,16 +159,12 @@ class Remote:
             raise TemporaryError(f"The connection to {_shown(url)} failed. Is the server up?") from None
         except urllib3.exceptions.HTTPError:
             raise TemporaryError(f"The answer from {_shown(url)} was cut off.") from None
-        start = body.read(4096)
+        start = body.read(START_BYTES)
         body.seek(0)
         if response.status_code >= 300:
             raise _error_for(response, self._explanation(response, start))
         if _is_web_page(response, start):
-            # Temporary, since gateways also send one while a session is renewed or the server restarts.
-            raise TemporaryError(
-                f"{_shown(url)} sent an HTML page, probably to sign in, instead of data. "
-                "Check the URL and the token."
-            )
+            raise WebPage(url, body.seek(0, os.SEEK_END))
         return response
 
     def _follow(
@@ -194,12 +203,23 @@ class Remote:
         if _is_web_page(response, start):
             return ""
         text = start.decode(errors="replace").replace("\0", "")
+        text = _before_the_cut(text) if len(start) == START_BYTES else text
         text = " ".join(re.findall(r'"(?:message|error_description)":\s*"((?:[^"\\]|\\.)+)"', text)) or text
         scheme, _, secret = self._authorization.partition(" ")
         plain = base64.b64decode(secret).decode().partition(":")[2] if scheme == "Basic" else ""
         for hidden in filter(None, (secret, plain)):
             text = text.replace(hidden, "[hidden]")
-        return " ".join(text.split())[:300]
+        text = " ".join(text.split())
+        return text if len(text) <= LONGEST_EXPLANATION else _before_the_cut(text[:LONGEST_EXPLANATION])
+
+
+def _before_the_cut(start: str) -> str:
+    """Drops the word or quotation that a cut split, as masking would not recognise half of a secret."""
+    whole_pieces = re.match(r"""(?:"(?:[^"\\]|\\.)*+"|\B'[^']*+'|\b'|[^"'])*+""", start, re.DOTALL)
+    kept = whole_pieces[0] if whole_pieces else ""
+    if kept == start:
+        kept = start[: max(map(start.rfind, ' \t\n"')) + 1]
+    return f"{kept.rstrip()} …".lstrip()
 
 
 def _copy_body(response: requests.Response, body: BinaryIO, max_bytes: int, deadline: float) -> None:

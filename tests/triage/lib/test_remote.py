@@ -137,3 +137,13 @@ def test_a_body_that_trickles_in_hits_the_time_limit(monkeypatch):
         threading.Thread(target=trickle, args=(listener,), daemon=True).start()
         with pytest.raises(TemporaryError, match="timed out"):
             Remote(f"http://127.0.0.1:{listener.getsockname()[1]}").get_json("/")
+
+
+@pytest.mark.parametrize(
+    "secret", ["ghp_" + "Zq7x" * 9, "https://bot:Zq7xZq7xZq7x@host/", '"password": "Zq7x Zq7x Zq7x Zq7x"']
+)
+@pytest.mark.parametrize("filler", ["word " * 56, " " * 4078], ids=["explanation", "bytes read"])
+def test_a_cut_error_keeps_no_piece_of_a_secret(secret, filler):
+    error = str(error_from(Reply(f"No: {filler}{secret} and more", 400), FinalError))
+    assert "Zq" not in error
+    assert "(No:" in error
