@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, parse_qs, quote, urlsplit
 from triage.lib.errors import BadInput
 
 MAX_LENGTH = 500
+JIRA_GATEWAY = "https://api.atlassian.com/ex/jira"
 EXAMPLES = "a URL, owner/repo#123, #123, PROJ-123 or b/261834151"
 
 _REPOSITORY = r"[\w.-]+/[\w.-]+"
@@ -17,6 +18,7 @@ _GITHUB_SHORT = re.compile(rf"({_REPOSITORY})?#0*(\d+)", re.ASCII)
 _GITHUB_PATH = re.compile(rf"/({_REPOSITORY})/(?:issues|pull)/0*(\d+)(?:/.*)?", re.ASCII)
 _JIRA_KEY = re.compile(rf"{_JIRA_PROJECT}-\d+", re.ASCII)
 _JIRA_PAGE = re.compile(r"(.*?)/(?:browse/|(?:jira/(?:software|core|servicedesk)/(?:c/)?)?projects/|secure/)")
+_CLOUD_ID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _OTHER = re.compile(r"(?=.*\d)\w[\w./#!-]*")
 _IN_PROSE = re.compile(
     rf"https?://[^\s<>\"'`|()\[\]]+|(?<![\w/&#-])(?:(?:{_REPOSITORY})?#\d+|[A-Z][A-Z0-9_]+-\d+|b/\d{{5,}})\b"
@@ -103,6 +105,15 @@ def parse_home(kind: TrackerKind, url: str) -> Home:
     if page and (key := re.search(rf"/(?:browse|projects)/({_JIRA_PROJECT})", parts.path)):
         return Home(kind, _origin(parts) + page[1], key[1].upper())
     raise BadReference("Give the Jira project's page, such as https://jira.example.com/browse/PROJ.")
+
+
+def parse_jira_gateway(pasted: str) -> str:
+    """Where Jira Cloud takes tokens with scopes, from any URL there or from the site's cloud id."""
+    if found := re.fullmatch(rf'(?:\{{\s*"cloudId":\s*)?"?({_CLOUD_ID})"?\s*\}}?', pasted.strip()):
+        return f"{JIRA_GATEWAY}/{found[1].lower()}"
+    if found := re.match(rf"https?://[^/?#]+/ex/jira/{_CLOUD_ID}(?=/|$)", pasted.strip()):
+        return _split(found[0]).geturl()
+    raise BadReference(f"Give the site's cloud id, which has 36 characters, or {JIRA_GATEWAY}/ and the id.")
 
 
 def parse_url_templates(lines: str) -> list[tuple[str, str]]:

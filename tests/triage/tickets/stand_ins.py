@@ -12,6 +12,7 @@ from triage.lib.remote import basic
 
 TOKEN = "token-of-the-stand-in"
 ACCOUNT = "maintainer@example.com"
+CLOUD_ID = "0a1b2c3d-0000-4000-8000-0123456789ab"
 
 
 @dataclass
@@ -183,6 +184,8 @@ class JiraStandIn(TrackerStandIn):
         super().__init__()
         self.cloud = cloud
         self.lagging = False
+        self.scoped = False  # the token then works only under `gateway`
+        self.gateway = f"{self.url}/ex/jira/{CLOUD_ID}"
         self.user = ACCOUNT if cloud else ""
         self.context = "" if cloud else "/jira"
 
@@ -204,10 +207,11 @@ class JiraStandIn(TrackerStandIn):
 
     def answer(self, request):
         expected = basic(f"{ACCOUNT}:{TOKEN}") if self.cloud else f"Bearer {TOKEN}"
-        if request.headers.get("Authorization") != expected:
+        root = f"/ex/jira/{CLOUD_ID}" if self.scoped else self.context
+        if request.headers.get("Authorization") != expected or not request.path.startswith(root):
             anonymous = Reply({"issues": []}, headers={"X-Seraph-LoginReason": "AUTHENTICATED_FAILED"})
             return anonymous if self.cloud and request.method == "GET" else self._error(401, "Log in.")
-        path = request.path.removeprefix(f"{self.context}/rest/api/2/")
+        path = request.path.removeprefix(f"{root}/rest/api/2/")
         if path == "serverInfo":
             return Reply({"deploymentType": "Cloud" if self.cloud else "Server"})
         if path == ("search/jql" if self.cloud else "search"):

@@ -183,6 +183,8 @@ def test_a_projects_admin_can_opt_in_but_not_say_where_a_token_goes(project, cli
         ({"url": "https://example.com"}, "Give the repository"),
         ({"token_env": "ghp_abc123"}, "not the token"),
         ({"token_env": "SECRET_KEY"}, "own secrets"),
+        ({"api_url": "https://example.com"}, "Leave this empty"),
+        ({"kind": "jira", "url": "https://example.com/browse/OPS", "api_url": "acme"}, "cloud id"),
     ],
 )
 def test_a_badly_described_tracker_is_refused(project, admin_client, github, change, cause):

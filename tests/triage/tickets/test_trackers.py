@@ -5,9 +5,10 @@ import pytest
 
 from tests.loopback import Reply
 from tests.shared_data import SHARED, needs_shared
-from tests.triage.tickets.stand_ins import TOKEN
+from tests.triage.tickets.arrangements import connect
+from tests.triage.tickets.stand_ins import CLOUD_ID, TOKEN
 from triage.lib.remote import FinalError, TemporaryError
-from triage.tickets.references import Reference, TrackerKind, parse_home
+from triage.tickets.references import Reference, TrackerKind, parse_home, parse_jira_gateway
 from triage.tickets.trackers import State
 from triage.tickets.trackers import github as github_api
 from triage.tickets.trackers import jira as jira_api
@@ -180,3 +181,28 @@ def test_a_github_issue_may_name_only_one_assignee_and_no_closing_time():
     }
     ticket = github_api.ticket_from(issue, "https://github.com")
     assert (ticket.assignee, ticket.state, ticket.closed_at) == ("maintainer", State.DONE, None)
+
+
+def test_a_scoped_token_goes_to_the_gateway_and_links_stay_on_the_site(project, jira):
+    jira.scoped = True
+    with pytest.raises(FinalError, match="API URL"):
+        list(client_of(jira).open_tickets(""))
+    client = connect(project, jira, api_url=f"{jira.gateway}/rest/api/3/").client()
+    reference = client.create("Failing", "The body", [], "Bug")
+    assert [ticket.reference for ticket in client.open_tickets("")] == [reference]
+    assert reference.url == f"{jira.url}/browse/OPS-1"
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [f" {CLOUD_ID.upper()}", f'{{"cloudId":"{CLOUD_ID}"}}', f"https://api.atlassian.com/ex/jira/{CLOUD_ID}/"],
+)
+def test_the_gateway_is_found_from_what_people_paste(pasted):
+    assert parse_jira_gateway(pasted) == f"https://api.atlassian.com/ex/jira/{CLOUD_ID}"
+
+
+def test_a_secret_in_a_trackers_error_is_masked(server):
+    server.fault = lambda request: Reply({"message": "The hook refused ghp_" + "Zq7x" * 9}, 400)
+    with pytest.raises(FinalError, match="The hook refused") as raised:
+        client_of(server).create("Failing", "The body", [], "Bug")
+    assert "Zq7x" not in str(raised.value)

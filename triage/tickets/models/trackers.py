@@ -12,7 +12,7 @@ from triage.lib.forms import as_form_error
 from triage.lib.token_variables import token_in, token_variable_field
 from triage.models import Project
 from triage.tickets.drafts import template
-from triage.tickets.references import Home, TrackerKind, parse_home, parse_url_templates
+from triage.tickets.references import Home, TrackerKind, parse_home, parse_jira_gateway, parse_url_templates
 from triage.tickets.trackers import Client
 
 LONGEST_PAUSE = 24 * 3600
@@ -22,7 +22,7 @@ class Tracker(models.Model):
     """One GitHub repository or Jira project."""
 
     # Only site admins may edit these, as they decide which secret is sent to which server.
-    SITE_ADMIN_FIELDS = ("kind", "url", "token_env", "account")
+    SITE_ADMIN_FIELDS = ("kind", "url", "token_env", "account", "api_url")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="trackers")
     kind = models.CharField(
@@ -32,6 +32,14 @@ class Tracker(models.Model):
     token_env = token_variable_field()
     account = models.CharField(
         max_length=200, blank=True, help_text="Jira Cloud only: the e-mail address of the token's owner."
+    )
+    api_url = models.CharField(
+        "API URL",
+        max_length=300,
+        blank=True,
+        default="",
+        help_text="Only for a Jira Cloud token with scopes: https://api.atlassian.com/ex/jira/CLOUD-ID, or "
+        "just the id. Your site shows its id at /_edge/tenant_info.",
     )
     query = models.CharField(
         "tickets to read",
@@ -72,6 +80,10 @@ class Tracker(models.Model):
             return
         with as_form_error("url"):
             home = str(self.home).lower()
+        if self.api_url and self.kind != TrackerKind.JIRA:
+            raise ValidationError({"api_url": "Leave this empty. GitHub's API is found from the URL."})
+        with as_form_error("api_url"):
+            self.api_url = self.api_url and parse_jira_gateway(self.api_url)
         others = self.project.trackers.exclude(pk=self.pk)
         if any(str(other.home).lower() == home for other in others):
             raise ValidationError({"url": f"The project already has {self} as a tracker."})
@@ -87,7 +99,7 @@ class Tracker(models.Model):
         return CLIENTS[TrackerKind(self.kind)]
 
     def client(self) -> Client:
-        return self.client_class(self.home, token_in(self.token_env), self.account)
+        return self.client_class(self.home, token_in(self.token_env), self.account, self.api_url)
 
     def pause_for(self, error: TemporaryError) -> datetime | None:
         """Keeps every worker away for as long as the tracker asked, and returns until when."""

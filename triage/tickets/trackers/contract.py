@@ -7,7 +7,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar, Protocol
 
-from triage.lib.errors import FinalError
+from triage.classify.secrets import mask_secrets
+from triage.lib.errors import FinalError, RemoteError
 from triage.tickets.drafts.markup import Markup
 from triage.tickets.references import Home, Reference
 
@@ -44,7 +45,8 @@ class Client(Protocol):
     # Whether `created_since` may miss a new ticket. If so, not finding one never proves that it is absent.
     search_lags: ClassVar[bool]
 
-    def __init__(self, home: Home, token: str, user: str = "") -> None: ...
+    def __init__(self, home: Home, token: str, user: str = "", gateway: str = "") -> None:
+        """`gateway` is where requests go in place of the home's site. Only Jira has one."""
 
     def read(self, reference: Reference) -> RemoteTicket:
         """A ticket that was moved comes back under its new reference."""
@@ -66,9 +68,12 @@ class Client(Protocol):
 
 @contextmanager
 def expecting(product: str) -> Iterator[None]:
-    """Wraps code that parses an answer, so that a malformed one gives a clear error."""
+    """Wraps a request and its parsing, so that any error is clear and safe to show."""
     try:
         yield
+    except RemoteError as error:
+        error.args = (mask_secrets(str(error)),)  # it may quote the tracker
+        raise
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise FinalError(
             f"The server's answer is not what {product} sends. Check the tracker's URL."

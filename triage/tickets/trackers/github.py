@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
+from triage.lib.github import api_url
 from triage.lib.remote import FinalError, Params, Remote, bearer
 from triage.tickets.drafts.markup import MARKDOWN, Markup
 from triage.tickets.references import Home, Reference, github_reference
@@ -12,12 +13,6 @@ from triage.tickets.trackers.contract import PAGE_SIZE, PATIENCE, RemoteTicket, 
 HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 # Issues closed before GitHub asked for a reason have none, and count as done.
 CLOSED_AS = {"not_planned": State.NOT_PLANNED, "duplicate": State.DUPLICATE}
-
-
-def api_url(site: str) -> str:
-    if site == "https://github.com" or site.endswith(".ghe.com"):
-        return site.replace("://", "://api.")
-    return f"{site}/api/v3"
 
 
 def ticket_from(issue: dict[str, Any], site: str) -> RemoteTicket:
@@ -47,7 +42,7 @@ class GitHubIssues:
     markup: ClassVar[Markup] = MARKDOWN
     search_lags: ClassVar[bool] = False
 
-    def __init__(self, home: Home, token: str, user: str = "") -> None:
+    def __init__(self, home: Home, token: str, user: str = "", gateway: str = "") -> None:
         self._site = home.site
         self._issues = f"repos/{home.name}/issues"
         self._remote = Remote(api_url(home.site), bearer(token), HEADERS, PATIENCE)
@@ -70,9 +65,9 @@ class GitHubIssues:
         return self._list({"state": "all", "since": f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"})
 
     def create(self, title: str, body: str, labels: Sequence[str], issue_type: str) -> Reference:
-        issue = self._remote.send_json("POST", self._issues, {"title": title, "body": body, "labels": labels})
+        issue = {"title": title, "body": body, "labels": labels}
         with expecting("GitHub"):
-            return ticket_from(issue, self._site).reference
+            return ticket_from(self._remote.send_json("POST", self._issues, issue), self._site).reference
 
     def comments(self, reference: Reference) -> Iterator[tuple[str, str]]:
         with expecting("GitHub"):
@@ -85,7 +80,8 @@ class GitHubIssues:
 
     def edit_comment(self, reference: Reference, comment_id: str, text: str) -> None:
         issues = _path(reference).rpartition("/")[0]
-        self._remote.send_json("PATCH", f"{issues}/comments/{comment_id}", {"body": text})
+        with expecting("GitHub"):
+            self._remote.send_json("PATCH", f"{issues}/comments/{comment_id}", {"body": text})
 
     def _list(self, params: Params) -> Iterator[RemoteTicket]:
         with expecting("GitHub"):

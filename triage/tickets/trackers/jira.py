@@ -13,6 +13,9 @@ from triage.tickets.references import Home, Reference, jira_reference
 from triage.tickets.trackers.contract import PAGE_SIZE, PATIENCE, RemoteTicket, State, expecting, stored_text
 
 FIELDS = "summary,description,status,resolution,resolutiondate,statuscategorychangedate,assignee"
+CLOUD_ADVICE = (
+    "On Jira Cloud a token needs its owner's e-mail address, and one with scopes also needs the API URL."
+)
 # Each site names its own statuses and resolutions.
 NOT_A_FIX = re.compile(
     r"won.?t|cannot|can.?t|\bnot\b|reject|declin|invalid|incomplete|obsolete|cancel|abandon|later|"
@@ -49,10 +52,10 @@ class Jira:
     markup: ClassVar[Markup] = JIRA_MARKUP
     search_lags: ClassVar[bool] = True
 
-    def __init__(self, home: Home, token: str, user: str = "") -> None:
-        self._home = home
+    def __init__(self, home: Home, token: str, user: str = "", gateway: str = "") -> None:
+        self._home, self._gateway = home, gateway
         authorization = basic(f"{user}:{token.strip()}") if user and token else bearer(token)
-        self._remote = Remote(f"{home.site}/rest/api/2", authorization, patience=PATIENCE)
+        self._remote = Remote(f"{gateway or home.site}/rest/api/2", authorization, patience=PATIENCE)
 
     def read(self, reference: Reference) -> RemoteTicket:
         with expecting("Jira"):
@@ -80,8 +83,8 @@ class Jira:
         }
         if labels:
             fields["labels"] = ["-".join(label.split()) for label in labels]
-        created = self._remote.send_json("POST", "issue", {"fields": fields})
         with expecting("Jira"):
+            created = self._remote.send_json("POST", "issue", {"fields": fields})
             return jira_reference(self._home.site, created["key"])
 
     def comments(self, reference: Reference) -> Iterator[tuple[str, str]]:
@@ -96,11 +99,12 @@ class Jira:
             )
 
     def edit_comment(self, reference: Reference, comment_id: str, text: str) -> None:
-        self._remote.send_json("PUT", f"issue/{reference.text}/comment/{comment_id}", {"body": text})
+        with expecting("Jira"):
+            self._remote.send_json("PUT", f"issue/{reference.text}/comment/{comment_id}", {"body": text})
 
     @cached_property
     def _is_cloud(self) -> bool:
-        return self._get("serverInfo", {}).get("deploymentType") == "Cloud"
+        return bool(self._gateway) or self._get("serverInfo", {}).get("deploymentType") == "Cloud"
 
     def _search(self, condition: str) -> Iterator[RemoteTicket]:
         params = {
@@ -136,10 +140,13 @@ class Jira:
                 return
 
     def _get(self, path: str, params: Params) -> Any:
-        answer, response = self._remote.get_page(path, params)
+        try:
+            answer, response = self._remote.get_page(path, params)
+        except FinalError as error:
+            if error.status != 401 or self._gateway:
+                raise
+            raise FinalError(f"{error} {CLOUD_ADVICE}", 401) from None
         # Jira treats a bad token as an anonymous visitor: it answers 200, and leaves tickets out.
         if "FAILED" in response.headers.get("X-Seraph-LoginReason", ""):
-            raise FinalError(
-                "Jira did not accept the token. On Jira Cloud it needs its owner's e-mail address.", 401
-            )
+            raise FinalError(f"Jira did not accept the token. {CLOUD_ADVICE}", 401)
         return answer

@@ -55,7 +55,7 @@ class TrackerForm(forms.ModelForm):
     class Meta:
         model = Tracker
         fields = (
-            *("kind", "url", "token_env", "account", "query", "issue_type"),
+            *("kind", "url", "token_env", "account", "api_url", "query", "issue_type"),
             *("links_exact_names", "keeps_comment", "files_broken", "nightly_cap"),
         )
 
