@@ -30,7 +30,7 @@ _ACTIONS = {
     *STATUSES,
     *_IGNORED_ACTIONS,
 }
-_MARKERS = ("=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "=== ATTR")
+_MARKERS = ("=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "=== ATTR", "=== ARTIFACTS")
 _NOT_BUILT = re.compile(r"FAIL\s+\S+ \[(?:build|setup) failed\]")
 _VERDICT = re.compile(r"(?:PASS|FAIL)\s*$|(?:ok|FAIL)\s+\S+\s+[\d.]+s")
 _decode = json.JSONDecoder(strict=False).raw_decode

@@ -12,10 +12,11 @@ from ingest.formats.messages import MessageBuffer, without_colours
 
 _MOMENT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _CLOCK = r"\d\d:\d\d:\d\d(?:\.\d+)?"
+_STREAM = r" [0-9a-f]{2}[OE]"
 _PREFIX = re.compile(
     "|".join((
         # GitHub and Azure; `gh run view --log` adds the job and step, and GitLab a stream number.
-        rf"(?:[^\t]{{1,200}}\t[^\t]{{1,200}}\t)?[^\x00-\x7f]{{0,8}}({_MOMENT})(?: \d\d[OE][ +]| |$)",
+        rf"(?:[^\t]{{1,200}}\t[^\t]{{1,200}}\t)?[^\x00-\x7f]{{0,8}}({_MOMENT})(?:{_STREAM}(?:[ +]|$)| |$)",
         # TeamCity, with its severity and step, and Jenkins pipelines.
         rf"\[(?:({_MOMENT})|{_CLOCK})\](?:[ iWEF]?:\s*(?:\[[^\]]*\] )?|\s*\[Step [^\]]*\] | ?)",
         rf"{_CLOCK} ",  # Jenkins
@@ -23,6 +24,8 @@ _PREFIX = re.compile(
 )  # fmt: skip
 # GitHub marks the lines of a test or a compiler that point into a source file.
 _ANNOTATION = re.compile(r"##\[(?:error|warning)\](?=\s*\S+\.go:\d)")
+_GITLAB_CONTINUATION = re.compile(rf"{_MOMENT}{_STREAM}\+")
+_GITLAB_SECTION = re.compile(r"section_(?:start|end):\d{9,}:[\w.-]+(?:\[[\w=,]*\])?")
 _FIRST_TEST = re.compile(r"=== RUN +(?:Test|Example|Fuzz)\S*\s*$")
 _IN_JSON_EVENT = '"Output"'
 
@@ -37,11 +40,12 @@ class LogLines:
 
     def __iter__(self) -> Iterator[str]:
         """Each line ends in a newline."""
-        longest = limits.MAX_LINE_LENGTH
         with io.TextIOWrapper(self._stream, encoding="utf-8-sig", errors="replace") as text:
-            while line := text.readline(longest):
-                if line[-1] != "\n":
-                    line = _with_its_rest(line, text)
+            for line in _whole_lines(text):
+                if "section_" in line:
+                    line, sections = _GITLAB_SECTION.subn("", line)
+                    if sections and not _PREFIX.sub("", without_colours(line), 1).strip():
+                        continue
                 if "\x1b" in line:
                     line = without_colours(line)
                 if "=== RUN" in line and _IN_JSON_EVENT not in line:
@@ -68,6 +72,23 @@ class LogLines:
             if 0 < len(label) < 200:  # such as a container's name, or a second space
                 self._label = re.compile(re.sub(r"\d+", r"\\d++", re.escape(label)))
         self._saw_test = True
+
+
+def _whole_lines(text: io.TextIOWrapper) -> Iterator[str]:
+    """GitLab's runner breaks a long line, and puts a plus after the stamp of each further piece."""
+    longest = limits.MAX_LINE_LENGTH
+    held = ""
+    while line := text.readline(longest):
+        if line[-1] != "\n":
+            line = _with_its_rest(line, text)
+        if line[31:32] == "+" and 0 < len(held) < longest and _GITLAB_CONTINUATION.match(line):
+            held = held[:-1] + line[32:]
+            continue
+        if held:
+            yield held
+        held = line
+    if held:
+        yield held
 
 
 def _with_its_rest(start: str, text: io.TextIOWrapper) -> str:

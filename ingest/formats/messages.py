@@ -13,6 +13,8 @@ _TERMINAL_CODE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)?"
     r"|(?:\ufffd|\u241b|#x1B|&#27;|&amp#27;)\[[0-9;?]*[A-HJKhlm]"
 )
+# Go prints these for tools, and its JUnit converters and TeamCity keep them as the test's output.
+_GO_NOTE = re.compile(r"^=== (?:ARTIFACTS|ATTR) +(?:Test|Fuzz|Example|Benchmark).*\n?", re.MULTILINE)
 # From the surest sign of the cause to the weakest.
 _ERROR_SIGNS = (
     ("panic: ", "fatal error: "),
@@ -33,8 +35,11 @@ _BEFORE_ERROR = _AROUND_ERROR // 8
 
 
 def tidy_message(text: str) -> str:
-    """The text without colour codes, and within the limit on a message's length."""
-    return shorten(without_colours(text).replace("\r\n", "\n").lstrip("\n").rstrip())
+    """The text without colour codes or Go's notes, and within the limit on a message's length."""
+    text = without_colours(text).replace("\r\n", "\n")
+    if "=== A" in text:
+        text = _GO_NOTE.sub("", text)
+    return shorten(text.lstrip("\n").rstrip())
 
 
 def join_messages(*parts: str) -> str:
