@@ -15,7 +15,8 @@ from typing import Any, ClassVar
 from urllib.parse import SplitResult, urlsplit
 
 from ingest.servers.selection import Selection
-from triage.lib.remote import FinalError, TemporaryError
+from triage.classify.secrets import mask_secrets
+from triage.lib.remote import FinalError, RemoteError, TemporaryError
 from triage.lib.wording import some_of
 from triage.reported import ReportedRun
 from triage.reported.attributes import add_attributes
@@ -157,6 +158,9 @@ class Server(ABC):
     def _expecting_own_answers(self) -> Iterator[None]:
         try:
             yield
+        except RemoteError as error:
+            error.args = (mask_secrets(str(error)),)  # it may quote the server
+            raise
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise FinalError(
                 f"{self.base_url} did not answer as {self.title} does ({error!r}). "

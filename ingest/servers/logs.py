@@ -2,24 +2,25 @@
 
 import re
 from collections import deque
+from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from ingest.formats import NoResults, UnreadableFile, read_stream
+from ingest.formats.log_lines import LogLines
 from ingest.formats.messages import tidy_message
 from ingest.servers.parts import Part
 from triage.classify.secrets.cutting import CONTEXT_LINES, last_lines
 from triage.lib.remote import FinalError, Remote
-from triage.reported.attributes import add_attributes
 
 GONE = (404, 410)
 ENDING_LINES = 40
 LONGEST_LINE = 2000
 
 _TIME_LIMIT = re.compile(
-    rb"Build timed out|Timeout has been exceeded|Cancelling nested steps due to timeout"
-    rb"|exceeded the maximum execution time|The action .{0,200}has timed out|execution took longer than"
+    r"Build timed out|Timeout has been exceeded|Cancelling nested steps due to timeout"
+    r"|exceeded the maximum execution time|The action .{0,200}has timed out|execution took longer than"
 )
-_LINE_PREFIX = re.compile(r"^\ufeff?(\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? )?(##\[error\])?", re.MULTILINE)
+_ERROR_MARK = "##[error]"
 
 
 class LogEnding(NamedTuple):
@@ -40,21 +41,16 @@ def add_results(part: Part, file: BinaryIO, name: str) -> None:
         part.warnings.append(str(error))
         return
     for run in runs:
-        part.attempts += run.attempts
-        part.failures += run.failures
-        part.warnings += run.warnings
-        add_attributes(part.attributes, run.attributes.items())
+        part.add(run)
 
 
 def read_log(remote: Remote, path: str, results_for: Part | None) -> LogEnding:
     """How a log ends, with its results added to a part if one is given. An expired log gives nothing."""
     try:
         with remote.download(path) as log:
-            ending = _ending_of(log)
             if results_for:
-                log.seek(0)
                 add_results(results_for, log, f"the log of {results_for.name or results_for.suite}")
-            return ending
+            return _ending_of(log)
     except FinalError as error:
         if error.status not in GONE:
             raise
@@ -65,18 +61,22 @@ def read_log(remote: Remote, path: str, results_for: Part | None) -> LogEnding:
 
 def _ending_of(log: BinaryIO) -> LogEnding:
     """The last lines, or on GitHub those up to the last error, since clean-up follows it."""
-    recent: deque[bytes] = deque(maxlen=ENDING_LINES + CONTEXT_LINES)
-    up_to_error: list[bytes] = []
-    time_limit: list[bytes] = []
-    while line := log.readline(LONGEST_LINE):
-        recent.append(line)
-        if b"##[error]" in line:
+    recent: deque[str] = deque(maxlen=ENDING_LINES + CONTEXT_LINES)
+    up_to_error: list[str] = []
+    time_limit: list[str] = []
+    for line in _short_lines(log):
+        recent.append(line.removeprefix(_ERROR_MARK))
+        if _ERROR_MARK in line:
             up_to_error = list(recent)
         if not time_limit and _TIME_LIMIT.search(line):
             time_limit = list(recent)
-    return LogEnding(_last(up_to_error or list(recent), ENDING_LINES), _last(time_limit, 1))
+    return LogEnding(
+        last_lines(up_to_error or list(recent), ENDING_LINES).strip(), last_lines(time_limit, 1).strip()
+    )
 
 
-def _last(lines: list[bytes], count: int) -> str:
-    halves = (b"".join(lines[:-count]), b"".join(lines[-count:]))
-    return last_lines([_LINE_PREFIX.sub("", half.decode(errors="replace")) for half in halves], 1).strip()
+def _short_lines(log: BinaryIO) -> Iterator[str]:
+    log.seek(0)
+    for line in LogLines(log):
+        for start in range(0, len(line), LONGEST_LINE):
+            yield line[start : start + LONGEST_LINE]

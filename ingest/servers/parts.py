@@ -1,14 +1,17 @@
 """How the parts of a build, such as jobs and matrix cells, become runs."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ingest.formats.subtests import inherit_subtest_failures
+from ingest.formats.cases import Suite, interpret
+from ingest.formats.go_package import CUT_OFF
+from ingest.formats.messages import join_messages
 from ingest.formats.suites import short_suite
 from ingest.servers.contract import Build, ResultsGone
 from ingest.servers.selection import Selection
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
-from triage.reported.attributes import Attributes
+from triage.reported.attributes import Attributes, add_attributes
 
 RESULTS_GONE = "No test results were found, and its artifacts or logs have expired or been deleted."
 
@@ -23,6 +26,7 @@ class Part:
     attempts: list[ReportedAttempt] = field(default_factory=list)
     failures: list[ReportedRunFailure] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # warnings that matter even if nothing is stored
     attributes: Attributes = field(default_factory=dict)
     files_gone: bool = False  # a log or artifact has expired or been deleted
 
@@ -37,6 +41,28 @@ class Part:
     @property
     def has_failure(self) -> bool:
         return bool(self.failures) or any(attempt.status is Status.FAILED for attempt in self.attempts)
+
+    @property
+    def is_cut_off(self) -> bool:
+        return any(failure.message.endswith(CUT_OFF) for failure in self.failures)
+
+    def add(self, run: ReportedRun) -> None:
+        self.attempts += run.attempts
+        self.failures += run.failures
+        self.warnings += run.warnings
+        add_attributes(self.attributes, run.attributes.items())
+
+    def add_suites(self, suites: Iterable[Suite]) -> None:
+        self.add(interpret(suites))
+
+    def name_time_limit(self, time_limit: str) -> None:
+        """Explains a log that ends in the middle of a test, where only the server knows why."""
+        self.failures = [
+            failure._replace(message=join_messages(time_limit, failure.message))
+            if failure.message.endswith(CUT_OFF)
+            else failure
+            for failure in self.failures
+        ]
 
     def fail(self, message: str) -> None:
         self.failures.append(ReportedRunFailure("", message))
@@ -56,7 +82,7 @@ def runs_of(build: Build, parts: list[Part], selection: Selection) -> list[Repor
         apart = bool(variant) or run_id != build.id
         runs.append(
             ReportedRun(
-                attempts=inherit_subtest_failures(part.attempts),
+                attempts=part.attempts,
                 failures=[failure._replace(suite=failure.suite or suite) for failure in part.failures],
                 id=run_id,
                 variant=variant,
@@ -69,13 +95,13 @@ def runs_of(build: Build, parts: list[Part], selection: Selection) -> list[Repor
                 attributes=part.attributes,
             )
         )
-    warnings = [warning for part in parts for warning in part.warnings]
+    doubts = [doubt for part in parts for doubt in part.doubts]
     if any(part.files_gone for part in parts) and not any(part.attempts for part in parts):
-        if not runs:
-            raise ResultsGone(RESULTS_GONE)
-        warnings.append(RESULTS_GONE)
+        doubts.insert(0, RESULTS_GONE)
+    if doubts and not runs:
+        raise ResultsGone(" ".join(doubts))
     for run in runs[-1:]:
-        run.warnings = warnings
+        run.warnings = [*(warning for part in parts for warning in part.warnings), *doubts]
     return runs
 
 

@@ -1,4 +1,4 @@
-"""GitHub Actions, on github.com or an Enterprise Server: one workflow, or all of a repository's."""
+"""GitHub Actions, on github.com, ghe.com or an Enterprise Server: one workflow, or all of a repository's."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from ingest.servers.github.api import Api
 from ingest.servers.github.results import read_run
 from ingest.servers.parts import runs_of
 from ingest.servers.selection import MANUAL, why_unscheduled
+from triage.lib.github import api_url
 from triage.reported import ReportedRun
 
 SEARCH_CAP = 1000
@@ -34,8 +35,7 @@ class GitHub(Server):
             raise self._wrong_url()
         public = url.hostname in ("github.com", "www.github.com")
         self.base_url = "https://github.com" if public else f"{url.scheme}://{url.netloc}"
-        root = "https://api.github.com" if public else f"{self.base_url}/api/v3"
-        self._api = Api(f"{root}/repos/{page['repository']}", token, patience)
+        self._api = Api(f"{api_url(self.base_url)}/repos/{page['repository']}", token, patience)
         self._runs_path = f"actions{page['workflow'] or ''}/runs"
         if branch := re.search(r"branch:(\S+)", " ".join(parse_qs(url.query).get("query", []))):
             self._default_to_branch(branch[1])

@@ -10,9 +10,10 @@ from ingest.servers.github.attempts import Attempt, time_of
 from ingest.servers.logs import GONE, add_results
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
-from triage.lib.remote import FinalError
+from triage.lib.remote import FinalError, WebPage
 
 _CLOCK_SKEW = timedelta(seconds=30)
+_HTML_FILE = re.compile(r"\.x?html?$", re.IGNORECASE)
 _LOG_WORDS = {"log", "logs", "output", "txt", "raw"}
 _FORMAT_WORDS = _LOG_WORDS | {"go", "json", "junit", "xml", "test", "tests", "report", "reports", "results"}
 _GATHERING_WORDS = {"all", "merged", "combined"}
@@ -68,6 +69,10 @@ def _download(api: Api, artifact: JsonObject, part: Part) -> bool:
     try:
         with api.download(f"actions/artifacts/{artifact['id']}/zip") as archive:
             add_results(part, archive, artifact["name"])
+    except WebPage as page:
+        # An artifact that was uploaded with `archive: false` is the file itself, under the file's name.
+        if page.size != artifact.get("size_in_bytes") and not _HTML_FILE.search(artifact["name"]):
+            raise
     except FinalError as error:
         if error.status not in (*GONE, None):  # with no status, it was too large
             raise

@@ -1,6 +1,8 @@
 """The results of a GitHub Actions run: files in its artifacts, or else its job logs."""
 
-from ingest.servers.contract import Build, JsonObject, if_offered
+from datetime import timedelta
+
+from ingest.servers.contract import Build, JsonObject
 from ingest.servers.github.api import Api
 from ingest.servers.github.artifacts import Uploads
 from ingest.servers.github.attempts import Attempt, attempts_of, time_of
@@ -11,6 +13,12 @@ from triage.lib.remote import FinalError
 
 RED = ("failure", "timed_out", "startup_failure")
 TIME_LIMIT = "The job has exceeded the maximum execution time."
+DEFAULT_LIMIT = timedelta(hours=6)
+TIME_TO_STOP = timedelta(minutes=6)  # GitHub gives a cancelled job five minutes to end
+NEEDS_CHECKS = (
+    "The token may not read the annotation that says which. "
+    "A fine-grained token never can, so use a classic one."
+)
 
 
 def read_run(api: Api, build: Build, selection: Selection) -> list[Part]:
@@ -69,29 +77,36 @@ def _read_job(
         explained = sums_up or any(other.has_failure for other in unowned)
     else:
         explained = part.has_failure
-    if not (green or explained) and (why := _why_not_green(api, job, ending, lost)):
-        part.fail(why)
+    if not (green or explained):
+        _explain(api, job, part, ending, lost)
+    elif part.is_cut_off and not ending.time_limit:
+        part.name_time_limit(_time_limit(api, job, part))
     return part
 
 
-def _why_not_green(api: Api, job: JsonObject, ending: LogEnding, lost: bool) -> str:
-    """The job's failure message. Empty if a person, or another job's failure, cancelled it."""
+def _explain(api: Api, job: JsonObject, part: Part, ending: LogEnding, lost: bool) -> None:
+    """Says why the job is not green, unless a person, or another job's failure, cancelled it."""
     conclusion = job["conclusion"]
-    if not ending.time_limit and (conclusion == "timed_out" or _was_cancelled_at_limit(api, job)):
-        ending = ending._replace(time_limit=TIME_LIMIT)
-    if conclusion == "cancelled" and not ending.time_limit:
+    ending = ending._replace(time_limit=ending.time_limit or _time_limit(api, job, part))
+    if conclusion != "cancelled" or ending.time_limit:
+        tests = "its artifact is lost" if lost else "no test is known to have failed"
+        part.fail(ending.explain(f"The job ended as {conclusion}, and {tests}."))
+
+
+def _time_limit(api: Api, job: JsonObject, part: Part) -> str:
+    """TIME_LIMIT, if the job ran out of time. It is then "cancelled", and only an annotation says why."""
+    if job["conclusion"] != "cancelled":
+        return TIME_LIMIT if job["conclusion"] == "timed_out" else ""
+    try:
+        annotations = api.get_json(f"check-runs/{job['id']}/annotations")
+    except FinalError as error:
+        start, end = time_of(job, "started_at"), time_of(job, "completed_at")
+        if start and end and DEFAULT_LIMIT <= end - start <= DEFAULT_LIMIT + TIME_TO_STOP:
+            return TIME_LIMIT
+        advice = NEEDS_CHECKS if error.status == 403 else str(error)
+        part.doubts.append(f"The job {job['name']} was cancelled, by a person or by its time limit. {advice}")
         return ""
-    tests = "its artifact is lost" if lost else "no test is known to have failed"
-    return ending.explain(f"The job ended as {conclusion}, and {tests}.")
-
-
-def _was_cancelled_at_limit(api: Api, job: JsonObject) -> bool:
-    """A job that runs out of time is "cancelled", and only an annotation says why."""
-    if job["conclusion"] == "cancelled":
-        with if_offered():
-            annotations = api.get_json(f"check-runs/{job['id']}/annotations")
-            return "maximum execution time" in str(annotations)
-    return False
+    return TIME_LIMIT if "maximum execution time" in str(annotations) else ""
 
 
 def _came_after(job: JsonObject, other: JsonObject) -> bool:

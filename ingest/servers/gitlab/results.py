@@ -2,25 +2,20 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from ingest.formats.messages import tidy_message
-from ingest.formats.suites import short_suite
 from ingest.servers.contract import Build, JsonObject, StillRunning, if_offered
 from ingest.servers.gitlab.api import FINISHED, Api, project_in
+from ingest.servers.gitlab.report import suite_of
 from ingest.servers.logs import add_results, read_log
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
-from triage.reported import ReportedAttempt, Status
 
-STATUSES = {
-    "success": Status.PASSED,
-    "failed": Status.FAILED,
-    "error": Status.FAILED,
-    "skipped": Status.SKIPPED,
-}
 TIME_LIMIT = "Job failed: execution took longer than the job's time limit (job_execution_timeout)."
+NO_REASON = "no reason given"
+COULD_BE_TESTS = ("script_failure", "unknown_failure", NO_REASON)
 
 _CELL = re.compile(r":? \[(.+?)\]")
 _SHARD = re.compile(r":? \[.+\]$| \d+[/: ]\d+$")
@@ -48,7 +43,7 @@ def read_pipeline(api: Api, project: str, build: Build, selection: Selection) ->
     whole = Part("", build.details["name"])
     pipelines = _family(api, Pipeline(project, build.id), set(), whole.warnings)
     parts = [part for pipeline in pipelines for part in _latest_parts(api, pipeline)]
-    if build.details["status"] == "failed" and not any(part.has_failure for part in parts):
+    if build.details["status"] == "failed" and not any(part.has_failure or part.doubts for part in parts):
         whole.fail("The pipeline failed, with no failed test.")
     retried = [(pipeline, job) for pipeline in pipelines for job in pipeline.retried_jobs]
     earlier = [
@@ -115,7 +110,7 @@ def _latest_parts(api: Api, pipeline: Pipeline) -> list[Part]:
     reported: dict[str, Part] = {}
     for suite in pipeline.suites:
         part = reported.setdefault(suite.get("name") or "", _part(pipeline, suite.get("name") or ""))
-        part.attempts += map(_attempt, suite.get("test_cases") or [])
+        part.add_suites([suite_of(suite)])
         if suite.get("suite_error"):
             part.fail(f"GitLab could not read the test report: {suite['suite_error']}")
     reported = {name: part for name, part in reported.items() if not part.is_empty}
@@ -136,12 +131,26 @@ def _latest_parts(api: Api, pipeline: Pipeline) -> list[Part]:
 def _read_job(api: Api, pipeline: Pipeline, job: JsonObject, red: bool, has_results: bool) -> Part:
     part = _part(pipeline, job["name"], job.get("web_url") or "")
     ending = read_log(api, f"{pipeline.project}/jobs/{job['id']}/trace", None if has_results else part)
+    reason = job.get("failure_reason") or NO_REASON
+    if reason == "job_execution_timeout" and not ending.time_limit:
+        ending = ending._replace(time_limit=TIME_LIMIT)
+        part.name_time_limit(TIME_LIMIT)
+    expired = not has_results and _has_expired(job)
+    part.files_gone |= expired
     if red and not part.has_failure:
-        reason = job.get("failure_reason") or "no reason given"
-        if reason == "job_execution_timeout" and not ending.time_limit:
-            ending = ending._replace(time_limit=TIME_LIMIT)
-        part.fail(ending.explain(f"The job failed ({reason}), with no failed test."))
+        if expired and reason in COULD_BE_TESTS and not ending.time_limit:
+            part.doubts.append(
+                f"The job {part.name} failed, and its artifacts have expired, so why is not known."
+            )
+        else:
+            part.fail(ending.explain(f"The job failed ({reason}), with no failed test."))
     return part
+
+
+def _has_expired(job: JsonObject) -> bool:
+    """GitLab then answers as if the job had never had a report."""
+    expiry = job.get("artifacts_expire_at")
+    return bool(expiry and datetime.fromisoformat(expiry) <= datetime.now(UTC))
 
 
 def _earlier_part(api: Api, pipeline: Pipeline, job: JsonObject, number: int, latest: list[Part]) -> Part:
@@ -169,11 +178,3 @@ def _part(pipeline: Pipeline, job_name: str, url: str = "") -> Part:
 def _group(job_name: str) -> str:
     """The name that parallel jobs share."""
     return _SHARD.sub("", job_name)
-
-
-def _attempt(case: JsonObject) -> ReportedAttempt:
-    status = STATUSES[case["status"]]
-    texts = [] if status is Status.PASSED else [case.get("system_output"), case.get("stack_trace")]
-    message = tidy_message("\n".join(filter(None, texts)))
-    suite = short_suite(case.get("classname") or "")
-    return ReportedAttempt(suite, case["name"], status, case.get("execution_time"), message)

@@ -36,10 +36,11 @@ class Job(NamedTuple):
 class Listing:
     def __init__(self, remote: Remote, selection: Selection, since: datetime) -> None:
         self._remote, self._selection, self._since = remote, selection, since
+        self._items: dict[str, JsonObject] = {}
         self._rows: dict[str, dict[int, JsonObject]] = {}
 
     def builds(self, place: str) -> Iterator[Build]:
-        for job in self._jobs(place):
+        for job in dict.fromkeys(self._jobs(place)):
             for row in self._rows_of(job.path).values():
                 if _time_of(row) >= self._since:
                     yield self._build(job, row)
@@ -47,17 +48,27 @@ class Listing:
     def _jobs(self, place: str, depth: int = 0) -> Iterator[Job]:
         path = _without_views(place)
         address = path if re.search(r"/job/[^/]+$", place) else place
-        item = self._remote.get_json(f"{address}/api/json", {"tree": "jobs[name,fullName,url]"})
+        item = self._item(address)
         if "jobs" not in item:
             yield Job(path)
             return
         for child in item["jobs"]:
             # Returned URLs may name another host, so paths are built from names.
-            child_path = f"{path}/job/{quote(child['name'], safe='')}"
-            if "MultiBranchProject" in item.get("_class", ""):
+            # A view can list jobs from any folder below it, which only their full names show.
+            name = child.get("fullName") or child["name"]
+            child_path = "" if child.get("fullName") else path
+            child_path += "".join(f"/job/{quote(step, safe='')}" for step in name.split("/"))
+            folder = child_path.rpartition("/job/")[0]
+            if folder and "MultiBranchProject" in self._item(folder).get("_class", ""):
                 yield Job(child_path, is_branch=True)
             elif depth < DEEPEST:
                 yield from self._jobs(child_path, depth + 1)
+
+    def _item(self, address: str) -> JsonObject:
+        if address not in self._items:
+            tree = {"tree": "jobs[name,fullName]"}
+            self._items[address] = self._remote.get_json(f"{address}/api/json", tree)
+        return self._items[address]
 
     def _rows_of(self, path: str) -> dict[int, JsonObject]:
         if path not in self._rows:

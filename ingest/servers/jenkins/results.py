@@ -1,24 +1,17 @@
 """The test report of one Jenkins build, or else its console log."""
 
 import re
-from typing import Any
+from collections import defaultdict
 from urllib.parse import unquote, urlsplit
 
-from ingest.formats.messages import tidy_message
-from ingest.formats.suites import short_suite
+from ingest.formats.cases import Suite
 from ingest.servers.contract import Build, JsonObject, if_offered
+from ingest.servers.jenkins.report import Report
 from ingest.servers.logs import read_log
 from ingest.servers.parts import Part
 from ingest.servers.selection import Selection
-from triage.lib.remote import FinalError, Remote
-from triage.reported import ReportedAttempt, ReportedRunFailure, Status
+from triage.lib.remote import Remote
 
-_SUITES = (
-    "suites[name,enclosingBlockNames,cases[className,name,status,duration,errorDetails,errorStackTrace,"
-    "skippedMessage,flakyFailures[message,stackTrace],rerunFailures[message,stackTrace]]]"
-)
-TREE = f"{_SUITES},childReports[child[number,url],result[{_SUITES}]]"
-INVENTED_CASES = ("[empty]", "[failed-to-read]", "<init>")  # the plugin's names for a suite that failed
 MATRIX_STAGE = "Matrix - "
 NOT_GREEN = ("FAILURE", "UNSTABLE", "ABORTED")
 _BY_CHOICE = re.compile(r"Aborted by (?!time)|Superseded by")
@@ -26,13 +19,13 @@ _BY_CHOICE = re.compile(r"Aborted by (?!time)|Superseded by")
 
 def read_build(remote: Remote, build: Build, selection: Selection) -> list[Part]:
     path, suite = build.details["path"], build.details["suite"]
-    report = _test_report(remote, path)
+    report = Report(remote, path)
     parts = _stages(report, suite)
     children = _children(report, build)
     if build.details["matrix"] or any(child.cell for child in children.values()):
         _complete_cells(remote, build, children, selection)
     parts += children.values()
-    whole = Part("", suite)
+    whole = Part("", suite, warnings=report.warnings)
     # A failure in a part that is left out still explains why the build is red.
     if not any(part.has_failure for part in parts):
         has_results = not all(part.is_empty for part in parts)
@@ -40,37 +33,29 @@ def read_build(remote: Remote, build: Build, selection: Selection) -> list[Part]
     return [whole, *(part for part in parts if not selection.why_name_left_out(part.name))]
 
 
-def _test_report(remote: Remote, path: str) -> JsonObject:
-    try:
-        return remote.get_json(f"{path}/testReport/api/json", {"tree": TREE})
-    except FinalError as error:
-        if error.status == 404:
-            return {}
-        raise
-
-
-def _stages(report: JsonObject, suite: str) -> list[Part]:
+def _stages(report: Report, default_suite: str) -> list[Part]:
     """A Pipeline's parallel branches can run the same tests, so each stage is a part."""
-    parts: dict[str, Part] = {}
-    for found in report.get("suites") or []:
-        blocks = found.get("enclosingBlockNames") or []
-        name = "/".join(reversed(blocks))
+    stages: dict[tuple[str, ...], list[Suite]] = defaultdict(list)
+    for blocks, suite in report.suites():
+        stages[tuple(blocks)].append(suite)
+    parts = []
+    for stage, suites in stages.items():
         cell = next(
-            (block.removeprefix(MATRIX_STAGE) for block in blocks if block.startswith(MATRIX_STAGE)), ""
+            (block.removeprefix(MATRIX_STAGE) for block in stage if block.startswith(MATRIX_STAGE)), ""
         )
         cell = cell.replace(" = ", "=").replace(", ", ",").replace("'", "")
-        _add_suite(parts.setdefault(name, Part(name, suite, cell)), found)
-    return list(parts.values())
+        parts.append(Part("/".join(reversed(stage)), default_suite, cell))
+        parts[-1].add_suites(suites)
+    return parts
 
 
-def _children(report: JsonObject, build: Build) -> dict[str, Part]:
+def _children(report: Report, build: Build) -> dict[str, Part]:
     """Matrix cells or Maven modules, by their step in the URL."""
     children = {}
-    for entry in report.get("childReports") or []:
+    for index, entry in enumerate(report.whole.get("childReports") or []):
         if step := _step_of(entry.get("child") or {}, build):
             children[step] = _child(step, build)
-            for suite in (entry.get("result") or {}).get("suites") or []:
-                _add_suite(children[step], suite)
+            children[step].add_suites(suite for _, suite in report.suites(index))
     return children
 
 
@@ -114,35 +99,3 @@ def _consult_log(remote: Remote, path: str, part: Part, result: str | None, has_
     by_choice = result == "ABORTED" and _BY_CHOICE.search(ending.text) and not ending.time_limit
     if result in NOT_GREEN and not by_choice and not part.has_failure:
         part.fail(ending.explain(f"The build ended as {result}, with no failed test."))
-
-
-def _add_suite(part: Part, suite: JsonObject) -> None:
-    for case in suite.get("cases") or []:
-        name = short_suite(case.get("className") or suite.get("name") or "")
-        status = case.get("status")
-        attempt = ReportedAttempt(name, case["name"], Status.PASSED, case.get("duration"))
-        if status == "SKIPPED":
-            attempt = attempt._replace(
-                status=Status.SKIPPED, message=tidy_message(case.get("skippedMessage") or "")
-            )
-        elif status in ("FAILED", "REGRESSION"):
-            attempt = _failed(attempt, case.get("errorDetails"), case.get("errorStackTrace"))
-        if case["name"] in INVENTED_CASES and attempt.status is Status.FAILED:
-            part.failures.append(ReportedRunFailure(name, attempt.message or f"{case['name']} {name}"))
-        else:
-            part.attempts += [*_retries(attempt, case.get("flakyFailures")), attempt]
-            part.attempts += _retries(attempt, case.get("rerunFailures"))
-
-
-def _retries(attempt: ReportedAttempt, entries: list[Any] | None) -> list[ReportedAttempt]:
-    """One failed attempt for each entry, whatever it holds, as Jenkins does not document the format."""
-    rows = [entry if isinstance(entry, dict) else {"message": str(entry)} for entry in entries or []]
-    return [
-        _failed(attempt._replace(duration=None), row.get("message"), row.get("stackTrace")) for row in rows
-    ]
-
-
-def _failed(attempt: ReportedAttempt, message: str | None, trace: str | None) -> ReportedAttempt:
-    message, trace = message or "", trace or ""
-    text = trace if message in trace else f"{message}\n{trace}"
-    return attempt._replace(status=Status.FAILED, message=tidy_message(text))

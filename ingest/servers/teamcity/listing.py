@@ -17,6 +17,8 @@ FIELDS = (
     "canceledInfo(text),webUrl,queuedDate,startDate,finishDate,buildType(id,name),triggered(type),"
     "revisions(revision(version,vcsBranchName))"
 )
+# The end of the id that Parallel Tests gives a batch, as in Acc_virtual_Batch_1_1.
+_BATCH = re.compile(r"(?<=.)_virtual_?(batch_?)?\d+(_\d+)*$", re.IGNORECASE)
 
 
 class Listing:
@@ -99,7 +101,7 @@ class Listing:
             running=row.get("state", "finished") != "finished",
             left_out="a personal build" if row.get("personal") else left_out,
             details={
-                "suite": configuration,
+                "suite": _BATCH.sub("", configuration),
                 "red": row.get("status") in ("FAILURE", "ERROR") or bool(row.get("failedToStart")),
                 "canceled": row.get("canceledInfo") is not None,
                 "summary": mask_secrets(row.get("statusText") or ""),
@@ -173,7 +175,7 @@ def _was_reused(part: JsonObject, parent: JsonObject) -> bool:
 
 def _is_batch_of(part: JsonObject, composite: JsonObject) -> bool:
     """Whether it is a batch that Parallel Tests generated. Tests move between batches in each build."""
-    batch = rf"{re.escape(composite['buildTypeId'])}_(virtual_?|batch_?)?\d+"
+    batch = rf"{re.escape(composite['buildTypeId'])}_(\d+|(virtual_?|batch_?)+\d+(_\d+)*)"
     return bool(re.fullmatch(batch, part["buildTypeId"], re.IGNORECASE))
 
 

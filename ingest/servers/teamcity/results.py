@@ -2,12 +2,13 @@
 
 import re
 
+from ingest.formats.cases import Case, Detail, Suite
 from ingest.formats.messages import tidy_message
 from ingest.formats.teamcity_names import split_test_name
 from ingest.servers.contract import Build, JsonObject, if_offered
 from ingest.servers.parts import Part
 from ingest.servers.teamcity.rest import Rest
-from triage.reported import ReportedAttempt, Status
+from triage.reported import Status
 
 _SECTION = re.compile(r"\s*------- Std(?:out|err): -------[ \t]*\r?\n?")
 _TIME_LIMIT = re.compile(r"execution[ _]timeout", re.IGNORECASE)
@@ -16,14 +17,13 @@ _CAUSED_BY_TESTS = ("TC_FAILED_TESTS", "TC_EXIT_CODE")
 
 def read_build(rest: Rest, build: Build) -> Part:
     part = Part("", build.details["suite"])
-    failed_by_a_test = False
     locator = f"build:(id:{build.id}),expandInvocations:true,count:1000"
-    for row in rest.rows(
-        "testOccurrence", locator, "id,name,status,ignored,muted,duration,details,ignoreDetails"
-    ):
-        attempt = _attempt(row)
-        part.attempts.append(attempt)
-        failed_by_a_test |= attempt.status is Status.FAILED and not row.get("muted")
+    fields = "id,name,status,ignored,muted,duration,details,ignoreDetails"
+    cases, failed_by_a_test = [], False
+    for row in rest.rows("testOccurrence", locator, fields):
+        cases.append(_case(row))
+        failed_by_a_test |= cases[-1].status is Status.FAILED and not row.get("muted")
+    part.add_suites([Suite(cases=cases)])
     if not failed_by_a_test and (build.details["red"] or build.details["canceled"]):
         why = _why_not_green(rest, build, muted_failure=part.has_failure)
         # A time limit may show as a cancellation. Any other cancellation is a person's choice.
@@ -32,7 +32,7 @@ def read_build(rest: Rest, build: Build) -> Part:
     return part
 
 
-def _attempt(row: JsonObject) -> ReportedAttempt:
+def _case(row: JsonObject) -> Case:
     suite, test = split_test_name(row["name"])
     duration = None if row.get("duration") is None else row["duration"] / 1000
     if row.get("ignored") or row.get("status") == "UNKNOWN":
@@ -40,8 +40,9 @@ def _attempt(row: JsonObject) -> ReportedAttempt:
     elif row.get("status") in ("FAILURE", "ERROR"):
         status, text = Status.FAILED, row.get("details")
     else:
-        return ReportedAttempt(suite, test, Status.PASSED, duration)
-    return ReportedAttempt(suite, test, status, duration, tidy_message(_SECTION.sub("\n", text or "")))
+        return Case(test, suite, Status.PASSED, duration)
+    # The output stays in the text: Go's runners put the error there, under a line like "Test ended in panic".
+    return Case(test, suite, status, duration, [Detail(body=tidy_message(_SECTION.sub("\n", text or "")))])
 
 
 def _why_not_green(rest: Rest, build: Build, muted_failure: bool) -> str:

@@ -29,7 +29,7 @@ def ci(request):
 def test_a_build_gives_its_results_link_commit_and_time(ci):
     ci.add_build(night(1), CASES)
     [run] = scrape(connect(ci))
-    assert [(a.suite, a.test, a.status, a.duration, a.message) for a in run.attempts] == [
+    assert sorted((a.suite, a.test, a.status, a.duration, a.message) for a in run.attempts) == [
         ("tpu", case.name, case.status, 1.5, case.message) for case in CASES
     ]
     assert (run.started_at, run.commit, run.failures, run.ci_attempt) == (night(1), "c0ffee1", [], 1)
@@ -89,6 +89,13 @@ def test_a_wrong_token_is_final_and_not_repeated(ci):
     with pytest.raises(FinalError, match="token") as caught:
         SERVERS[ci.kind](ci.page_url, "bot:wr0ng").list_builds(SINCE)
     assert "wr0ng" not in str(caught.value)
+
+
+def test_a_secret_in_a_servers_error_is_masked(ci):
+    ci.fault = lambda _: Reply("The proxy refused ghp_" + "Zq7x" * 9, 401)
+    with pytest.raises(FinalError, match=r"The proxy refused .* Check that the token is set") as caught:
+        connect(ci).list_builds(SINCE)
+    assert "Zq7x" not in str(caught.value)
 
 
 def test_a_place_that_does_not_exist_is_final(ci):

@@ -3,9 +3,14 @@ from datetime import timedelta
 import pytest
 
 from ingest.servers import SERVERS
+from ingest.servers.contract import ResultsGone
 from tests.ingest.servers.reading import SINCE, connect, failures_of, night, results_of, scrape, selected
 from tests.ingest.servers.stand_ins import Case, GitHubStandIn
+from tests.ingest.servers.stand_ins.builds import junit_xml
 from tests.ingest.servers.stand_ins.github import Job
+from tests.loopback import Reply
+from triage.classify import classify
+from triage.lib.remote import TemporaryError
 
 PASS, FAIL = [Case("TestA")], [Case("TestA", "failed", "boom")]
 
@@ -91,3 +96,52 @@ def test_a_sweeper_job_is_left_out(ci):
 def test_results_that_are_uploaded_twice_count_once(ci, second):
     again = Job("publish", FAIL, second, conclusion="success", minute=40)
     assert list(results_of(read(ci, [Job("acceptance", FAIL, "junit"), again])).values()) == [["failed"]]
+
+
+@pytest.mark.parametrize(
+    ("site", "api"),
+    [
+        ("https://www.github.com", "https://api.github.com"),
+        ("https://Acme.ghe.com", "https://api.acme.ghe.com"),
+        ("https://git.example.com", "https://git.example.com/api/v3"),
+    ],
+)
+def test_the_api_is_found_from_the_site(site, api):
+    assert SERVERS["github"](f"{site}/o/r")._api.base_url == f"{api}/repos/o/r"
+
+
+@pytest.mark.parametrize("name", ["coverage.html", "coverage"])
+def test_artifacts_that_are_not_archives_are_read_or_passed_over(ci, name):
+    page = Job("cover", [], name, raw="<!DOCTYPE html><html><body>81%</body></html>")
+    runs = read(ci, [page, Job("test", FAIL, "junit.xml", raw=junit_xml(FAIL), minute=40)])
+    assert (results_of(runs), failures_of(runs)) == ({("", "1", "TestA"): ["failed"]}, [])
+
+
+def test_a_sign_in_page_in_place_of_an_artifact_is_still_a_fault(ci):
+    ci.fault = lambda request: "/storage/artifacts" in request.path and Reply("<html>Sign in</html>")
+    with pytest.raises(TemporaryError, match="sign in"):
+        read(ci, [Job("test", FAIL, "junit")])
+
+
+def test_a_token_that_cannot_see_why_a_job_was_cancelled_gives_a_warning(ci):
+    ci.fine_grained = True
+    stopped = Job("emr", [], conclusion="cancelled")
+    [run] = read(ci, [Job("tpu", PASS, "tpu"), stopped])
+    assert run.failures == []
+    assert "emr was cancelled, by a person or by its time limit" in run.warnings[0]
+    ci.builds.clear()
+    with pytest.raises(ResultsGone, match="fine-grained token"):
+        read(ci, [stopped])
+
+
+def test_the_default_time_limit_is_known_without_annotations(ci):
+    ci.fine_grained = True
+    [failure] = failures_of(read(ci, [Job("emr", [], conclusion="cancelled", minutes=361)]))
+    assert classify(failure.message).category == "timeout"
+
+
+def test_a_time_limit_in_the_middle_of_a_test_is_named(ci):
+    limit = "The job has exceeded the maximum execution time of 1h"
+    job = Job("test", PASS, conclusion="cancelled", log="=== RUN   TestB\n", annotation=limit)
+    [failure] = failures_of(read(ci, [job]))
+    assert classify(failure.message).category == "timeout"

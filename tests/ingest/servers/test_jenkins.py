@@ -2,6 +2,7 @@ import pytest
 
 from tests.ingest.servers.reading import connect, failures_of, night, nights_of, results_of, scrape, selected
 from tests.ingest.servers.stand_ins import Case, JenkinsStandIn
+from tests.loopback import Reply
 
 PASS, FAIL = [Case("TestA")], [Case("TestA", "failed", "boom")]
 PUSH = {"_class": "jenkins.branch.BranchEventCause"}
@@ -87,3 +88,59 @@ def test_an_abort_that_nobody_chose_is_a_failure(ci):
     ci.add_build(night(1), PASS, result="ABORTED", log="Agent was removed\n")
     [failure] = failures_of(scrape(connect(ci)))
     assert "Agent was removed" in failure.message
+
+
+@pytest.mark.parametrize("view", ["/view/deep/", "/job/team/view/deep/"])
+def test_a_view_that_recurses_gives_each_nested_job_once(ci, view):
+    ci.add_build(night(1), PASS, job=("team", "inner", "nightly"))
+    ci.add_build(night(2), PASS, job=("team", "multi", "main"), cause=PUSH)
+    ci.add_build(night(3), PASS, job=("team", "multi", "idea"), cause=PUSH)
+    runs = scrape(connect(ci, ci.url + view))
+    assert [run.id for run in runs] == ["team/multi/main#2", "team/inner/nightly#1"]
+
+
+def report_with(failures, size):
+    """A suite of tests that each print their number. `failures` has the text of those that fail."""
+    cases = "".join(
+        f'<testcase name="t{n}">{f"<failure>{failures[n]}</failure>" if n in failures else ""}'
+        f"<system-out>printed {n}</system-out></testcase>"
+        for n in range(size)
+    )
+    other = '<testsuite name="other"><testcase name="a"/></testsuite>'
+    return f'<testsuites>{other}<testsuite name="s">{cases}</testsuite></testsuites>'
+
+
+def asked_for_output(ci):
+    return [request.query["tree"] for request in ci.requests if "stdout" in request.query.get("tree", "")]
+
+
+def test_output_is_asked_for_only_around_failures_that_say_nothing(ci):
+    ci.add_build(night(1), junit=report_with({3: "Failed", 5: "", 100: "boom", 180: "exit code 1"}, 200))
+    [run] = scrape(connect(ci))
+    assert [attempt.message for attempt in run.attempts if attempt.message] == [
+        *("Failed\nprinted 3", "printed 5", "boom", "exit code 1\nprinted 180")
+    ]
+    assert [tree.partition("stderr]")[2] for tree in asked_for_output(ci)] == [
+        "{3,6}]{1,2}",
+        "{180,181}]{1,2}",
+    ]
+
+
+def test_a_matrix_cells_output_is_its_own(ci):
+    ci.add_build(night(1), cells={"os=linux": PASS, "os=mac": report_with({1: "Failed"}, 2)})
+    messages = [attempt.message for run in scrape(connect(ci)) for attempt in run.attempts]
+    assert list(filter(None, messages)) == ["Failed\nprinted 1"]
+
+
+def test_results_load_with_a_warning_if_output_is_refused(ci):
+    ci.add_build(night(1), junit=report_with({0: "Failed"}, 1))
+    ci.fault = lambda request: "stdout" in request.query.get("tree", "") and Reply("", 403)
+    [run] = scrape(connect(ci))
+    assert len(run.attempts) == 2
+    assert "output of failed tests could not be read" in run.warnings[0]
+
+
+def test_a_suites_own_error_is_a_failure_of_the_run(ci):
+    ci.add_build(night(1), junit='<testsuite name="a.SqlTest"><error>No driver</error></testsuite>')
+    runs = scrape(connect(ci))
+    assert (results_of(runs), failures_of(runs)) == ({}, [("a.SqlTest", "No driver")])

@@ -82,8 +82,15 @@ def test_a_composite_counts_once_through_its_parts(ci, page):
     ]
 
 
-def test_batches_of_parallel_tests_share_their_composites_suite(ci):
-    parts = [ci.add_build(night(1), [Case(f"Test{n}")], configuration=f"Nightly_All_{n}") for n in (1, 2)]
+def test_a_batch_is_known_by_its_name_before_its_composite_is_listed(ci):
+    ci.add_build(night(1), PASS, configuration="Nightly_All_virtual_Batch_2_1")
+    assert {a.suite for run in scrape(connect(ci)) for a in run.attempts} == {"Nightly_All"}
+
+
+@pytest.mark.parametrize("batch", ["{}", "virtual_{}", "Batch{}", "virtual_Batch_{}_1", "Batch_1_{}"])
+def test_batches_of_parallel_tests_share_their_composites_suite(ci, batch):
+    names = [f"Nightly_All_{batch.format(number)}" for number in (1, 2)]
+    parts = [ci.add_build(night(1), [Case("TestA")], configuration=name) for name in names]
     ci.add_build(night(1), configuration="Nightly_All", parts=parts)
     assert {a.suite for run in scrape(connect(ci)) for a in run.attempts} == {"Nightly_All"}
 

@@ -1,6 +1,7 @@
 """What the stand-ins share: the truth about a build, and the files that a job would leave."""
 
 import io
+import re
 import zipfile
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
 from tests.loopback import StandIn
+
+SPAN = object()
 
 
 class Case(NamedTuple):
@@ -29,11 +32,19 @@ class FakeBuild:
     timed_out: bool = False
     broken: bool = False  # red for a reason other than its tests
     parameters: dict = field(default_factory=dict)  # None for a password, whose value is not shown
+    junit: str = ""  # the report that the job left, in place of one made from `cases`
     extra: dict = field(default_factory=dict)  # what only one kind of server has
 
     @property
     def red(self):
-        return self.timed_out or self.broken or any(case.status == "failed" for case in self.cases)
+        failed = any(case.status == "failed" for case in self.cases) or re.search(
+            "<(failure|error)", self.junit
+        )
+        return self.timed_out or self.broken or bool(failed)
+
+    @property
+    def report(self):
+        return self.junit or junit_xml(self.cases)
 
 
 class CiStandIn(StandIn):
@@ -59,9 +70,9 @@ class CiStandIn(StandIn):
 
 
 def select(value, fields):
-    """The named parts of a JSON value. `fields` maps each name to its own fields, or to nothing."""
+    """The named parts of a JSON value. `fields` maps each name to its own fields, and SPAN to a slice."""
     if isinstance(value, list):
-        return [select(item, fields) for item in value]
+        return [select(item, fields) for item in value[fields.get(SPAN, slice(None))]]
     if not isinstance(value, dict):
         return value
     return {
@@ -82,24 +93,43 @@ def split_outside(text, brackets):
 
 
 def parse_fields(text, brackets):
-    named = (part.partition(brackets[0]) for part in split_outside(text, brackets))
-    return {name: parse_fields(inner[:-1], brackets) for name, _, inner in named}
+    """A field may end in one of Jenkins' ranges, such as {0,50}."""
+    fields = {}
+    for part in split_outside(re.sub(r"\{(\d+),(\d+)\}", r"{\1-\2}", text), brackets):
+        part, start, end = re.fullmatch(r"(.*?)(?:\{(\d+)-(\d+)\})?", part).groups()
+        name, _, inner = part.partition(brackets[0])
+        fields[name] = parse_fields(inner[:-1], brackets) | (
+            {SPAN: slice(int(start), int(end))} if end else {}
+        )
+    return fields
 
 
-def junit_zip(cases, properties=None):
-    children = {"failed": "<failure>{}</failure>", "skipped": "<skipped>{}</skipped>", "passed": ""}
+def junit_xml(cases, properties=None):
+    def outcome(case):
+        if case.status == "skipped":
+            return f"<skipped message={quoteattr(case.message)}/>"
+        return f"<failure>{escape(case.message)}</failure>" if case.status == "failed" else ""
+
     rows = "".join(
         f'<testcase classname={quoteattr(case.suite)} name={quoteattr(case.name)} time="{case.seconds}">'
-        f"{children[case.status].format(escape(case.message))}</testcase>"
+        f"{outcome(case)}</testcase>"
         for case in cases
     )
     listed = "".join(
         f'<property name="{name}" value="{value}"/>' for name, value in (properties or {}).items()
     )
+    return f"<testsuite><properties>{listed}</properties>{rows}</testsuite>"
+
+
+def zipped(junit):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr("junit.xml", f"<testsuite><properties>{listed}</properties>{rows}</testsuite>")
+        archive.writestr("junit.xml", junit)
     return packed.getvalue()
+
+
+def junit_zip(cases, properties=None):
+    return zipped(junit_xml(cases, properties))
 
 
 def go_log(cases):

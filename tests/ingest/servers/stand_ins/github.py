@@ -5,10 +5,11 @@ Traits of a build: attempts, a list that holds each attempt's jobs. Without it t
 
 import re
 from datetime import datetime, timedelta
+from mimetypes import guess_type
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from tests.ingest.servers.stand_ins.builds import CiStandIn, go_log, junit_zip
+from tests.ingest.servers.stand_ins.builds import CiStandIn, go_log, junit_zip, zipped
 from tests.loopback import Reply
 
 ROOT = re.compile(r"/api/v3/(repos/example/provider|repositories/7)/")
@@ -22,7 +23,10 @@ class Job(NamedTuple):
     conclusion: str = ""  # by default, that of its cases
     log: str = ""
     annotation: str = ""
-    minute: int = 0  # when it starts; it takes half an hour
+    minute: int = 0  # when it starts; it takes `minutes`
+    minutes: int = 30
+    junit: str = ""  # its upload, in place of a report made from `cases`
+    raw: str = ""  # its upload with `archive: false`, which is served as it is
     carried_over: bool = False  # listed again in a re-run of other jobs
 
     @property
@@ -31,9 +35,10 @@ class Job(NamedTuple):
 
 
 def attempts_of(build):
-    conclusion = "timed_out" if build.timed_out else "failure" if build.broken else ""
-    artifact = "junit" if build.cases else ""
-    return build.extra.get("attempts") or [[Job("test", build.cases, artifact, conclusion=conclusion)]]
+    conclusion = "timed_out" if build.timed_out else "failure" if build.red else ""
+    artifact = "junit" if build.cases or build.junit else ""
+    job = Job("test", build.cases, artifact, conclusion=conclusion, junit=build.junit)
+    return build.extra.get("attempts") or [[job]]
 
 
 def stamp(build, attempt=1, minute=0):
@@ -44,6 +49,7 @@ class GitHubStandIn(CiStandIn):
     kind = "github"
     properties = None  # of every JUnit report
     storage_url = ""
+    fine_grained = False  # such a token cannot be given the Checks permission
 
     @property
     def page_url(self):
@@ -60,12 +66,17 @@ class GitHubStandIn(CiStandIn):
             r"actions/runs/(\d+)(?:/attempts/(\d+))?/jobs": self._jobs,
             r"actions/runs/(\d+)/artifacts": self._artifacts,
             r"actions/(artifacts|jobs)/(\d+)/(?:zip|logs)": self._redirect,
-            r"check-runs/(\d+)/annotations": lambda _, job: Reply([{"message": self._job(job).annotation}]),
+            r"check-runs/(\d+)/annotations": self._annotations,
         }
         for pattern, route in routes.items():
             if found := re.fullmatch(pattern, ROOT.sub("", request.path)):
                 return route(request, *found.groups())
         return Reply({"message": "Not Found"}, 404)
+
+    def _annotations(self, _, job):
+        if self.fine_grained:
+            return Reply({"message": "Resource not accessible by personal access token"}, 403)
+        return Reply([{"message": self._job(job).annotation}])
 
     def _page(self, request, key, rows, cap=None):
         size, number = min(int(request.query.get("per_page", 30)), 100), int(request.query.get("page", 1))
@@ -122,7 +133,7 @@ class GitHubStandIn(CiStandIn):
                 "name": job.name,
                 "conclusion": job.ending,
                 "started_at": stamp(build, attempt - job.carried_over, job.minute),
-                "completed_at": stamp(build, attempt - job.carried_over, job.minute + 30),
+                "completed_at": stamp(build, attempt - job.carried_over, job.minute + job.minutes),
             }
             for key, attempt, job in self._numbered(build)
             if attempt == int(wanted or len(attempts_of(build)))
@@ -136,6 +147,7 @@ class GitHubStandIn(CiStandIn):
                 "id": key,
                 "name": job.artifact,
                 "expired": job.expired,
+                "size_in_bytes": len(job.raw.encode()) or 1000,
                 "created_at": stamp(build, attempt, job.minute + 29),
             }
             for key, attempt, job in self._numbered(build)
@@ -152,7 +164,9 @@ class GitHubStandIn(CiStandIn):
 
     def _stored(self, kind, key):
         job = self._job(key)
+        if kind == "artifacts" and job.raw:
+            return Reply(job.raw, headers={"Content-Type": guess_type(job.artifact)[0] or "text/plain"})
         if kind == "artifacts":
-            return Reply(junit_zip(job.cases, self.properties))
+            return Reply(zipped(job.junit) if job.junit else junit_zip(job.cases, self.properties))
         lines = (go_log(job.cases) + job.log).splitlines()
         return Reply("\ufeff" + "".join(f"2026-01-01T00:00:00.0000000Z {line}\r\n" for line in lines))

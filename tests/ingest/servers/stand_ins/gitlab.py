@@ -1,21 +1,33 @@
 """A GitLab with the project group/sub/provider. Each pipeline has one job.
 
 Traits of a build: job (its name), children, is_child, retried (the cases of the job's first try),
-updated, report (False for none), and suite_error.
+updated, report (False for none), expired (its artifacts), log (in place of Go's), and suite_error.
 """
 
 import re
 from datetime import datetime
 
 from tests.ingest.servers.stand_ins.builds import CiStandIn, go_log
+from tests.ingest.servers.stand_ins.conversions import gitlab_cases
 from tests.loopback import Reply
 
-STATUSES = {"passed": "success", "failed": "failed", "skipped": "skipped"}
 PATH = r"/api/v4/projects/group%2Fsub%2Fprovider/(pipelines|jobs)(?:/(\d+)(?:/(\w+))?)?"
 
 
 def source_of(build):
     return "parent_pipeline" if build.extra.get("is_child") else "web" if build.manual else "schedule"
+
+
+def trace_of(output):
+    """As the runner stamps it. A line that is long, or has a carriage return, goes on after a plus."""
+    lines = [("00O", "section_start:1772424000:step_script\r\x1b[0K\x1b[36;1mExecuting the script\x1b[0;m")]
+    lines += [("01O", line) for line in output.splitlines()]
+    lines += [("00O", "section_end:1772424060:step_script\r\x1b[0K")]
+    return "".join(
+        f"2026-03-02T04:00:00.000000Z {stream}{'+' if index else ' '}{piece}\n"
+        for stream, line in lines
+        for index, piece in enumerate(re.findall(r"[^\r]{1,8192}\r?", line) or [""])
+    )
 
 
 class GitLabStandIn(CiStandIn):
@@ -38,7 +50,8 @@ class GitLabStandIn(CiStandIn):
             return self._page(request, self._pipelines(request.query))
         if found[3] == "trace":
             build = self.build(int(found[2]) // 10)
-            return Reply(go_log(build.cases if int(found[2]) % 10 else build.extra["retried"]))
+            cases = build.cases if int(found[2]) % 10 else build.extra["retried"]
+            return Reply(trace_of(build.extra.get("log", go_log(cases))))
         build = self.build(found[2])
         if not found[3]:
             return Reply(self._pipeline(build) | {"started_at": build.started.isoformat()})
@@ -91,27 +104,18 @@ class GitLabStandIn(CiStandIn):
             "name": build.extra.get("job", "test"),
             "status": "failed" if build.red else "success",
             "failure_reason": "job_execution_timeout" if build.timed_out else "script_failure",
+            "artifacts_expire_at": f"{2020 if build.extra.get('expired') else 2999}-01-01T00:00:00.000Z",
         }
         retried = include_retried and "retried" in build.extra
         return [job, *[job | {"id": build.id * 10, "status": "failed"}] * retried]
 
     def _suites(self, build):
-        cases = [
-            {
-                "status": STATUSES[case.status],
-                "name": case.name,
-                "classname": case.suite,
-                "execution_time": case.seconds,
-                "system_output": case.message or None,
-                "stack_trace": None,
-            }
-            for case in build.cases
-        ]
+        cases = gitlab_cases(build.report)
         suite = {
             "name": build.extra.get("job", "test"),
             "test_cases": cases,
             "suite_error": build.extra.get("suite_error"),
         }
         children = build.extra.get("children", []) if self.reports_include_children else []
-        own = [suite] if build.extra.get("report", True) else []
+        own = [suite] if build.extra.get("report", True) and not build.extra.get("expired") else []
         return [*own, *(suite for child in children for suite in self._suites(child))]

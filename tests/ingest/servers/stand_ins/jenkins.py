@@ -1,4 +1,5 @@
 """A Jenkins whose jobs are those that have builds. A folder named `multi` is a multibranch project.
+Every view lists all the folders and jobs below it, however deep.
 
 Traits of a build: job (its names from the top), cause, result, cells (a matrix build's cases by cell),
 dead_cells (red, with no report), stages (cases by parallel branch), report (False for none), and log.
@@ -8,12 +9,12 @@ import base64
 import re
 from urllib.parse import quote, unquote
 
-from tests.ingest.servers.stand_ins.builds import CiStandIn, go_log, parse_fields, select
+from tests.ingest.servers.stand_ins.builds import CiStandIn, go_log, junit_xml, parse_fields, select
+from tests.ingest.servers.stand_ins.conversions import jenkins_suites
 from tests.loopback import Reply
 
-STATUSES = {"passed": "PASSED", "failed": "REGRESSION", "skipped": "SKIPPED"}
 NOT_FOUND = Reply("<html><body>Not found</body></html>", 404, {"Content-Type": "text/html"})
-PATH = re.compile(r"(?:/view/\w+)?((?:/job/[^/]+)+)(?:/([^/]+=[^/]+))?(?:/(\d+))?/(.+)")
+PATH = re.compile(r"((?:/(?:job|view)/[^/]+)+)(?:/([^/]+=[^/]+))?(?:/(\d+))?/(.+)")
 
 
 def job_of(build):
@@ -21,19 +22,7 @@ def job_of(build):
 
 
 def suites_of(cases, blocks=()):
-    rows = [
-        {
-            "className": case.suite,
-            "name": case.name,
-            "status": STATUSES[case.status],
-            "duration": case.seconds,
-            "errorDetails": case.message if case.status == "failed" else None,
-            "errorStackTrace": None,
-            "skippedMessage": case.message if case.status == "skipped" else None,
-        }
-        for case in cases
-    ]
-    return [{"name": "all", "enclosingBlockNames": list(blocks), "cases": rows}]
+    return jenkins_suites(cases if isinstance(cases, str) else junit_xml(cases), blocks)
 
 
 class JenkinsStandIn(CiStandIn):
@@ -48,28 +37,32 @@ class JenkinsStandIn(CiStandIn):
         if self.token and request.headers.get("Authorization") != expected:
             return Reply("<html>Sign in</html>", 401 if "Authorization" in request.headers else 403)
         place, cell, number, page = PATH.fullmatch(request.path).groups()
-        names = tuple(map(unquote, place.split("/job/")[1:]))
+        names = tuple(map(unquote, re.findall(r"/job/([^/]+)", place)))
         if page == "consoleText":
             return Reply(self._log(self.build(number), cell))
-        tree, _, span = request.query["tree"].partition("{")
         if not number:
-            found = self._item(names, slice(*map(int, span[:-1].split(","))) if span else slice(None))
+            found = self._item(names, is_view=place.split("/")[-2] == "view")
         else:
             found = (self._report if page.startswith("testReport") else self._build)(self.build(number))
-        return Reply(select(found, parse_fields(tree, "[]"))) if found else NOT_FOUND
+        return Reply(select(found, parse_fields(request.query["tree"], "[]"))) if found else NOT_FOUND
 
-    def _item(self, names, span):
+    def _item(self, names, is_view):
         jobs = {job_of(build) for build in self.builds} | {("nightly",)}
         if names in jobs:
             rows = [self._build(build) for build in self.newest_first() if job_of(build) == names]
             return {
                 "_class": "hudson.model.FreeStyleProject",
-                "builds": rows[:100][span],
-                "allBuilds": rows[span],
+                "builds": rows[:100],
+                "allBuilds": rows,
             }
-        children = sorted({job[len(names)] for job in jobs if job[: len(names)] == names})
-        kind = "WorkflowMultiBranchProject" if names[-1] == "multi" else "Folder"
-        rows = [{"name": name, "url": "https://elsewhere.example.com/"} for name in children]
+        below = [job for job in jobs if job[: len(names)] == names]
+        depths = range(len(names) + 1, 9 if is_view else len(names) + 2)
+        children = sorted({job[:depth] for job in below for depth in depths})
+        kind = "ListView" if is_view else "WorkflowMultiBranchProject" if names[-1] == "multi" else "Folder"
+        rows = [
+            {"name": child[-1], "fullName": "/".join(child), "url": "https://elsewhere.example.com/"}
+            for child in children
+        ]
         return children and {"_class": kind, "jobs": rows}
 
     def _build(self, build):
@@ -112,7 +105,8 @@ class JenkinsStandIn(CiStandIn):
             }
         if stages := build.extra.get("stages"):
             return {"suites": [suite for name, cases in stages.items() for suite in suites_of(cases, [name])]}
-        return build.cases and build.extra.get("report", True) and {"suites": suites_of(build.cases)}
+        suites = build.extra.get("report", True) and jenkins_suites(build.report)
+        return suites and {"suites": suites}
 
     def _log(self, build, cell):
         if cell:

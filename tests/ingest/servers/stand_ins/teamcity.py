@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
 from tests.ingest.servers.stand_ins.builds import CiStandIn, parse_fields, select, split_outside
+from tests.ingest.servers.stand_ins.conversions import teamcity_rows
 from tests.loopback import Reply
 
 STATUSES = {"passed": "SUCCESS", "failed": "FAILURE", "skipped": "UNKNOWN"}
@@ -150,6 +151,8 @@ class TeamCityStandIn(CiStandIn):
 
     def _tests(self, locator):
         build = self.build(parse_locator(locator["build"])["id"])
+        if build.junit:
+            return teamcity_rows(build.junit), False
         cases = [case for part in [build, *build.extra.get("parts", [])] for case in part.cases]
         if locator.get("expandInvocations") != "true":
             cases = list({case.name: case for case in cases}.values())
