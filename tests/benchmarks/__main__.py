@@ -7,6 +7,7 @@ BENCHMARKS = (
     "history",
     "one_file",
     "readers",
+    "search",
     "classifier",
     "verdicts",
     "worsening",

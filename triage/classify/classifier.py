@@ -16,6 +16,8 @@ from triage.classify.quoting import LONGEST_EXCERPT, quote, quote_change
 from triage.classify.rulebook import Hit
 from triage.classify.secrets import mask_secrets
 from triage.classify.signatures import (
+    NO_ERROR,
+    NO_MESSAGE,
     Signature,
     complaint_start,
     error_title,
@@ -56,7 +58,7 @@ def classify(text: str) -> Classification:
     reading = decide(read_passages(log))
     if reading is None:
         shown = log.strip()[:LONGEST_EXCERPT]
-        signature = sign("No error in the output" if shown else "No message")
+        signature = sign(NO_ERROR if shown else NO_MESSAGE)
         return Classification(Category.UNKNOWN, "none", "", "", shown, leak, *signature)
 
     passage, hit = reading

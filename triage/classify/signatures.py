@@ -16,6 +16,8 @@ from triage.classify.titles import Title, aside, blank, plain, shortened, unmark
 
 # Raise this with any change that gives a text another signature.
 SIGNATURE_VERSION = 2
+# The titles of texts that say nothing.
+NO_MESSAGE, NO_ERROR, NO_READABLE_ERROR = "No message", "No error in the output", "No readable error"
 _MOST_LISTED = 60
 _FEW_WORDS = 5
 
@@ -129,7 +131,7 @@ def complaint_start(text: str) -> int:
 
 def unknown_title(text: str, code: ErrorCode | None) -> str:
     gist = library_error(text) or generalise(first_sentence(text))
-    return _with_code(code, gist if _HAS_WORDS.search(plain(gist)) else "No readable error")
+    return _with_code(code, gist if _HAS_WORDS.search(plain(gist)) else NO_READABLE_ERROR)
 
 
 def _with_detail(text: str, hit: Hit) -> str:

@@ -16,6 +16,7 @@ from django.db.models import Field, Model
 from triage.data.archive import FORMAT, models_after
 from triage.lib.errors import BadInput
 from triage.models.bulk import insert_rows
+from triage.models.text_index import INDEX
 
 # A site that has only been started has rows in these.
 BOOKKEEPING = ("django_migrations", "django_content_type", "auth_permission", "django_session")
@@ -52,7 +53,8 @@ def _entries(source: IO[bytes]) -> Iterator[dict[str, Any]]:
 
 def _require_empty() -> None:
     with connection.cursor() as cursor:
-        for table in sorted(set(connection.introspection.table_names()) - set(BOOKKEEPING)):
+        tables = [name for name in connection.introspection.table_names() if not name.startswith(INDEX)]
+        for table in sorted(set(tables) - set(BOOKKEEPING)):
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
             if cursor.fetchone():
                 raise BadInput(

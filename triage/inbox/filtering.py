@@ -1,14 +1,17 @@
 """Narrows the inbox to a search, a category or one person's share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from triage.decisions.owners import Ownership
+from triage.figures.completeness import RECENT_NIGHTS
 from triage.inbox.rows import InboxRow
-from triage.models import Failure, Project
+from triage.models import Failure, Outage, Project
+from triage.search.matching import Finder, Match
 
 
 @dataclass
@@ -22,16 +25,31 @@ class Filters:
         return bool(self.text or self.category or self.user_id)
 
     def narrow_rows(self, rows: Sequence[InboxRow]) -> list[InboxRow]:
-        return [
-            row for row in rows if self._has_category(row) and self._has_text(row) and self._is_theirs(row)
-        ]
+        """A search puts the tests that match first in their row."""
+        kept = []
+        for row in rows:
+            if self._has_category(row) and self._is_theirs(row):
+                if tests := self._matching_tests(row):
+                    affected = sorted(row.affected, key=lambda each: each.test_id not in tests)
+                    kept.append(replace(row, affected=affected))
+                elif self._has_words(row):
+                    kept.append(row)
+        return kept
+
+    def narrow_outages(self, outages: QuerySet[Outage]) -> QuerySet[Outage]:
+        if not self:
+            return outages
+        return outages.filter(Exists(self.narrow_failures(Failure.objects.filter(outage=OuterRef("pk")))))
 
     def narrow_failures(self, failures: QuerySet[Failure]) -> QuerySet[Failure]:
         if self.category:
             failures = failures.filter(signature__category=self.category)
-        for word in self.text.split():
-            named = Q(test__name__icontains=word) | Q(suite__icontains=word)
-            failures = failures.filter(named | Q(signature__title__icontains=word))
+        if self.text:
+            named = Q()
+            for word in self.text.split():
+                in_title = Q(signature__title__icontains=word)
+                named &= Q(test__name__icontains=word) | Q(suite__icontains=word) | in_title
+            failures = failures.filter(named | self._match.condition)
         if self.user_id:
             failures = failures.filter(self._owned.failure_filter)
         return failures
@@ -39,7 +57,20 @@ class Filters:
     def _has_category(self, row: InboxRow) -> bool:
         return self.category in ("", row.signature.category)
 
-    def _has_text(self, row: InboxRow) -> bool:
+    def _matching_tests(self, row: InboxRow) -> set[int | None]:
+        """Of the row's own failures. An older failure of the same signature does not count."""
+        if not self.text:
+            return set()
+        if row.outage:
+            return set(self._match.failures.filter(outage=row.outage).values_list("test", flat=True))
+        since = row.cluster.night if row.cluster else row.trend.start_of_last(RECENT_NIGHTS)
+        return {each.test_id for each in row.affected} & {
+            test
+            for signature, test, last in self._last_matches
+            if last and last >= since and (row.cluster or signature == row.signature.pk)
+        }
+
+    def _has_words(self, row: InboxRow) -> bool:
         if not self.text:
             return True
         names = [f"{each.suite} {each.name}" for each in row.affected]
@@ -54,6 +85,16 @@ class Filters:
         if not self.user_id or row.outage or (assignment and assignment.user_id == self.user_id):
             return True
         return any(self._owned.includes(each.test_id, each.suite) for each in row.affected)
+
+    @cached_property
+    def _match(self) -> Match:
+        return Finder(self.project).match(self.text)
+
+    @cached_property
+    def _last_matches(self) -> list[tuple[int, int | None, date | None]]:
+        """For each signature and test, the last night outside outages."""
+        rows = self._match.failures.values_list("signature", "test")
+        return list(rows.annotate(last=Max("night", filter=Q(outage=None))))
 
     @cached_property
     def _owned(self) -> Ownership:

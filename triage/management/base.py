@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from triage.lib.errors import BadInput
 from triage.lib.tables import FORMATS, write_rows
 from triage.models import Project
+from triage.models.text_index import ensure_index
 
 
 class DatabaseCommand(BaseCommand):
@@ -56,3 +57,5 @@ def migrate_if_needed() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        else:
+            ensure_index()  # `migrate` builds it last, and may have been killed before

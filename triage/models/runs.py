@@ -126,7 +126,7 @@ class Attempt(AttemptFields):
 
     class Meta:
         ordering = ["pk"]
-        indexes = [models.Index(fields=["run", "test"])]
+        indexes = [models.Index(fields=["run", "test"]), models.Index(fields=["message"])]
 
     def __str__(self) -> str:
         return f"Attempt at {self.test} in {self.run}"

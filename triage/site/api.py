@@ -11,6 +11,7 @@ from ingest.uploads.api import router as uploading
 from triage.api.deciding import router as deciding
 from triage.api.inbox import router as inbox
 from triage.api.reading import router as reading
+from triage.api.search import router as searching
 from triage.lib.errors import BadInput
 from triage.site.refusals import TOO_MANY_FILES
 
@@ -32,6 +33,7 @@ api = NinjaAPI(
 api.add_router("", reading)
 api.add_router("", inbox)
 api.add_router("", deciding)
+api.add_router("", searching)
 api.add_router("", uploading)
 api.add_router("", checking)
 

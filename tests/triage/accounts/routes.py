@@ -30,12 +30,12 @@ _NAMES_BY_NEED = {
         Who.STRANGER,
     ): """
         home login password_reset password_reset_confirm first_admin join invitation health unsubscribe
-        api:api-root
+        api:api-root search_everywhere
     """,
     (Who.OUTSIDER, Who.OUTSIDER): """
         logout email_change password_change upload_status api:openapi-json api:openapi-view
     """,
-    (Who.VIEWER, Who.VIEWER): "check reports:index reports:stop reports:test",
+    (Who.VIEWER, Who.VIEWER): "check reports:index reports:stop reports:test search api:search",
     (Who.VIEWER, Who.MAINTAINER): """
         inbox inbox_snooze inbox_end_snooze inbox_assign inbox_note inbox_delete_note skip_list tests test
         trends failure signature unknown correct undo grid compare night outages run capacity drift leaks

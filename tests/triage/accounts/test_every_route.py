@@ -73,7 +73,7 @@ def is_refusal(response):
 
 def is_allowed(name, who, method, public):
     need = NEEDS[name][method == "POST"]
-    if name == "home" and who == Who.STRANGER:
+    if name in ("home", "search_everywhere") and who == Who.STRANGER:
         return public
     if name in ONLY_TOKENS:
         return False

@@ -41,6 +41,7 @@ def test_data_moves_to_sqlite_and_on_to_postgresql_with_links_and_corrections(ba
     site.env["DATABASE_URL"] = ""
     site.run("restore", backup)
     site.run("backup", "from-sqlite.gz")
+    assert "TestAccNode" in site.run("search", "more capacity", "--project", "provider").stdout
     site.env["DATABASE_URL"] = postgres_url
     site.run("migrate")  # as a site that has been started but not used
     site.run("restore", "from-sqlite.gz")

@@ -90,7 +90,7 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
         "to_decide": sum(section.count for section in sections if section.group in NEEDING_A_DECISION),
         "stopped": with_endings(project, list(shown), found.coverage),
         "stopped_page": stopped_page,
-        "past_outages": _past_outages(project, night, every_row),
+        "past_outages": _past_outages(project, night, every_row, filters),
         "maintainers": maintainers_of(project),
         "snooze_choices": SNOOZE_CHOICES,
     }
@@ -136,7 +136,7 @@ def _summary(project: Project, found: Inbox) -> dict[str, Any]:
     }
 
 
-def _past_outages(project: Project, night: date, rows: list[InboxRow]) -> Any:
-    outages = project.outages.filter(last_night__gte=days_before(night, WITHIN_DAYS))
+def _past_outages(project: Project, night: date, rows: list[InboxRow], filters: Filters) -> Any:
+    outages = filters.narrow_outages(project.outages.filter(last_night__gte=days_before(night, WITHIN_DAYS)))
     past = outages.exclude(pk__in=[row.outage.pk for row in rows if row.outage])
     return outage_states(project, past.select_related("signature").order_by("-last_night")[:OUTAGES_SHOWN])

@@ -21,11 +21,6 @@
         menu.querySelector("summary").focus();
       }
     }
-    const search = document.querySelector("input[type=search]");
-    if (event.key === "/" && search && !event.target.matches("input, textarea, select")) {
-      event.preventDefault();
-      search.focus();
-    }
   });
 
   document.addEventListener("change", ({ target }) => {
