@@ -1,117 +1,93 @@
-"""Test cases as a JUnit file or a CI server lists them, and the one reading of what they mean.
+"""The one reading of test cases, whether a file or a CI server lists them.
 
-A reader copies what it is given into `Suite` and `Case`, decides nothing, and calls `interpret`.
+A reader copies what it is given into `Suite` and `Case`, and calls `interpret`.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 
+from ingest.formats import dialects, hooks
+from ingest.formats.case_values import Case, Detail, Suite
 from ingest.formats.go_junit import settle_unfinished
-from ingest.formats.messages import join_messages, says_nothing
+from ingest.formats.places import Places
 from ingest.formats.subtests import inherit_subtest_failures
+from ingest.formats.suite_output import explain_from_suite
 from ingest.formats.suites import short_suite
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
-# Cases that tools make up to report a suite that did not build, load or exit cleanly.
-_STAND_IN_NAMES = (
-    *("", "TestMain", "[build failed]", "[setup failed]"),
-    *("[empty]", "[failed-to-read]", "<init>"),  # Jenkins
-)
-_STAND_IN_MESSAGES = ("Build error", "Runtime error", "collection failure")
-_FILLERS = ("Failed", "Skipped", "failed", "skipped")  # the message of every case, in Go's converters
+__all__ = ["Case", "Detail", "Suite", "interpret"]
 
-
-class Detail(NamedTuple):
-    """Why a case failed or was skipped. A source with only one text gives it as the `body`."""
-
-    message: str = ""  # the one-line summary
-    body: str = ""  # the stack trace or log
-    kind: str = ""  # JUnit's `type`
-
-    def text(self) -> str:
-        message, body, kind = self
-        # Include the type only if it names an exception that the text does not.
-        if kind.endswith(("Exception", "Error")) and kind.rpartition(".")[2] not in message + body:
-            message = f"{kind}: {message}" if message else kind
-        return join_messages("" if body and message in _FILLERS else message, body)
-
-
-@dataclass(slots=True)
-class Case:
-    name: str
-    classname: str = ""
-    status: Status = Status.PASSED  # at face value: a case with a failure or an error is failed
-    duration: float | None = None  # seconds
-    details: Sequence[Detail] = ()
-    output: str = ""  # what it printed; used only where `needs_output`
-    earlier: Sequence["Case"] = ()  # failed attempts before this one, which need no names
-    later: Sequence["Case"] = ()  # failed reruns after it
-
-    @property
-    def needs_output(self) -> bool:
-        """Whether it failed without saying why. A server need fetch the output of no other case."""
-        return self.status is Status.FAILED and all(says_nothing(each.body) for each in self.details)
-
-
-@dataclass(slots=True)
-class Suite:
-    """Cases that ran together, in the order given. They may be of many classes or Go packages."""
-
-    name: str = ""  # JUnit's `testsuite`; leave it empty if the source has only a job's name
-    cases: list[Case] = field(default_factory=list)
-    host: str = ""
-    parents: tuple[str, ...] = ()  # the names of the suites around it, outermost first
-    details: Sequence[Detail] = ()  # errors of the suite itself
-    output: str = ""
-    declared_tests: int | None = None  # as its header counts them
-    declares_failure: bool = False  # its header counts a failure, and no suite inside it can explain that
+NO_CASES = "The suite failed, and lists no test."
+WAS_CUT_OFF = "The suite was cut off before its tests had finished."
 
 
 def interpret(suites: Iterable[Suite]) -> ReportedRun:
     """The attempts and run failures of one report. The caller adds the run's date, id and the like."""
     run = ReportedRun()
+    suites = hooks.give_to_named_tests([replace(each, cases=dialects.true_cases(each)) for each in suites])
+    places = Places(suites)
+    cut_off: list[ReportedRunFailure] = []
     for suite in suites:
-        _add_suite(run, suite)
+        tests, failures = _tests_and_failures(suite)
+        # Trust the counts in a suite's header only if it lists no cases.
+        if suite.details or (suite.declares_failure and not (suite.cases or run.failures)):
+            whole = Case("", status=Status.FAILED, details=suite.details, output=suite.output)
+            failures.append(ReportedRunFailure(short_suite(suite.name), whole.text() or NO_CASES))
+        attempts = [attempt for case in tests for attempt in _attempts(case, suite, places)]
+        run.attempts += explain_from_suite(_settled(attempts, suite, failures), suite.output)
+        run.failures += failures
+        if not failures and all(case.status is not Status.FAILED for case in tests):
+            (run.failures if dialects.hides_own_failure(suite) else cut_off).extend(_why_cut_off(suite))
     run.attempts = inherit_subtest_failures(run.attempts)
+    # A failure elsewhere explains why tests were cut off. With none, the run must still not look green.
+    if cut_off and not run.failures and all(each.status is not Status.FAILED for each in run.attempts):
+        run.failures = cut_off
     return run
 
 
-def _add_suite(run: ReportedRun, suite: Suite) -> None:
-    by_class: dict[str, list[ReportedAttempt]] = {}
-    failures = []
+def _tests_and_failures(suite: Suite) -> tuple[list[Case], list[ReportedRunFailure]]:
+    """The real tests, and the failures that made-up cases stand for."""
+    tests, failures = [], []
+    made_up = hooks.MadeUpCases(suite)
     for case in suite.cases:
-        name = short_suite(case.classname or suite.name)
-        summary = case.details[0].message if case.details else ""
-        if case.status is Status.FAILED and (case.name in _STAND_IN_NAMES or summary in _STAND_IN_MESSAGES):
-            if summary == "collection failure" and not case.classname:
-                name = case.name  # pytest names the module here
-            failures.append(ReportedRunFailure(name, _message(case) or f"{case.name} {name}".strip()))
-        elif test := case.name or case.classname:
-            by_class.setdefault(name, []).extend(_attempts(case, name, test))
-    # Trust the counts in a suite's header only if it lists no cases.
-    if suite.details or (suite.declares_failure and not (suite.cases or run.failures)):
-        message = _message(Case("", status=Status.FAILED, details=suite.details, output=suite.output))
-        failures.append(
-            ReportedRunFailure(short_suite(suite.name), message or "The suite failed, and lists no test.")
-        )
-    for name, attempts in by_class.items():
-        crashes = [failure.message for failure in failures if failure.suite in (name, "")]
-        run.attempts += settle_unfinished(attempts, [suite.output, *crashes])
-    run.failures += failures
+        if (owner := made_up.suite_meant(case)) is None:
+            tests += [case] if case.name or case.classname else []
+        elif case.status is Status.FAILED and not made_up.repeats(case):
+            message = case.text() or suite.output or f"{case.name} {owner}".strip()
+            failures.append(ReportedRunFailure(short_suite(owner), message))
+    return tests, failures
 
 
-def _attempts(case: Case, suite: str, test: str) -> list[ReportedAttempt]:
-    tries = (
-        [*case.earlier, *case.later, case]
-        if case.status is Status.PASSED
-        else [*case.earlier, case, *case.later]
-    )
-    return [ReportedAttempt(suite, test, each.status, each.duration, _message(each)) for each in tries]
-
-
-def _message(case: Case) -> str:
+def _attempts(case: Case, suite: Suite, places: Places) -> list[ReportedAttempt]:
+    name, test = places.suite_of(case, suite), case.name or case.classname
     if case.status is Status.PASSED:
-        return ""
-    text = join_messages(*(detail.text() for detail in case.details))
-    return join_messages(text, case.output) if case.needs_output else text
+        tries = [*case.earlier, *case.later, case]
+    else:
+        tries = [*case.earlier, case, *case.later]
+    return [ReportedAttempt(name, test, each.status, each.duration, each.text()) for each in tries]
+
+
+def _settled(
+    attempts: list[ReportedAttempt], suite: Suite, failures: list[ReportedRunFailure]
+) -> list[ReportedAttempt]:
+    """Each Go package is its own process, so a crash cuts off only that package's tests."""
+    failed_by_package, crashes = defaultdict(list), defaultdict(list)
+    for index, attempt in enumerate(attempts):
+        if attempt.status is Status.FAILED:
+            failed_by_package[attempt.suite].append(index)
+    for failure in failures:
+        crashes[failure.suite].append(failure.message)
+    for package, indexes in failed_by_package.items():
+        texts = [suite.output, *crashes[package], *(crashes[""] if len(failed_by_package) == 1 else [])]
+        settled = settle_unfinished([attempts[index] for index in indexes], texts)
+        for index, attempt in zip(indexes, settled, strict=True):
+            attempts[index] = attempt
+    return attempts
+
+
+def _why_cut_off(suite: Suite) -> list[ReportedRunFailure]:
+    for case in suite.cases:
+        if case.status is Status.INTERRUPTED:
+            return [ReportedRunFailure(short_suite(suite.name or case.classname), case.text() or WAS_CUT_OFF)]
+    return []

@@ -16,6 +16,17 @@ _SPREADSHEET_DAYS = re.compile(r"\d{5}(?:[.,]\d+)?")
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 # Go and JavaScript write a zone name beside the offset, and dateutil would read "GMT+2" as UTC-2.
 _ZONE_BESIDE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d{4}) (?:[A-Z]{3,5}|\(.*\))$")
+_ZONE_ID = re.compile(r"\[[\w/+-]+\]$")  # Java writes +01:00[Europe/Paris]
+_ABBREVIATION = re.compile(r"(?<=[\d ])(?!AM|PM|UTC|GMT)[A-Z][A-Za-z]{1,3}[TZK](?=$| \d{4}$)")
+# Abbreviations that name one zone, by hours from UTC. CST, CDT, IST and AST each name several.
+_ZONES = {
+    -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "PDT MST", -6: "MDT", -5: "EST COT PET", -4: "EDT",
+    -3.5: "NST", -3: "ADT ART BRT", -2.5: "NDT", 0: "WET", 1: "CET MEZ BST WEST WAT",
+    2: "CEST MESZ EET SAST CAT", 3: "EEST MSK EAT IDT TRT", 5: "PKT", 7: "ICT WIB",
+    8: "HKT SGT AWST MYT PHT", 9: "JST KST", 9.5: "ACST", 10: "AEST", 10.5: "ACDT", 11: "AEDT",
+    12: "NZST", 13: "NZDT",
+}  # fmt: skip
+_OFFSETS = {name: int(hours * 3600) for hours, names in _ZONES.items() for name in names.split()}
 
 
 def read_date(text: str, day_first: bool | None = None) -> datetime:
@@ -35,10 +46,25 @@ def read_date(text: str, day_first: bool | None = None) -> datetime:
 
 def date_or_none(text: object) -> datetime | None:
     """For formats in which the date is optional: a bad date gives None, and the results are kept."""
+    if text and isinstance(text, str):
+        # Being some hours out is better than having no date, so an unknown zone is left off.
+        for spelling in dict.fromkeys((text, _ABBREVIATION.sub("", text.strip()))):
+            with suppress(ValueError):
+                return read_date(spelling)
+    return None
+
+
+def doubt_about(text: str) -> list[str]:
+    """A warning, if `date_or_none` could not use all of a date that was given."""
+    if not text or text.startswith(("0001-", "1970-")):
+        return []
     try:
-        return read_date(text) if text and isinstance(text, str) else None
-    except ValueError:
-        return None
+        read_date(text)
+    except ValueError as error:
+        if date_or_none(text) and (zone := _ABBREVIATION.search(text)):
+            return [f"“{zone[0]}” names no single time zone, so the date is read in the project's"]
+        return [str(error)]
+    return []
 
 
 def is_day_first(texts: Iterable[str]) -> bool | None:
@@ -62,6 +88,7 @@ def _parse(text: str, day_first: bool) -> datetime:
         return datetime.fromtimestamp(float(f"{epoch[1]}.{epoch[2] or 0}"), UTC)
     if _SPREADSHEET_DAYS.fullmatch(text):
         return _SPREADSHEET_DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+    text = _ZONE_ID.sub("", text)
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     text = _ZONE_BESIDE_OFFSET.sub("", text)
@@ -77,6 +104,8 @@ def _parse(text: str, day_first: bool) -> datetime:
 
 
 def _known_offset(zone: str | None, offset: int | None) -> int | None:
-    if zone and offset is None:
-        raise ValueError(zone)  # an abbreviation such as CST names several zones
-    return offset
+    if not zone or offset is not None:
+        return offset
+    if zone not in _OFFSETS:
+        raise ValueError(zone)
+    return _OFFSETS[zone]

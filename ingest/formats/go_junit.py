@@ -1,6 +1,7 @@
 """Go's JUnit converters mark every test that a crash cut off as failed. This corrects that."""
 
 import re
+from functools import cache
 
 from ingest.formats.go_crashes import TIME_LIMIT, listed_as_running
 from ingest.formats.messages import join_messages
@@ -16,12 +17,27 @@ def settle_unfinished(attempts: list[ReportedAttempt], suite_output: list[str]) 
     if not any(map(_is_unfinished, attempts)):
         return attempts
     texts = [*suite_output, *(attempt.message for attempt in attempts)]
-    panic = next((text[found.start() :] for text in texts if (found := _PANIC.search(text))), "")
+    panic = next(filter(None, map(_panic_in, texts)), "")
     if not panic:
         return attempts
-    running = set(listed_as_running(panic))
-    running.update(parent for test in list(running) for parent in parents_of(test))
-    return [_settled(attempt, panic, running) if _is_unfinished(attempt) else attempt for attempt in attempts]
+    running = cache(_running_at)
+    settled = []
+    for attempt in attempts:
+        if _is_unfinished(attempt):
+            # A package can crash more than once, if its tests are rerun or each has a process.
+            crash = _panic_in(attempt.message) or panic
+            attempt = _settled(attempt, crash, running(crash))
+        settled.append(attempt)
+    return settled
+
+
+def _panic_in(text: str) -> str:
+    found = _PANIC.search(text)
+    return text[found.start() :] if found else ""
+
+
+def _running_at(panic: str) -> set[str]:
+    return {name for test in listed_as_running(panic) for name in (test, *parents_of(test))}
 
 
 def _is_unfinished(attempt: ReportedAttempt) -> bool:

@@ -7,9 +7,10 @@ from io import BufferedReader
 
 from ingest.formats import limits, xml_events
 from ingest.formats.cases import Case, Detail, Suite, interpret
-from ingest.formats.dates import date_or_none, earliest
+from ingest.formats.dates import date_or_none, doubt_about, earliest
 from ingest.formats.durations import read_seconds
 from ingest.formats.messages import MessageBuffer, join_messages, without_colours
+from ingest.formats.statuses import status_of_case
 from triage.reported import ReportedRun, Status
 from triage.reported.attributes import Attributes, add_attributes
 
@@ -18,11 +19,8 @@ _FAILURES = ("failure", "error")
 _BEFORE_A_PASS = ("flakyfailure", "flakyerror")
 _AFTER_A_FAILURE = ("rerunfailure", "rerunerror")
 _OUTPUT = ("system-out", "system-err")
-_WITH_TEXT = {*_FAILURES, *_BEFORE_A_PASS, *_AFTER_A_FAILURE, *_OUTPUT, "skipped", "stacktrace"}
-_STATUS_ATTRIBUTE = {
-    **dict.fromkeys(("disabled", "skipped", "notrun", "ignored", "pending"), Status.SKIPPED),
-    **dict.fromkeys(("failed", "fail", "failure", "error"), Status.FAILED),
-}
+_SKIPS = ("skipped", "ignored", "disabled", "pending")
+_WITH_TEXT = {*_FAILURES, *_BEFORE_A_PASS, *_AFTER_A_FAILURE, *_OUTPUT, *_SKIPS, "stacktrace"}
 # Ant and Surefire list all of the JVM's properties, and Ginkgo its outcome. These explain no failure.
 _NOT_ATTRIBUTES = re.compile(
     r"(?:env|sun|user|surefire|awt|jdk|file|native|stdout|stderr)\..*|java\.(?!version$|vendor$).*"
@@ -42,6 +40,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
     xml_events.parse(stream, report)
     run = interpret(report.suites)
     run.started_at, run.attributes = report.started_at, report.attributes
+    run.warnings += doubt_about(report.timestamp)
     return [run]
 
 
@@ -81,8 +80,10 @@ class _Report:
     def __init__(self) -> None:
         self.suites: list[Suite] = []
         self.started_at: datetime | None = None
+        self.timestamp = ""  # as written
         self.attributes: Attributes = {}
         self._cases = 0
+        self.is_complete = False
         self._open = [_Element("", {}, Suite(), 0, None)]
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
@@ -93,7 +94,7 @@ class _Report:
         if tag in _WITH_TEXT:
             parent.children.append(element)
         elif tag in _SUITES:
-            self.started_at = earliest(self.started_at, date_or_none(element.get("timestamp")))
+            self._date(element.get("timestamp"))
             element.suite = _suite_inside(parent.suite, element)
         elif tag == "property" and parent.tag == "properties" and self._open[-2].tag in _SUITES:
             element.text = MessageBuffer()
@@ -112,20 +113,26 @@ class _Report:
         elif element.tag == "property" and element.text and self._open[-2].tag in _SUITES:
             self._end_property(element)
 
+    def _date(self, timestamp: str) -> None:
+        if timestamp and timestamp != self.timestamp:
+            moment = date_or_none(timestamp)
+            if earliest(self.started_at, moment) is moment:
+                self.started_at, self.timestamp = moment, timestamp
+
     def _end_property(self, element: _Element) -> None:
         if not _NOT_ATTRIBUTES.fullmatch(name := element.get("name")):
             add_attributes(self.attributes, [(name, element.get("value") or element.body().strip())])
 
     def _end_case(self, element: _Element) -> None:
         if self.started_at is None:
-            self.started_at = date_or_none(element.attributes.get("timestamp"))
+            self._date(element.attributes.get("timestamp", ""))
         case = _case(element)
         element.suite.cases.append(case)
         self._cases += 1 + len(case.earlier) + len(case.later)
         limits.check_tests_in_run(self._cases)
 
     def _end_suite(self, element: _Element) -> None:
-        suite = element.suite
+        suite, self.is_complete = element.suite, len(self._open) == 1
         suite.details = [failure.detail() for failure in element.all(*_FAILURES)]
         suite.declared_tests = element.count("tests")
         suite.declares_failure = (
@@ -146,23 +153,44 @@ class _Report:
 def _suite_inside(outer: Suite, element: _Element) -> Suite:
     name = element.get("name") if element.tag == "testsuite" else ""
     parents = (*outer.parents, outer.name) if name and outer.name else outer.parents
-    return Suite(name or outer.name, host=element.get("hostname") or outer.host, parents=parents)
+    suite = Suite(name or outer.name, host=element.get("hostname") or outer.host, parents=parents)
+    suite.in_report_with_id = outer.in_report_with_id or (
+        element.tag == "testsuites" and "id" in element.attributes
+    )
+    return suite
 
 
 def _case(element: _Element) -> Case:
     case = Case(element.get("name"), element.get("classname"))
     case.duration = read_seconds(element.attributes.get("time", "nan"))
-    if failures := element.all(*_FAILURES):
-        case.status, case.details = Status.FAILED, [failure.detail() for failure in failures]
-    elif skips := element.all("skipped"):
-        case.status, case.details = Status.SKIPPED, [skips[0].detail()]
-    elif word := element.attributes.get("status"):
-        case.status = _STATUS_ATTRIBUTE.get(word.lower(), Status.PASSED)
-    if element.children:
-        case.output = element.output() if case.needs_output else ""
-        case.earlier = tuple(map(_retry, element.all(*_BEFORE_A_PASS)))
-        case.later = tuple(map(_retry, element.all(*_AFTER_A_FAILURE)))
+    said = _said_status(element.attributes)
+    if not element.children:
+        case.status = said or Status.PASSED
+        return case
+    failures, skips = element.all(*_FAILURES), element.all(*_SKIPS)
+    # Node lists the failure of a test that is marked as still to do, though it does not count it.
+    if failures and not any(skip.get("type") == "todo" for skip in skips):
+        case.status = Status.INTERRUPTED if said is Status.INTERRUPTED else Status.FAILED
+        case.details = [failure.detail() for failure in failures]
+        if element.get("status") == "aborted":  # Ginkgo's word for the spec that stopped the suite
+            case.status = Status.FAILED
+    elif skips:
+        case.status = Status.INTERRUPTED if said is Status.INTERRUPTED else Status.SKIPPED
+        case.details = [skips[0].detail()]
+    else:
+        case.status = said or Status.PASSED
+    case.output = element.output() if case.needs_output else ""
+    case.earlier = tuple(map(_retry, element.all(*_BEFORE_A_PASS)))
+    case.later = tuple(map(_retry, element.all(*_AFTER_A_FAILURE)))
     return case
+
+
+def _said_status(attributes: dict[str, str]) -> Status | None:
+    """Bazel and GoogleTest say in `status` whether a case ran, and in `result` how it ended."""
+    for name in ("result", "status"):
+        if name in attributes and (status := status_of_case(attributes[name])):
+            return status
+    return None
 
 
 def _retry(element: _Element) -> Case:

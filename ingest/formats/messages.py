@@ -23,9 +23,12 @@ _ERROR_SIGNS = (
     ("Error", "error", "failed", "timeout", "timed out"),
 )
 _EMPTY_PHRASES = re.compile(
-    r"(?:\s|[.:!]|=== [A-Z]+ +\S+|--- FAIL: .*|(?:the )?(?:test|step|case|suite)s?\b|fail(?:ed|ure)?|error"
-    r"|no test result found|exit (?:status|code) \d+|see (?:the )?(?:logs?|output).*"
-    r"|(?:exited|returned) with (?:error |exit )?code \d+|assertion|unknown|null|none)*+",
+    r"(?:\s|[.:!,;]|one or more (?:sub)?tests failed|failed subtests list:.*|no exception or message provided"
+    r"|(?:the )?(?:process|command|script)\b|(?:finished|completed|exited|returned|ended)\b|with\b"
+    r"|(?:a )?non-?zero (?:exit )?(?:status|code)(?: \d+)?|(?:error |exit |return )?(?:status|code):? -?\d+"
+    r"|(?:check|see) (?:the )?(?:test |console )?(?:logs?|output|std(?:out|err)|system-(?:out|err)).*"
+    r"|=== [A-Z]+ +\S+|--- FAIL: .*|(?:the )?(?:test|step|case|suite)s?\b|fail(?:ed|ure)?|error"
+    r"|no test result found|assertion|unknown|null|none)*+",
     re.IGNORECASE,
 )
 _START = MAX_MESSAGE_LENGTH // 5

@@ -1,8 +1,19 @@
 """The formats. A document has a module with `recognises(head)` and `read(stream)`. The rest are logs."""
 
-from io import BufferedReader
+from contextlib import suppress
+from io import BufferedReader, BytesIO
 
-from ingest.formats import collector_json, ctrf, history_csv, junit, logs, nunit, teamcity_csv, trx
+from ingest.formats import (
+    collector_json,
+    ctrf,
+    history_csv,
+    junit,
+    logs,
+    nunit,
+    teamcity_csv,
+    trx,
+    xml_events,
+)
 from ingest.formats.errors import EmptyReport, NoResults, UnsupportedReport
 from ingest.formats.other_runners import RUNNERS
 from ingest.formats.unsupported import refuse_if_report
@@ -46,6 +57,9 @@ def read_file(stream: BufferedReader) -> tuple[str, list[ReportedRun]]:
     for mark, packing in _OTHER_PACKINGS.items():
         if head.startswith(mark):
             raise UnsupportedReport(f"it is packed with {packing}; unpack it, or use gzip or zip")
+    if start := _console_lines_before_xml(head):
+        stream.read(start)
+        head = head[start:]
     for name, module in DOCUMENT_FORMATS.items():
         if module.recognises(head):
             if runs := [run for run in module.read(stream) if run.attempts or run.failures]:
@@ -60,3 +74,17 @@ def read_file(stream: BufferedReader) -> tuple[str, list[ReportedRun]]:
             " with the columns run, started_at, test and status)"
         )
     return name, [run]
+
+
+def _console_lines_before_xml(head: bytes) -> int:
+    """Their length. A log with results of its own stays a log, whatever XML was printed in it."""
+    span = xml_events.span_among_console_lines(head)
+    if not span or any(module.recognises(head) for module in DOCUMENT_FORMATS.values()):
+        return 0
+    start, end = span
+    if not any(module.recognises(head[start:]) for module in (junit, trx, nunit)):
+        return 0
+    with suppress(NoResults):
+        if logs.read_log(BufferedReader(BytesIO(head[:start] + head[end:])))[1].attempts:
+            return 0
+    return start

@@ -3,15 +3,15 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import groupby
 
+from ingest.formats.cases import WAS_CUT_OFF, Case, Detail, Suite, interpret
 from ingest.formats.dates import date_or_none
 from ingest.formats.durations import read_milliseconds
 from ingest.formats.go_package import CUT_OFF
 from ingest.formats.limits import check_tests_in_run
 from ingest.formats.messages import MessageBuffer, join_messages, says_nothing, without_colours
-from ingest.formats.subtests import inherit_subtest_failures
-from ingest.formats.suites import short_suite
-from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+from triage.reported import ReportedRun, ReportedRunFailure, Status
 
 MARK = "##teamcity["
 _KIND = re.compile(r"\s*(\w*)")
@@ -24,11 +24,12 @@ _KNOWN_ATTRIBUTE = re.compile(
 _ESCAPE = re.compile(r"\|(0x(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "x": "\x85", "l": "\u2028", "p": "\u2029"}
 _MOST_WARNINGS = 10
+_MOST_SUITES = 5  # around one test; suites that were never finished pile up
 
 
 @dataclass(slots=True)
 class _Test:
-    suite: str
+    suites: tuple[str, ...]  # outermost first
     name: str
     status: Status = Status.INTERRUPTED
     duration: float | None = None
@@ -70,8 +71,13 @@ class ServiceMessages:
 
     def finish(self) -> ReportedRun:
         run = self._run
-        run.attempts = inherit_subtest_failures(map(_attempt, self._tests))
-        statuses = {attempt.status for attempt in run.attempts}
+        found = interpret(
+            Suite(names[-1], list(map(_case, tests)), parents=names[:-1])
+            for names, tests in groupby(self._tests, lambda test: test.suites)
+        )
+        run.attempts = found.attempts
+        run.failures += [each for each in found.failures if each.message != WAS_CUT_OFF]  # told below
+        statuses = {test.status for test in self._tests}
         problems = self._problems.text()
         run.unfinished_suites = [short_suite(each[-1]) for each in self._suites.values() if each]
         if Status.INTERRUPTED in statuses:
@@ -144,18 +150,18 @@ class ServiceMessages:
         return matches[-1] if matches else None
 
     def _add(self, flow: str, name: str) -> _Test:
-        self._tests.append(_Test(short_suite(self._innermost_suite(flow)), name))
+        self._tests.append(_Test(self._suites_of(flow), name))
         check_tests_in_run(len(self._tests))
         return self._tests[-1]
 
-    def _innermost_suite(self, flow: str) -> str:
+    def _suites_of(self, flow: str) -> tuple[str, ...]:
         visited = set()
         while flow not in visited:
             if suites := self._suites.get(flow):
-                return suites[-1]
+                return tuple(suites[-_MOST_SUITES:])
             visited.add(flow)
             flow = self._parent_flows.get(flow, "")
-        return ""
+        return ("",)
 
 
 def _salvage(attributes: str) -> list[tuple[str, str]]:
@@ -171,9 +177,9 @@ def _unescape(value: str) -> str:
     return _ESCAPE.sub(character, value)
 
 
-def _attempt(test: _Test) -> ReportedAttempt:
+def _case(test: _Test) -> Case:
     message = test.message
     unexplained = {Status.FAILED: not test.has_details, Status.SKIPPED: not message}.get(test.status)
     if unexplained and test.output:
         message = join_messages(message, test.output.text())
-    return ReportedAttempt(test.suite, test.name, test.status, test.duration, message)
+    return Case(test.name, "", test.status, test.duration, [Detail(body=message)] if message else ())

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from triage.reported import ReportedAttempt, Status
+from triage.reported import Place, ReportedAttempt, Status
 
 _GO_SUBTEST = re.compile(r"(?:Test|Fuzz|Example|Benchmark)[^\s/]*/")
 _DEEPEST = 100
@@ -20,16 +20,16 @@ def inherit_subtest_failures(attempts: Iterable[ReportedAttempt]) -> list[Report
     """One run's attempts. A parent with no error of its own gets its failed subtest's message."""
     marked = list(attempts)
     failed = [(index, attempt) for index, attempt in enumerate(marked) if attempt.status is Status.FAILED]
-    below: dict[tuple[str, str], list[int]] = defaultdict(list)
+    below: dict[tuple[str, str, Place], list[int]] = defaultdict(list)
     for index, attempt in failed:
         for parent in parents_of(attempt.test):
-            below[attempt.suite, parent].append(index)
+            below[attempt.suite, parent, attempt.place].append(index)
 
-    earlier_failures: Counter[tuple[str, str]] = Counter()
-    parents = [(index, attempt) for index, attempt in failed if (attempt.suite, attempt.test) in below]
+    earlier_failures: Counter[tuple[str, str, Place]] = Counter()
+    parents = [(index, each) for index, each in failed if (each.suite, each.test, each.place) in below]
     # Deepest first, so that a message travels up through every level.
     for index, attempt in sorted(parents, key=lambda pair: -pair[1].test.count("/")):
-        key = attempt.suite, attempt.test
+        key = attempt.suite, attempt.test, attempt.place
         subtests = [marked[subtest] for subtest in below[key]]
         if not attempt.inherited and not _has_own_error(attempt, subtests):
             message = _message_to_take(subtests, earlier_failures[key]) or attempt.message

@@ -39,6 +39,7 @@ class _Builder:
     def __init__(self, readers: Mapping[str, Callable[[XmlElement], None]]) -> None:
         self._readers = readers
         self._open: list[XmlElement] = []
+        self.is_complete = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         xml_events.check_depth(len(self._open))
@@ -49,6 +50,7 @@ class _Builder:
 
     def end(self, tag: str) -> None:
         element = self._open.pop()
+        self.is_complete = not self._open
         if reader := self._readers.get(element.tag):
             reader(element)
         elif any(each.tag in self._readers for each in self._open):

@@ -17,8 +17,25 @@ class Status(StrEnum):
     INTERRUPTED = "interrupted"
 
 
+class Place(NamedTuple):
+    """Where a report lists a test. It joins the suite's name only if it tells namesakes apart."""
+
+    group: str = ""  # the testsuites around the case, unless they only repeat its class
+    target: str = ""  # what it ran on, such as a browser
+    machine: str = ""  # a host that is not known to be a target, though an earlier report may have shown it
+
+
+NOWHERE = Place()
+
+
+class PlacedSuite(str):
+    """A suite's name that knows its place. Programs unpack attempts, so those cannot gain a field."""
+
+    place = NOWHERE
+
+
 class ReportedAttempt(NamedTuple):
-    """One attempt at one test. Attempts with the same suite and test make one result."""
+    """One attempt at one test. Attempts with the same suite and test, in one place, make one result."""
 
     suite: str
     test: str
@@ -27,6 +44,10 @@ class ReportedAttempt(NamedTuple):
     message: str = ""  # the failure's text, or the reason for a skip
     inherited: bool = False  # a Go parent that failed only because a subtest did, and has its message
     log_url: str = ""
+
+    @property
+    def place(self) -> Place:
+        return self.suite.place if isinstance(self.suite, PlacedSuite) else NOWHERE
 
 
 class ReportedRunFailure(NamedTuple):
