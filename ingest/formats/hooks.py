@@ -125,7 +125,8 @@ class MadeUpCases:
         summary = case.details[0].message if case.details else ""
         if case.classname == _JEST_FILE or (summary == "collection failure" and not case.classname):
             return name
-        if SCRIPT.fullmatch(name) and case.classname in (name, "test"):  # Vitest and Node
+        is_file = SCRIPT.fullmatch(name) and (" " not in name or name == self._suite.name or name[0] == "/")
+        if is_file and case.classname in (name, "test"):  # Vitest and Node
             return name
         if _MOCHA_HOOK.search(name) or "Test execution failure" in case.classname:
             return self._suite.name if name.endswith(case.classname) and self._suite.name else owner

@@ -26,9 +26,12 @@ def check_tests_in_run(count: int) -> None:
 def check_names(run: ReportedRun) -> None:
     for suite, test, *_ in run.attempts:
         if len(suite) > MAX_NAME_LENGTH or len(test) > MAX_NAME_LENGTH:
-            raise LimitExceeded(
-                f"a test's or suite's name is over the limit of {MAX_NAME_LENGTH:,} characters"
-            )
+            check_name(max(suite, test, key=len))
+
+
+def check_name(name: str) -> None:
+    if len(name) > MAX_NAME_LENGTH:
+        raise LimitExceeded(f"a test's or suite's name is over the limit of {MAX_NAME_LENGTH:,} characters")
 
 
 def check_packing(unpacked: int, packed: int) -> None:

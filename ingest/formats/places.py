@@ -1,15 +1,21 @@
 """What tells apart cases with the same class and name: the suites around them, and what they ran on."""
 
 import re
+import sys
 from collections import defaultdict
+from functools import lru_cache
 
 from ingest.formats.case_values import Case, Suite
 from ingest.formats.hooks import SCRIPT
+from ingest.formats.limits import check_name
 from ingest.formats.suites import short_suite
 from triage.reported import Place, PlacedSuite
 
 # Names that a runner gives every suite.
-_DEFAULT_NAMES = ("pytest", "Mocha Tests", "Root Suite", "undefined", "nosetests", "nose2-junit", "rspec")
+_DEFAULT_NAMES = (
+    *("pytest", "nosetests", "nose2-junit", "rspec", "Mocha Tests", "Root Suite", "undefined"),
+    *("TestSuite", "Surefire test", "Gradle test", "Default test", "Command line test"),  # TestNG's
+)
 # The part of a suite's name that says when or on which shard it ran.
 _PASSING = re.compile(
     r"Gradle Test (?:Executor|Run) .*|\(failed\)$"
@@ -43,12 +49,13 @@ class Places:
         return self._names[key]
 
     def _place(self, classname: str, suite: Suite) -> Place:
+        check_name("".join((*suite.parents, suite.name, suite.host)))
         names = (_lasting(name) for name in (*suite.parents, suite.name) if not _repeats(name, classname))
-        group = " > ".join(name for name in names if name and not _repeats(name, classname))
+        group = sys.intern(" > ".join(name for name in names if name and not _repeats(name, classname)))
         # Playwright writes its project as the host. Other runners write the machine.
         is_project = suite.in_report_with_id and classname == suite.name and SCRIPT.fullmatch(classname)
         if is_project or suite.host in self._targets or _PLATFORM.fullmatch(suite.host):
-            return Place(group, target=suite.host)
+            return Place(group, target=_lasting(suite.host))
         return Place(group, machine=suite.host)
 
 
@@ -56,6 +63,7 @@ def _repeats(name: str, classname: str) -> bool:
     return name in _DEFAULT_NAMES or short_suite(name) == short_suite(classname)
 
 
+@lru_cache(maxsize=1024)
 def _lasting(name: str) -> str:
     lasting = _PASSING.sub("", name)
     return name if lasting == name else re.sub(r"\(\s*\)|\[\s*\]", "", lasting).strip(" _-:/.,")

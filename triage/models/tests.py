@@ -18,6 +18,8 @@ class Test(models.Model):
     name = models.TextField()
     # A digest of both, because PostgreSQL cannot index the longest names.
     key = models.CharField(max_length=32, editable=False)
+    # For a test that was told apart from namesakes: the key of the plain name that they have in common.
+    shared_key = models.CharField(max_length=32, editable=False, default="")
     # After a rename, this test's results count as the other's. It never points at a merged test.
     merged_into = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="former_names"
@@ -44,11 +46,13 @@ class SeriesQuerySet(models.QuerySet["Series"]):
 
 
 class Series(models.Model):
-    """One test in one variant. Its other fields are derived."""
+    """One test in one variant. Its fields from `verdict` on are derived."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="series", db_index=False)
     test = models.ForeignKey(Test, models.CASCADE, related_name="series", db_index=False)
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="series")
+    # The testsuite and target in which it was last reported, so that a namesake is noticed.
+    place = models.TextField(editable=False, default="")
     verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES, default=Verdict.INACTIVE.value)
     since = models.DateField(null=True)
     reason = models.TextField(default="")

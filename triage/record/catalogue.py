@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from triage.classify.secrets import mask_name
-from triage.models import Project, Run, Series, Test, Variant
-from triage.models.bulk import in_batches, insert_with_defaults, plain_list
+from triage.models import Project, Result, Run, Series, Staleness, Test, Variant
+from triage.models.bulk import id_list, in_batches, insert_with_defaults, plain_list, update_rows
 from triage.models.locks import require_lock
 from triage.record.text import digest_of, storable
 
@@ -20,6 +20,10 @@ TestName = tuple[str, str]  # suite and name
 @lru_cache(maxsize=1024)
 def suite_name(suite: str) -> str:
     return mask_name(storable(suite)) or DEFAULT_SUITE
+
+
+def key_of(name: TestName) -> str:
+    return digest_of(*_as_reported(name))
 
 
 def numbered(name: str, number: int) -> str:
@@ -82,6 +86,22 @@ class Catalogue:
             pk = self._project.tests.create(key=key, suite=suite, name=numbered(name, len(alike) + 1)).pk
         in_run.add(pk)
 
+    def tell_apart(self, new_names: Mapping[TestName, TestName]) -> None:
+        """Gives tests that have met a namesake their new suites. They keep their history and decisions."""
+        if not new_names:
+            return
+        keys = {name: key_of(name) for pair in new_names.items() for name in pair}
+        ids = self._tests_by_key(keys.values())
+        rows = [
+            (keys[new], suite_name(new[0]), keys[old], ids[keys[old]])
+            for old, new in new_names.items()
+            if keys[new] not in ids
+        ]
+        update_rows(Test, ["key", "suite", "shared_key"], rows)
+        self._test_ids.clear()
+        results = Result.objects.filter(series__test__in=id_list(row[-1] for row in rows))
+        self._project.nights.filter(date__in=results.values("night")).mark(Staleness.RESULTS)
+
     def series_ids(self, variant_id: int, test_ids: Iterable[int]) -> dict[int, int]:
         """The series of each test, by test id. A renamed test gets the series of its present name."""
         known = self._series_ids[variant_id]
@@ -112,7 +132,7 @@ class FoundTest(NamedTuple):
 
 def find_tests(project: Project, names: Collection[TestName]) -> dict[TestName, FoundTest]:
     """The tests that `Catalogue.test_ids` would give one run's names. It creates and changes none."""
-    keys = {name: digest_of(*_as_reported(name)) for name in names}
+    keys = {name: key_of(name) for name in names}
     rows = {
         key: row for key, *row in _with_keys(project, keys.values(), "pk", "merged_into", "suite", "name")
     }

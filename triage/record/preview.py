@@ -12,6 +12,7 @@ from triage.record.attributes import AttributeWriter
 from triage.record.catalogue import TestName, suite_name
 from triage.record.identity import IncomingRun, identify_runs
 from triage.record.messages import draft_message
+from triage.record.namesakes import find_namesakes
 from triage.record.results import OUTCOME_NUMBERS
 from triage.record.text import digest_of
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
@@ -41,7 +42,7 @@ def preview_runs(
 ) -> tuple[list[RunPreview], list[str]]:
     """The runs that the parts make, and warnings for whoever sent them."""
     runs, warnings = identify_runs(parts, project.zone, variant, "", None, {}, AttributeWriter())
-    return list(map(_preview, runs)), warnings
+    return [_preview(project, run) for run in runs], warnings
 
 
 def preview_messages(project: Project, texts: Iterable[str]) -> dict[str, Message]:
@@ -57,13 +58,15 @@ def preview_messages(project: Project, texts: Iterable[str]) -> dict[str, Messag
     }
 
 
-def _preview(incoming: IncomingRun) -> RunPreview:
+def _preview(project: Project, incoming: IncomingRun) -> RunPreview:
+    variant_id = project.variants.filter(name__iexact=incoming.variant).values_list("pk", flat=True).first()
+    namesakes = find_namesakes(project, incoming.parts.values(), variant_id).as_stored_now()
     run = RunPreview(incoming.variant)
     attempts: dict[TestName, list[tuple[int, ReportedAttempt]]] = defaultdict(list)
     deliveries = {}
     for number, (digest, part) in enumerate(incoming.parts.items()):
         deliveries[number] = Delivery(digest=digest, ci_attempt=part.ci_attempt, started_at=part.started_at)
-        for attempt in part.attempts:
+        for attempt in namesakes.applied_to(part).attempts:
             attempts[attempt[:2]].append((number, attempt))
         run.run_failures += [ReportedRunFailure(suite_name(suite), text) for suite, text in part.failures]
         run.unfinished_suites.update(map(suite_name, part.unfinished_suites))

@@ -7,8 +7,9 @@ from math import isfinite
 from triage.models import Attempt, Delivery, Result, Run, RunFailure
 from triage.models.bulk import in_batches, insert_rows, update_rows
 from triage.record.attempts import AttemptRow, as_result, contents, in_order
-from triage.record.catalogue import Catalogue, suite_name
+from triage.record.catalogue import Catalogue, TestName, suite_name
 from triage.record.messages import MessageBatch, has_message
+from triage.record.namesakes import find_namesakes, keep_places
 from triage.record.runs import StoredRun
 from triage.record.text import web_link
 from triage.reported import ReportedRun, Status
@@ -22,7 +23,11 @@ AttemptsByTest = dict[int, list[AttemptRow]]
 def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBatch) -> tuple[int, int]:
     """How many results are new or have new attempts, and how many failures of the run are new."""
     run, parts = arrived.run, dict(arrived.new_parts)
-    attempts = _arriving_attempts(run, parts, catalogue, messages)
+    namesakes = find_namesakes(run.project, parts.values(), run.variant_id, run)
+    catalogue.tell_apart(namesakes.takeovers)
+    parts = {delivery: namesakes.applied_to(part) for delivery, part in parts.items()}
+    test_ids = catalogue.test_ids(run, [attempt[:2] for part in parts.values() for attempt in part.attempts])
+    attempts = _arriving_attempts(parts, test_ids, messages)
     result_ids, stored = _stored_attempts(run) if arrived.earlier_deliveries else ({}, {})
     deliveries = {delivery.pk: delivery for delivery in (*arrived.earlier_deliveries, *parts)}
     for test_id in [test_id for test_id, rows in attempts.items() if len(rows) > 1 or test_id in stored]:
@@ -32,6 +37,7 @@ def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBat
 
     results = {test_id: rows[0] if len(rows) == 1 else as_result(rows) for test_id, rows in attempts.items()}
     series_ids = catalogue.series_ids(run.variant_id, results)
+    keep_places(namesakes, test_ids, run.variant_id)
     run_id, night = run.pk, run.night.isoformat()
     insert_rows(
         Result,
@@ -55,10 +61,9 @@ def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBat
 
 
 def _arriving_attempts(
-    run: Run, parts: Mapping[Delivery, ReportedRun], catalogue: Catalogue, messages: MessageBatch
+    parts: Mapping[Delivery, ReportedRun], test_ids: Mapping[TestName, int], messages: MessageBatch
 ) -> AttemptsByTest:
     attempts: AttemptsByTest = defaultdict(list)
-    test_ids = catalogue.test_ids(run, [attempt[:2] for part in parts.values() for attempt in part.attempts])
     for delivery, part in parts.items():
         delivery_id = delivery.pk
         for attempt in part.attempts:

@@ -1,0 +1,20 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("triage", "0013_password_resets"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="series",
+            name="place",
+            field=models.TextField(default="", editable=False),
+        ),
+        migrations.AddField(
+            model_name="test",
+            name="shared_key",
+            field=models.CharField(default="", editable=False, max_length=32),
+        ),
+    ]
