@@ -155,8 +155,6 @@ def test_a_check_finds_each_namesakes_own_history_and_writes_nothing(project, ni
     before = everything(project)
     both_fail = report(*(suite(host=each, fails=True) for each in ("prod", "staging")), root='id=""')
     failures = check_results(project, [both_fail]).failures
-    assert [(each.suite == "a.spec.js [staging]", each.judgement.status == "new") for each in failures] == [
-        (True, True),
-        (False, False),
-    ]
+    known = dict(project.tests.values_list("suite", "pk"))
+    assert {each.suite: each.test_id for each in failures} == {"a.spec.js [staging]": None} | known
     assert everything(project) == before
