@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("triage", "0013_password_resets"),
+        ("triage", "0014_attempts_by_message"),
     ]
 
     operations = [
