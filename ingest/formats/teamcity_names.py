@@ -10,7 +10,7 @@ _CLASS_AND_METHOD = re.compile(r"((?:[A-Za-z_][\w$]*\.)*[A-Za-z_][\w$]*)\.([^\s.
 
 def split_test_name(name: str) -> tuple[str, str]:
     """The suite and the test. The suite is the innermost one named, else the class, else empty."""
-    suite, test = _split_innermost_suite(name)
+    *_, suite, test = "", *_split_suites(name)
     if suite:
         return short_suite(suite), test.removeprefix(f"{suite}.") or test
     found = _CLASS_AND_METHOD.fullmatch(name)
@@ -20,13 +20,20 @@ def split_test_name(name: str) -> tuple[str, str]:
     return "", name
 
 
-def _split_innermost_suite(name: str) -> tuple[str, str]:
-    suite, start, depth = "", 0, 0
+def outer_suites(name: str) -> tuple[str, ...]:
+    """The suites around the one that `split_test_name` gives, outermost first."""
+    return tuple(_split_suites(name)[:-2])
+
+
+def _split_suites(name: str) -> list[str]:
+    """Each suite, and then the test."""
+    suites, start, depth = [], 0, 0
     for mark in _BRACKET_OR_SEPARATOR.finditer(name):
         if mark[0] in "([":
             depth += 1
         elif mark[0] in ")]":
             depth = max(depth - 1, 0)
         elif depth == 0 and mark.end() < len(name):
-            suite, start = name[start : mark.start()], mark.end()
-    return suite, name[start:]
+            suites.append(name[start : mark.start()])
+            start = mark.end()
+    return [*suites, name[start:]]

@@ -5,9 +5,29 @@ pytest-socket does not fit: once it allows loopback it allows every look-up, and
 
 import ipaddress
 import socket
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from functools import wraps
 
 LOOK_UPS = ("getaddrinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr")
+
+_allowed = []  # patterns of host names, and the addresses that those were found to have
+_refused_meanwhile = []
+
+
+@contextmanager
+def allowing(hosts):
+    """Opens the way to a server that whoever runs the tests has named. Yields the hosts that it refuses."""
+    _allowed[:] = [host.lower() for host in hosts]
+    _refused_meanwhile.clear()
+    try:
+        yield _refused_meanwhile
+    finally:
+        _allowed.clear()
+
+
+def is_allowed(host):
+    return isinstance(host, str) and any(fnmatchcase(host.lower(), pattern) for pattern in _allowed)
 
 
 def is_local(host):
@@ -25,7 +45,8 @@ def install(note_refusal):
     """The product survives network errors, so raising one is not enough: each is also noted."""
 
     def check(host):
-        if not is_local(host):
+        if not (is_local(host) or is_allowed(host)):
+            _refused_meanwhile.append(host)
             note_refusal(host)
             raise PermissionError(f"Tests may use only loopback, not {host}")
 
@@ -33,7 +54,10 @@ def install(note_refusal):
         @wraps(look_up)
         def guarded(host, *arguments, **options):
             check(host)
-            return look_up(host, *arguments, **options)
+            found = look_up(host, *arguments, **options)
+            if look_up.__name__ == "getaddrinfo" and is_allowed(host):
+                _allowed.extend({address[0] for *_, address in found} - set(_allowed))
+            return found
 
         return guarded
 

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ingest.formats.cases import Case, Detail, Suite
+from ingest.formats.durations import read_seconds
 from ingest.formats.go_junit import NO_RESULT
 from ingest.servers.contract import JsonObject
 from ingest.servers.go_packages import with_go_package
@@ -20,8 +21,10 @@ _GO_LOG_LINE = re.compile(r"\s*\S+\.go:\d+: ")
 
 
 def suite_of(found: JsonObject) -> Suite:
-    """GitLab sorts cases by status, failures first, which is also the order of a retry that passed."""
-    return Suite(cases=[with_go_package(_case(row)) for row in found.get("test_cases") or []])
+    """GitLab lists failures first. That fits a retry that passed, but a failed hook follows its tests."""
+    cases = [with_go_package(_case(row)) for row in found.get("test_cases") or []]
+    not_failed = {(case.classname, case.name) for case in cases if case.status is not Status.FAILED}
+    return Suite(cases=sorted(cases, key=lambda case: (case.classname, case.name) not in not_failed))
 
 
 def _case(row: JsonObject) -> Case:
@@ -30,7 +33,7 @@ def _case(row: JsonObject) -> Case:
         row["name"] or "",
         row.get("classname") or "",
         STATUSES[row["status"]],
-        row.get("execution_time"),
+        read_seconds(row.get("execution_time")),
         details,
     )
     if row["status"] == "error" and details and not details[0].message:

@@ -20,6 +20,7 @@ STATUSES = {"SKIPPED": Status.SKIPPED, "FAILED": Status.FAILED, "REGRESSION": St
 SUITE_ERROR = "<init>"  # the class of the case that stands for a suite's own error
 STREAMS = ("stdout", "stderr")
 CASES_AT_ONCE = 50  # each may repeat its suite's output, of 100 kB
+_UNSAFE = str.maketrans(dict.fromkeys("/\\:?#%<>", "_"))
 
 
 class Report:
@@ -39,7 +40,8 @@ class Report:
         """The build's own suites, or those of one child report, each with its stages, innermost first."""
         result = self.whole if child is None else self.whole["childReports"][child].get("result") or {}
         for index, found in enumerate(result.get("suites") or []):
-            suite = Suite(found.get("name") or "", [_case(row) for row in found.get("cases") or []])
+            cases = [_case(row) for row in found.get("cases") or []]
+            suite = Suite(_true_name(found.get("name") or "", cases), cases)
             try:
                 self._add_output(suite, child, index)
             except FinalError as error:
@@ -69,6 +71,14 @@ class Report:
         if child is not None:
             found = _only(found.get("childReports")).get("result") or {}
         return _only(found.get("suites"))
+
+
+def _true_name(name: str, cases: list[Case]) -> str:
+    """Jenkins replaces some characters in a suite's name, and calls a suite with none after its file."""
+    if name == "(empty)" or (name.startswith("(") and name.endswith(".xml)")):
+        return ""
+    classes = dict.fromkeys(case.classname for case in cases)
+    return next((each for each in classes if each.translate(_UNSAFE) == name), name)
 
 
 def _only(rows: list[JsonObject] | None) -> JsonObject:

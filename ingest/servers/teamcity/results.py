@@ -1,10 +1,11 @@
 """The tests and problems of one TeamCity build."""
 
 import re
+from collections import defaultdict
 
 from ingest.formats.cases import Case, Detail, Suite
 from ingest.formats.messages import tidy_message
-from ingest.formats.teamcity_names import split_test_name
+from ingest.formats.teamcity_names import outer_suites, split_test_name
 from ingest.servers.contract import Build, JsonObject, if_offered
 from ingest.servers.parts import Part
 from ingest.servers.teamcity.rest import Rest
@@ -19,11 +20,13 @@ def read_build(rest: Rest, build: Build) -> Part:
     part = Part("", build.details["suite"])
     locator = f"build:(id:{build.id}),expandInvocations:true,count:1000"
     fields = "id,name,status,ignored,muted,duration,details,ignoreDetails"
-    cases, failed_by_a_test = [], False
+    cases: dict[tuple[str, ...], list[Case]] = defaultdict(list)
+    failed_by_a_test = False
     for row in rest.rows("testOccurrence", locator, fields):
-        cases.append(_case(row))
-        failed_by_a_test |= cases[-1].status is Status.FAILED and not row.get("muted")
-    part.add_suites([Suite(cases=cases)])
+        case = _case(row)
+        cases[outer_suites(row["name"])].append(case)
+        failed_by_a_test |= case.status is Status.FAILED and not row.get("muted")
+    part.add_suites(Suite("".join(outer[-1:]), own, parents=outer[:-1]) for outer, own in cases.items())
     if not failed_by_a_test and (build.details["red"] or build.details["canceled"]):
         why = _why_not_green(rest, build, muted_failure=part.has_failure)
         # A time limit may show as a cancellation. Any other cancellation is a person's choice.

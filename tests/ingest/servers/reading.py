@@ -4,12 +4,25 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
 from ingest.servers import SERVERS, Selection
+from tests.ingest.servers.stand_ins import Case
 
 SINCE = datetime(2026, 3, 1, tzinfo=UTC)
 
 
 def night(number):
     return SINCE + timedelta(days=number, hours=4)
+
+
+def add_recent_builds(stand_in):
+    cases = [Case("TestA"), Case("TestB", "failed", "boom"), Case("TestC", "skipped", "needs a GPU")]
+    now = datetime.now(UTC).replace(microsecond=0)
+    for days, traits in [
+        (10, {"cases": cases}),
+        (3, {"broken": True}),
+        (2, {"manual": True}),
+        (1, {"cases": cases}),
+    ]:
+        stand_in.add_build(now - timedelta(days=days), **traits)
 
 
 def connect(stand_in, url=None, **selection):

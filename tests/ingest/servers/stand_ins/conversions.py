@@ -89,7 +89,8 @@ def teamcity_rows(junit):
     rows = []
     for suite in ElementTree.fromstring(junit).iter("testsuite"):
         for case in suite.findall("testcase"):
-            name = f"{case.get('classname') or suite.get('name')}: {case.get('name')}"
+            suites = dict.fromkeys(filter(None, [suite.get("name"), case.get("classname")]))
+            name = ": ".join([*suites, case.get("name")])
             tries = [(each, each) for each in case.findall("flakyFailure")]
             tries += [(case, first(case, "failure", "error"))]
             tries += [(each, each) for each in case.findall("rerunFailure")]
