@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ingest.formats.durations import read_seconds
-from ingest.formats.subtests import parents_of
+from triage.reported.subtests import parents_of
 
 TIME_LIMIT = "panic: test timed out after"
 CRASH_STARTS = ("panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "*** Test killed")

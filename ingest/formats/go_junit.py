@@ -5,8 +5,8 @@ from functools import cache
 
 from ingest.formats.go_crashes import TIME_LIMIT, listed_as_running
 from ingest.formats.messages import join_messages
-from ingest.formats.subtests import parents_of
 from triage.reported import ReportedAttempt, Status
+from triage.reported.subtests import parents_of
 
 NO_RESULT = "No test result found"
 _PANIC = re.compile(r"^(?:panic|fatal error): ", re.MULTILINE)

@@ -15,10 +15,11 @@ from ingest.formats.go_crashes import (
 )
 from ingest.formats.limits import check_tests_in_run
 from ingest.formats.messages import MessageBuffer, join_messages
-from ingest.formats.subtests import inherit_subtest_failures, parents_of
+from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suites import short_suite
 from triage.classify.secrets.cutting import CONTEXT_LINES, last_lines, start_of
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+from triage.reported.subtests import parents_of
 
 CUT_OFF = "The log ends before its tests did."
 STATUSES = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}

@@ -7,9 +7,9 @@ from ingest.formats.go_command import package_in_command
 from ingest.formats.go_compiler import CompilerOutput
 from ingest.formats.go_package import RESULT_LINE, STATUSES, GoPackage
 from ingest.formats.messages import join_messages
-from ingest.formats.subtests import parents_of
 from ingest.formats.suites import short_suite
 from triage.reported import ReportedRun, ReportedRunFailure
+from triage.reported.subtests import parents_of
 
 # A name with "\n" in it is a marker inside a JSON string.
 _MARKER = re.compile(

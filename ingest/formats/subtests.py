@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from triage.reported import Place, ReportedAttempt, Status
+from triage.reported.subtests import parents_of
 
-_GO_SUBTEST = re.compile(r"(?:Test|Fuzz|Example|Benchmark)[^\s/]*/")
-_DEEPEST = 100
 # Go prints t.Log and t.Error alike, so only the wording shows that a parent has an error of its own.
 _OWN_ERROR = re.compile(
     r"(?:panic|fatal error|Error|Error Trace):"
@@ -36,14 +35,6 @@ def inherit_subtest_failures(attempts: Iterable[ReportedAttempt]) -> list[Report
             marked[index] = attempt._replace(message=message, inherited=True)
         earlier_failures[key] += 1
     return marked
-
-
-def parents_of(test: str) -> Iterator[str]:
-    """The tests above a Go subtest, nearest first. Other frameworks' names have none."""
-    if _GO_SUBTEST.match(test) and test.count("/") <= _DEEPEST:
-        while "/" in test:
-            test = test.rpartition("/")[0]
-            yield test
 
 
 def _has_own_error(parent: ReportedAttempt, subtests: list[ReportedAttempt]) -> bool:

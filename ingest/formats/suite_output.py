@@ -3,8 +3,8 @@
 import re
 
 from ingest.formats.messages import join_messages, says_nothing
-from ingest.formats.subtests import parents_of
 from triage.reported import ReportedAttempt, Status
+from triage.reported.subtests import parents_of
 
 _MOST_TESTS = 2000  # that are looked for in the output
 

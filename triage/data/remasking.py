@@ -30,6 +30,7 @@ NAMES = {
     "triage.Signature": ("project", ["part_name"]),
     "triage.Correction": ("project", ["suite"]),
     "triage.Owner": ("project", ["suite", "name"]),
+    "triage.TeamPattern": ("team__project", ["suite", "name"]),
     "tickets.Link": ("ticket__project", ["suites"]),
     "reports.Subscription": ("project", ["suites"]),
 }

@@ -1,4 +1,4 @@
-"""Narrows the inbox to a search, a category or one person's share."""
+"""Narrows the inbox to a search, a category or the share of one person or team."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from triage.decisions.owners import Ownership
 from triage.figures.completeness import RECENT_NIGHTS
 from triage.inbox.rows import InboxRow
-from triage.models import Failure, Outage, Project
+from triage.models import Failure, Outage, Project, Team
 from triage.search.matching import Finder, Match
 
 
@@ -20,15 +20,16 @@ class Filters:
     text: str = ""
     category: str = ""
     user_id: int | None = None
+    team: Team | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.text or self.category or self.user_id)
+        return bool(self.text or self.category or self.user_id or self.team)
 
     def narrow_rows(self, rows: Sequence[InboxRow]) -> list[InboxRow]:
         """A search puts the tests that match first in their row."""
         kept = []
         for row in rows:
-            if self._has_category(row) and self._is_theirs(row):
+            if self._has_category(row) and all(_is_theirs(row, share) for share in self._shares):
                 if tests := self._matching_tests(row):
                     affected = sorted(row.affected, key=lambda each: each.test_id not in tests)
                     kept.append(replace(row, affected=affected))
@@ -50,8 +51,8 @@ class Filters:
                 in_title = Q(signature__title__icontains=word)
                 named &= Q(test__name__icontains=word) | Q(suite__icontains=word) | in_title
             failures = failures.filter(named | self._match.condition)
-        if self.user_id:
-            failures = failures.filter(self._owned.failure_filter)
+        for share in self._shares:
+            failures = failures.filter(share.failure_filter)
         return failures
 
     def _has_category(self, row: InboxRow) -> bool:
@@ -79,13 +80,6 @@ class Filters:
         ).lower()
         return all(word in about for word in self.text.lower().split())
 
-    def _is_theirs(self, row: InboxRow) -> bool:
-        """An outage is everyone's."""
-        assignment = row.decisions.assignment
-        if not self.user_id or row.outage or (assignment and assignment.user_id == self.user_id):
-            return True
-        return any(self._owned.includes(each.test_id, each.suite) for each in row.affected)
-
     @cached_property
     def _match(self) -> Match:
         return Finder(self.project).match(self.text)
@@ -97,5 +91,15 @@ class Filters:
         return list(rows.annotate(last=Max("night", filter=Q(outage=None))))
 
     @cached_property
-    def _owned(self) -> Ownership:
-        return Ownership(self.project, self.user_id)
+    def _shares(self) -> list[Ownership]:
+        mine = [Ownership(self.project, self.user_id)] if self.user_id else []
+        return [*mine, Ownership(self.project, team=self.team)] if self.team else mine
+
+
+def _is_theirs(row: InboxRow, share: Ownership) -> bool:
+    """An outage is everyone's."""
+    assignment = row.decisions.assignment
+    if row.outage or (assignment and assignment.user_id == share.user_id):
+        return True
+    kind = row.signature.category, row.signature.cause
+    return any(share.includes(each.test_id, each.suite, *kind) for each in row.affected)

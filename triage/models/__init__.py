@@ -18,6 +18,7 @@ from triage.models.password_resets import PasswordReset
 from triage.models.projects import Membership, Project, Role, Variant
 from triage.models.runs import Attempt, Delivery, Message, Result, Run, RunFailure
 from triage.models.teaching import Correction, Merge, Move, ProjectRule, Reclassification, Split
+from triage.models.teams import Team, TeamPattern
 from triage.models.tests import Series, Test
 from triage.models.tokens import Token
 
@@ -61,6 +62,8 @@ __all__ = [
     "SuiteMonth",
     "SuiteMonthCategory",
     "SuiteNight",
+    "Team",
+    "TeamPattern",
     "Test",
     "Token",
     "Variant",

@@ -90,13 +90,27 @@ class Note(Decision):
         return self.text
 
 
-class Owner(models.Model):
-    """A user owns the tests that match both patterns. `*` is any text, and an empty pattern matches all."""
+class Patterns(models.Model):
+    """The tests that match both patterns. `*` is any text, and an empty pattern matches all."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="owners")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     suite = models.CharField(max_length=MAX_PATTERN_LENGTH, blank=True)
     name = models.CharField("test name", max_length=MAX_PATTERN_LENGTH, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def covered(self) -> str:
+        return f"{self.name or 'every test'} in {self.suite or 'every suite'}"
+
+    def clean(self) -> None:
+        if not (self.suite or self.name):
+            raise ValidationError("Give a suite, a test name or both. Use * to own everything.")
+
+
+class Owner(Patterns):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="owners")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
 
     class Meta:
         ordering = ["suite", "name", "pk"]
@@ -105,8 +119,4 @@ class Owner(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.user} owns {self.name or 'every test'} in {self.suite or 'every suite'}"
-
-    def clean(self) -> None:
-        if not (self.suite or self.name):
-            raise ValidationError("Give a suite, a test name or both. Use * to own everything.")
+        return f"{self.user} owns {self.covered}"

@@ -77,7 +77,7 @@ class Scope:
     @property
     def failure_filter(self) -> Q:
         if self.owner:
-            return self._owned.failure_filter
+            return self._owned.failures_of_tests
         return Q(suite__in=self.suites) if self.suites else Q()
 
     def failures(self, week: Week) -> QuerySet[Failure]:
