@@ -24,6 +24,8 @@ PLAIN_ROUTES = (
         "teaching_history",
         "owners",
         "skip_list",
+        "flakiest",
+        "switched_off",
         "sources",
         "connect",
         "upload",

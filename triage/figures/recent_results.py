@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from triage.models import Result
 from triage.models.bulk import DAY, in_batches, plain_list
-from triage.reported.outcomes import COUNTED
+from triage.reported.outcomes import COUNTED, Outcome
 
 
 class RecentResult(NamedTuple):
@@ -16,6 +16,7 @@ class RecentResult(NamedTuple):
     run_id: int
     signature_id: int | None  # None for a pass
     in_outage: bool
+    passed_on_retry: bool = False
 
     @property
     def failed(self) -> bool:
@@ -30,10 +31,13 @@ def recent_results(series_ids: Iterable[int], first: date, last: date) -> dict[i
             series__in=plain_list(batch), night__range=(first, last), outcome__in=COUNTED
         )
         rows = results.order_by("night", "run__started_at", "run").values_list(
-            "series", DAY, "run", "failure__signature", "failure__outage"
+            "series", DAY, "run", "failure__signature", "failure__outage", "outcome"
         )
-        for series, day, run, signature, outage in rows:
-            found[series].append(RecentResult(date.fromisoformat(day), run, signature, outage is not None))
+        for series, day, run, signature, outage, outcome in rows:
+            retried = outcome == Outcome.PASSED_ON_RETRY
+            found[series].append(
+                RecentResult(date.fromisoformat(day), run, signature, outage is not None, retried)
+            )
     return found
 
 

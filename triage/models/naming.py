@@ -28,3 +28,10 @@ def named_variant(project: Project, name: str) -> Variant:
         return variant
     known = ", ".join(project.variants.values_list("name", flat=True)) or "none yet"
     raise BadInput(f"{project} has no variant named “{name}”. Variants: {known}.")
+
+
+def named_scope(project: Project, variant: str | None, suite: str) -> tuple[Variant | None, str]:
+    """Either may be empty. A misspelt one is an error, as it would otherwise pass for an empty list."""
+    if suite and not project.tests.filter(suite=suite).exists():
+        raise BadInput(f"{project} has no suite named “{suite}”.")
+    return named_variant(project, variant) if variant else None, suite

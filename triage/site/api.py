@@ -12,6 +12,7 @@ from triage.api.deciding import router as deciding
 from triage.api.inbox import router as inbox
 from triage.api.reading import router as reading
 from triage.api.search import router as searching
+from triage.api.skipping import router as skipping
 from triage.lib.errors import BadInput
 from triage.site.refusals import TOO_MANY_FILES
 
@@ -32,6 +33,7 @@ api = NinjaAPI(
 )
 api.add_router("", reading)
 api.add_router("", inbox)
+api.add_router("", skipping)
 api.add_router("", deciding)
 api.add_router("", searching)
 api.add_router("", uploading)

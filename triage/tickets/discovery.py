@@ -12,12 +12,11 @@ from triage.tickets.catalogue import homes_of, ticket_for
 from triage.tickets.linking import accept
 from triage.tickets.matching import KnownTest, TestFinder, signatures_in
 from triage.tickets.models import Link, Suggestion, Ticket
-from triage.tickets.references import Reference, references_in
+from triage.tickets.references import Reference, references_in_skip_reason
 from triage.tickets.scopes import Lineage
 from triage.tickets.trackers import State
 
 SKIP_NIGHTS = 7
-SKIP_REASON_LENGTH = 2_000
 
 
 def discover(project: Project) -> None:
@@ -50,7 +49,7 @@ def tickets_in_skip_reasons(project: Project) -> list[tuple[Ticket, set[int]]]:
     homes = homes_of(project)
     tests_by_reference: dict[Reference, set[int]] = defaultdict(set)
     for pk, text in Message.objects.filter(pk__in=skips.values("message")).values_list("pk", "text"):
-        for reference in references_in(text[-SKIP_REASON_LENGTH:], homes):
+        for reference in references_in_skip_reason(text, homes):
             tests_by_reference[reference] |= tests_by_message[pk]
     with project.locked():
         return [(ticket_for(project, reference), tests) for reference, tests in tests_by_reference.items()]

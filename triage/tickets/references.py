@@ -10,6 +10,7 @@ from triage.lib.errors import BadInput
 
 MAX_LENGTH = 500
 JIRA_GATEWAY = "https://api.atlassian.com/ex/jira"
+SKIP_REASON_LENGTH = 2_000
 EXAMPLES = "a URL, owner/repo#123, #123, PROJ-123 or b/261834151"
 
 _REPOSITORY = r"[\w.-]+/[\w.-]+"
@@ -92,6 +93,11 @@ def references_in(prose: str, homes: Sequence[Home] = ()) -> list[Reference]:
         if reference.site or not (_JIRA_KEY.fullmatch(reference.text) or reference.text.startswith("http")):
             found.append(reference)
     return list(dict.fromkeys(found))
+
+
+def references_in_skip_reason(text: str, homes: Sequence[Home] = ()) -> list[Reference]:
+    """Only its end is read, as the test's whole log may come before the reason."""
+    return references_in(text[-SKIP_REASON_LENGTH:], homes)
 
 
 def parse_home(kind: TrackerKind, url: str) -> Home:

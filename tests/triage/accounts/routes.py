@@ -43,6 +43,7 @@ _NAMES_BY_NEED = {
         tickets:link tickets:unlink tickets:restore tickets:suggestions tickets:draft tickets:sync
         api:tests api:rates api:failures api:verdicts api:tickets api:upload_run
         api:inbox api:signature api:failure api:events api:outages
+        flakiest switched_off api:skip_list api:skip_list_text api:switched_off
     """,
     (
         Who.MAINTAINER,
@@ -125,6 +126,7 @@ def furnish(project, user):
         "kind": "correction",
         "correction_id": override.pk,
         "note_id": Note.objects.get(signature__project=project).pk,
+        "form": "pytest",
         "override_id": override.pk,
         "source_id": source.pk,
         "action": "pause",

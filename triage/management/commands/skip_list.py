@@ -1,11 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from triage.inbox.skipping import SKIPPED_VERDICTS, go_skip_pattern, names_of, namesakes, series_to_skip
-from triage.lib.errors import BadInput
+from triage.figures.recent_rates import WINDOWS
+from triage.figures.window import WINDOW_NIGHTS
+from triage.inbox.skip_forms import SKIP_FORMS
+from triage.inbox.skipping import SKIPPED_VERDICTS, parse_least_rate, skip_list, written_as
+from triage.lib.wording import some_of
 from triage.management.base import DatabaseCommand
-from triage.models import Project, Variant
-from triage.models.projects import checked_name
+from triage.models import Project
+from triage.models.naming import named_scope
 
 
 class Command(DatabaseCommand):
@@ -20,28 +23,37 @@ class Command(DatabaseCommand):
         parser.add_argument("--suite", default="", help="only those of this suite")
         parser.add_argument("--verdict", choices=SKIPPED_VERDICTS, help="only one of the two")
         parser.add_argument(
+            "--min-rate",
+            default="0",
+            metavar="RATE",
+            help="only flaky tests that fail this often, such as 20%%",
+        )
+        parser.add_argument(
+            "--nights",
+            type=int,
+            choices=WINDOWS,
+            default=WINDOW_NIGHTS,
+            help="how many the rate covers (%(default)s)",
+        )
+        parser.add_argument(
             "--format",
-            choices=("names", "go"),
+            choices=list(SKIP_FORMS),
             default="names",
-            help="a name a line, or a pattern for go test -skip (%(default)s)",
+            help="a name a line, a pattern for go test -skip, a file for pytest @FILE, "
+            "or a script for gradle -I FILE (%(default)s)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        project, suite = Project.objects.named(options["project"]), options["suite"]
-        if suite and not project.tests.filter(suite=suite).exists():
-            raise BadInput(f"{project} has no suite named “{suite}”.")
-        verdicts = [options["verdict"]] if options["verdict"] else SKIPPED_VERDICTS
-        variant = _variant_named(project, options["variant"]) if options["variant"] else None
-        series = series_to_skip(project, verdicts, variant, suite)
-        names = names_of(series)
-        for line in [go_skip_pattern(names)] if options["format"] == "go" else names:
-            self.stdout.write(line)
-        if not suite and (others := namesakes(project, series)):
-            self.stderr.write(f"These names also skip {', '.join(others)}. Use --suite to keep them apart.")
-
-
-def _variant_named(project: Project, name: str) -> Variant:
-    if variant := project.variants.filter(name__iexact=checked_name(name, "variant")).first():
-        return variant
-    known = ", ".join(project.variants.values_list("name", flat=True)) or "none yet"
-    raise BadInput(f"{project} has no variant named “{name}”. Variants: {known}.")
+        project, form = Project.objects.named(options["project"]), SKIP_FORMS[options["format"]]
+        variant, suite = named_scope(project, options["variant"], options["suite"])
+        least_rate = parse_least_rate(options["min_rate"])
+        rows = skip_list(project, options["verdict"], variant, suite, least_rate, options["nights"])
+        written = written_as(form, project, rows, one_suite=bool(suite))
+        self.stdout.write(written.text, ending="")
+        if written.also_skipped:
+            advice = "" if form.names_the_suite else " Use --suite to keep them apart."
+            self.stderr.write(f"These names also skip {', '.join(written.also_skipped)}.{advice}")
+        if written.not_skipped:
+            self.stderr.write(
+                f"The {form.name} format cannot name {some_of(written.not_skipped)}, which will still run."
+            )
