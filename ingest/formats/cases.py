@@ -16,7 +16,7 @@ from ingest.formats.suite_output import explain_from_suite
 from ingest.formats.suites import short_suite
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
-__all__ = ["Case", "Detail", "Suite", "interpret"]
+__all__ = ["Case", "Detail", "Suite", "interpret", "without_made_up_tests"]
 
 NO_CASES = "The suite failed, and lists no test."
 WAS_CUT_OFF = "The suite was cut off before its tests had finished."
@@ -43,6 +43,22 @@ def interpret(suites: Iterable[Suite]) -> ReportedRun:
     # A failure elsewhere explains why tests were cut off. With none, the run must still not look green.
     if cut_off and not run.failures and all(each.status is not Status.FAILED for each in run.attempts):
         run.failures = cut_off
+    return run
+
+
+def without_made_up_tests(run: ReportedRun) -> ReportedRun:
+    """For formats whose statuses are plain, but whose runners still report failed hooks as tests."""
+    if all(each.status is Status.PASSED for each in run.attempts):
+        return run
+    cases = [
+        Case(each.test, each.suite, each.status, each.duration, [Detail(body=each.message)])
+        for each in run.attempts
+    ]
+    tests, failures = _tests_and_failures(*hooks.give_to_named_tests([Suite(cases=cases)]))
+    run.attempts = [
+        ReportedAttempt(each.classname, each.name, each.status, each.duration, each.text()) for each in tests
+    ]
+    run.failures += failures
     return run
 
 

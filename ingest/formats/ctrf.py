@@ -5,6 +5,7 @@ from io import BufferedReader
 from typing import Any
 
 from ingest.formats import limits
+from ingest.formats.cases import without_made_up_tests
 from ingest.formats.dates import date_or_none
 from ingest.formats.durations import read_milliseconds
 from ingest.formats.json_items import read_items
@@ -32,7 +33,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
         limits.check_tests_in_run(len(run.attempts))
     run.started_at = date_or_none(str(about[_START])) or date_or_none(about[_TIMESTAMP])
     run.commit = str(about[_COMMIT])
-    return [run]
+    return [without_made_up_tests(run)]
 
 
 def _attempts(test: dict[str, Any]) -> list[ReportedAttempt]:

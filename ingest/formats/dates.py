@@ -11,7 +11,7 @@ from triage.classify.secrets import mask_secrets
 
 _YEARS = range(1990, 2200)  # tools write year 1 or 1970 when they have no clock
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
-_EPOCH = re.compile(r"(\d{10})(?:\.?(\d{3})\d*|\.\d+)?")
+_EPOCH = re.compile(r"(\d{10})(?:\.?(\d{3})\d*)?(?:\.\d+)?")
 _SPREADSHEET_DAYS = re.compile(r"\d{5}(?:[.,]\d+)?")
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 # Go and JavaScript write a zone name beside the offset, and dateutil would read "GMT+2" as UTC-2.

@@ -11,7 +11,6 @@ _RESULT = re.compile(
 )
 _COMPILER_ERROR = re.compile(r"\S+\.(?:java|scala|groovy):\d+: error|e: |\[Error\] ")
 _LAST_LINES = re.compile(r"BUILD (?:SUCCESSFUL|FAILED)|\d+ (?:actionable task|tests? completed)")
-_WHOLE_CLASS = ("classMethod", "initializationError", "executionError")
 _WHAT_WENT_WRONG = "* What went wrong:"
 WITHOUT_PASSES = (
     "it lists no passed test, so rates will be too high; "

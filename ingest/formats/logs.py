@@ -5,7 +5,7 @@ from collections import deque
 from io import BufferedReader
 
 from ingest.formats.dates import earliest
-from ingest.formats.errors import NoResults
+from ingest.formats.errors import NoResults, UnsupportedReport
 from ingest.formats.go_compiler import CompilerOutput
 from ingest.formats.go_json import GoJson
 from ingest.formats.go_package import CUT_OFF
@@ -33,6 +33,7 @@ _JOB_ERRORS = (
     "Finished: ABORTED",
 )
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|svg)", re.IGNORECASE)
+_JUNIT_TAG = re.compile(r"<(testsuite|testcase|failure|error)[ >]")
 _SIGNS_OF_A_LOG = ("=== RUN", "--- FAIL", '"Action"', MARK)
 
 
@@ -43,10 +44,12 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
     events, text, messages, gotestsum = GoJson(compiler), GoText(compiler), ServiceMessages(), Gotestsum()
     others = OtherRunners()
     job_errors: deque[str] = deque(maxlen=10)
-    lines = LogLines(stream)
+    lines, xml_tags = LogLines(stream), set()
     for number, line in enumerate(lines, start=1):
         if "{" in line and events.take(line, number):
             continue
+        if "<" in line:
+            xml_tags.update(_JUNIT_TAG.findall(line))
         if MARK in line:
             messages.take(line, number)
         elif line.startswith(_JOB_ERRORS):
@@ -64,6 +67,9 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
     found = [(name, part) for name, part in found if part.attempts or part.failures]
     if not found and text.saw_package:
         raise NoResults("it lists packages but no tests; run go test with -v or -json")
+    if not found and {"testsuite", "testcase"} <= xml_tags:
+        reason = "it has JUnit XML among other text; have the runner write the XML to a file"
+        raise UnsupportedReport(reason, bool(xml_tags & {"failure", "error"}))
     if not found:
         return GO_TEXT, ReportedRun()
     run = _joined([part for _, part in found])

@@ -70,7 +70,10 @@ class TerraformJson(RunnerLog):
         try:
             self._take_event(without_half_surrogates(json.loads(line), line))
         except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
-            return False  # not an event, or one cut in two; without its summary the log counts as cut off
+            # Without its summary, the log also counts as cut off.
+            if self._is_test and line.startswith("{"):
+                self.run.warnings[:] = ["a line of Terraform's JSON is broken, and was passed over"]
+            return False
         return self._is_test
 
     def finish(self) -> ReportedRun:
@@ -120,7 +123,7 @@ def _as_printed(diagnostic: dict[str, Any]) -> Iterator[str]:
     if (place := diagnostic.get("range")) and (snippet := diagnostic.get("snippet")):
         context = f", in {snippet['context']}" if snippet.get("context") else ""
         yield f"  on {place['filename']} line {place['start']['line']}{context}:"
-        yield f"{place['start']['line']:4}: {snippet['code']}"
+        yield f"{place['start']['line']!s:>4}: {snippet['code']}"
         yield from (f"    │ {each['traversal']} {each['statement']}" for each in snippet.get("values") or ())
         yield ""
     yield str(diagnostic.get("detail", ""))

@@ -26,6 +26,17 @@ _JSON_KEYS = {
     "Ginkgo JSON": (b'"SpecReports"',),
 }
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"(?!Time"|Action"|ImportPath"|@)')
+# Formats that can be read, but not as someone has saved them.
+_REWRITTEN = {
+    "CTRF": (
+        re.compile(rb'[^{]{1,500}\{\s*"(?:reportFormat"\s*:\s*"CTRF"|results"\s*:\s*\{\s*"tool")'),
+        "with other text before it; remove everything outside the braces",
+    ),
+    "terraform test's JSON": (
+        re.compile(rb'(?s)\W{0,9}\{\s*\n\s*"@level".*\n\s*"test_(?:abstract|run)":'),
+        "spread over lines; keep it as it was printed, with one event on each line",
+    ),
+}
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _SIGNS_OF_RESULTS = re.compile(r'=== RUN|--- FAIL|"Action"|##teamcity\[|\.tftest\.|TAP version|started_at')
 _A_FAILURE = re.compile(
@@ -43,6 +54,9 @@ def refuse_if_report(stream: BufferedReader) -> None:
     if _JSON_START.match(head):
         kind = next((name for name, keys in _JSON_KEYS.items() if all(key in head for key in keys)), None)
     reason = f"it is {kind}, which cannot be read; have the runner write JUnit XML"
+    for name, (sign, advice) in _REWRITTEN.items():
+        if not kind and sign.match(head):
+            kind, reason = name, f"it is {name} {advice}"
     if head.startswith(_UTF_16_MARKS):
         encoding = "utf-16"
         if not kind and _SIGNS_OF_RESULTS.search(head.decode(encoding, errors="replace")):

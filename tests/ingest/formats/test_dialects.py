@@ -1,12 +1,22 @@
 """What runners write in place of a plain result. The shapes follow each runner's own output or source."""
 
+import json
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
 from ingest.formats import NoResults, UnreadableFile
 from ingest.formats.cases import Case, Detail, Suite, interpret
-from tests.ingest.formats.inputs import A_PASSED_B_FAILED, GO_TEXT, JUNIT, first, junit, read, statuses
+from tests.ingest.formats.inputs import (
+    A_PASSED_B_FAILED,
+    GO_TEXT,
+    JUNIT,
+    first,
+    junit,
+    read,
+    statuses,
+    zipped,
+)
 from triage.reported import Status
 
 
@@ -261,3 +271,35 @@ def test_xml_that_a_log_or_a_document_quotes_is_not_the_report():
     for document in (f"<html><pre>\n{quoted}\n</pre></html>", f"Example\n```\n{quoted}\n```"):
         with pytest.raises(NoResults):
             read(document)
+
+
+def test_hooks_are_read_in_tap_and_ctrf_too():
+    hook = 'disks "before each" hook for "grows"'
+    assert statuses(read(f"TAP version 13\nnot ok 1 {hook}\n1..1\n")) == {"disks grows": "failed"}
+    assert statuses(read(ctrf([{"name": hook, "status": "failed"}]))) == {"disks grows": "failed"}
+
+
+def ctrf(tests, **summary):
+    return json.dumps({"reportFormat": "CTRF", "results": {"summary": summary, "tests": tests}})
+
+
+def test_a_start_that_was_saved_with_a_point_is_read():
+    run = read(ctrf([{"name": "a", "status": "passed"}], start=1741953600000.0))
+    assert run.started_at.isoformat() == "2025-03-14T12:00:00+00:00"
+
+
+TERRAFORM_EVENT = {"@level": "info", "@module": "tofu.ui", "test_run": {"run": "a", "status": "fail"}}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (f"// nightly\n{ctrf([{'name': 'a', 'status': 'failed'}])}", "CTRF with other text before it"),
+        (json.dumps([TERRAFORM_EVENT], indent=2), "one event on each line"),
+        (f"{'connecting ' * 30_000}\n{JUNIT}", "JUnit XML among other text"),
+    ],
+    ids=["ctrf", "terraform", "junit"],
+)
+def test_failures_that_were_saved_unreadably_never_leave_a_run_green(content, cause):
+    with pytest.raises(UnreadableFile, match=cause):
+        read(zipped({"green.xml": junit(case("a")), "red": content}))
