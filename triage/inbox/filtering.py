@@ -47,7 +47,7 @@ class Filters:
             failures = failures.filter(signature__category=self.category)
         if self.text:
             named = Q()
-            for word in self.text.split():
+            for word in self._match.phrases:
                 in_title = Q(signature__title__icontains=word)
                 named &= Q(test__name__icontains=word) | Q(suite__icontains=word) | in_title
             failures = failures.filter(named | self._match.condition)
@@ -78,7 +78,7 @@ class Filters:
         about = " ".join(
             [row.title, row.signature.title, *names, *map(str, row.ticket_status.tickets)]
         ).lower()
-        return all(word in about for word in self.text.lower().split())
+        return all(word.lower() in about for word in self._match.phrases)
 
     @cached_property
     def _match(self) -> Match:

@@ -75,6 +75,8 @@ class Finder:
         }
 
     def _signatures_of_error(self, text: str) -> set[int]:
+        if "\n" not in text:  # a one-line field drops line ends, and Terraform's box shows where they were
+            text = re.sub("(?=[│╷╵])", "\n", text)
         found = classify(text)
         if found.title in (NO_ERROR, NO_MESSAGE, NO_READABLE_ERROR):  # any id would get one of these
             return set()

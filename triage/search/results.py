@@ -9,7 +9,7 @@ from triage.models import Attempt, Failure, Project, Signature, Test
 from triage.models.bulk import id_list
 from triage.search.facts import FactFilters
 from triage.search.matching import Finder
-from triage.search.text import one_line, passage
+from triage.search.text import folded, one_line, passage
 from triage.tickets.models import Ticket
 
 SEARCH_COLUMNS = ("signature", "title", "failures", "tests", "first_seen", "last_seen", "tickets")
@@ -66,10 +66,14 @@ class Search:
     def sample(self, hit: Hit) -> Sample:
         """Its latest failure that matches, with the words around the match or else the start of its error."""
         latest = self._failures.filter(signature=hit.signature, night=hit.matching.last)
-        failure = latest.select_related("message").latest("pk")
+        failure = latest.select_related("message", "test").latest("pk")
         retries = Attempt.objects.filter(run=failure.run_id, test=failure.test_id).exclude(message=None)
         excerpt = one_line(failure.message.excerpt)
         texts = [excerpt, failure.message.text, *retries.values_list("message__text", flat=True)]
+        # A log that only repeats the test's name says less than its error.
+        name = folded(failure.test.name) if failure.test else ""
+        if all(folded(phrase) in name for phrase in self.match.phrases):
+            texts = texts[:1]
         passages = (passage(text, self.match.phrases) for text in texts)
         start = excerpt if len(excerpt) <= _LONGEST_EXCERPT else f"{excerpt[:_LONGEST_EXCERPT]}…"
         return Sample(failure, next(filter(None, passages), [start]))

@@ -150,6 +150,8 @@ def test_a_pasted_error_finds_its_signature_through_merges_and_splits(project):
     pasted = "=== RUN TestOther\n" + TIMEOUT.replace("ig-2XQ7", "ig-9KD41")
     assert keys(pasted) == {signature_of(project, TIMEOUT).key}
     assert rows(project, "nonsense") == []
+    store_night(project, 2, failed("TestVm", f"╷\n│ {SKU}\n╵"))
+    assert found(project, f"╷\n│ {SKU}\n╵".replace("7f3a", "91c2").replace("\n", " ")) == {"TestVm"}
 
     capacity = signature_of(project, CAPACITY)
     merge(signature_of(project, TIMEOUT), capacity)
