@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ingest.formats.messages import join_messages, says_nothing
+from ingest.formats.messages import join_messages
+from triage.classify.vagueness import says_nothing
 from triage.reported import Status
 
 _FILLERS = ("Failed", "Skipped", "failed", "skipped")  # the message of every case, in Go's converters

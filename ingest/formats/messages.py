@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ingest.formats.limits import MAX_MESSAGE_LENGTH
 from triage.classify.secrets.cutting import keep_parts
+from triage.classify.vagueness import says_nothing
 
 CUT = "\n[... shortened ...]\n"
 
@@ -21,15 +22,6 @@ _ERROR_SIGNS = (
     ("Error: ", " error: ", "Exception: ", "Traceback (most", "[FAILED]"),
     ("ERROR", "FATAL", "FAIL", "Exception"),
     ("Error", "error", "failed", "timeout", "timed out"),
-)
-_EMPTY_PHRASES = re.compile(
-    r"(?:\s|[.:!,;]|one or more (?:sub)?tests failed|failed subtests list:.*|no exception or message provided"
-    r"|(?:the )?(?:process|command|script)\b|(?:finished|completed|exited|returned|ended)\b|with\b"
-    r"|(?:a )?non-?zero (?:exit )?(?:status|code)(?: \d+)?|(?:error |exit |return )?(?:status|code):? -?\d+"
-    r"|(?:check|see) (?:the )?(?:test |console )?(?:logs?|output|std(?:out|err)|system-(?:out|err)).*"
-    r"|=== [A-Z]+ +\S+|--- FAIL: .*|(?:the )?(?:test|step|case|suite)s?\b|fail(?:ed|ure)?|error"
-    r"|no test result found|assertion|unknown|null|none)*+",
-    re.IGNORECASE,
 )
 _START = MAX_MESSAGE_LENGTH // 5
 _END = MAX_MESSAGE_LENGTH * 2 // 5
@@ -49,11 +41,6 @@ def join_messages(*parts: str) -> str:
     """One tidy message from several parts, leaving out a part that the next one repeats."""
     kept = [part for part, following in pairwise((*parts, "")) if part.strip() not in following]
     return tidy_message("\n".join(kept))
-
-
-def says_nothing(message: str) -> bool:
-    """Whether a message tells only that the test failed, so that the cause must be in its output."""
-    return bool(_EMPTY_PHRASES.fullmatch(message))
 
 
 def explained(message: str, *outputs: str) -> str:

@@ -10,8 +10,9 @@ from ingest.formats.dates import date_or_none
 from ingest.formats.durations import read_milliseconds
 from ingest.formats.go_package import CUT_OFF
 from ingest.formats.limits import check_tests_in_run
-from ingest.formats.messages import MessageBuffer, join_messages, says_nothing, without_colours
+from ingest.formats.messages import MessageBuffer, join_messages, without_colours
 from ingest.formats.suites import short_suite
+from triage.classify.vagueness import says_nothing
 from triage.reported import ReportedRun, ReportedRunFailure, Status
 
 MARK = "##teamcity["

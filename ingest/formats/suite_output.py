@@ -2,7 +2,8 @@
 
 import re
 
-from ingest.formats.messages import join_messages, says_nothing
+from ingest.formats.messages import join_messages
+from triage.classify.vagueness import says_nothing
 from triage.reported import ReportedAttempt, Status
 from triage.reported.subtests import parents_of
 

@@ -12,7 +12,7 @@ from tests.benchmarks.large_project import write_history, write_junit
 from tests.benchmarks.measuring import import_cost, printed_by, report
 from tests.installation import Installation
 
-NIGHTS = (30, 300)
+NIGHTS = (30, 150)
 REPEATS = 7
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from triage.checks.conclusions import Judgement, Standing
 from triage.checks.nightlies import Nightlies, Sighting
 from triage.classify.categories import Category
-from triage.classify.vagueness import is_vague, is_wordless
+from triage.classify.vagueness import is_vague, says_nothing
 from triage.derive.labels import Label
 from triage.figures.recent_results import RecentResult, passes_at_end
 from triage.lib.wording import counted, day, period, plural, some_of
@@ -32,6 +32,10 @@ class Suspect:
     @property
     def kind(self) -> tuple[int, int | None, str]:
         return self.label.signature_id, self.test_id, self.suite
+
+    @property
+    def has_no_error(self) -> bool:
+        return self.label.category == Category.UNKNOWN and says_nothing(self.message.text)
 
 
 class Judge:
@@ -63,7 +67,7 @@ class Judge:
             for series in self._nightlies.series_of(suspect.test_id)
             if (matching := self._matching(suspect, series))
         }
-        if not matches and is_wordless(suspect.message.excerpt):
+        if not matches and suspect.has_no_error:
             matches = {
                 series: matching
                 for series in self._nightlies.series_of(suspect.test_id)
@@ -85,7 +89,7 @@ class Judge:
 
     def _describe_known(self, suspect: Suspect, series: Series, matching: list[RecentResult]) -> Judgement:
         results, message = self._nightlies.results_of(series), suspect.message
-        name_only = is_wordless(message.excerpt) or is_vague(message.title, message.category, message.cause)
+        name_only = suspect.has_no_error or is_vague(message.title, message.category, message.cause)
         rate, first = Rate(len(matching), len(results)), matching[0].night
         where = f" in {series.variant}" if len(self._nightlies.series_of(series.test_id)) > 1 else ""
         failed = "This test failed" if name_only else "This test failed this way"

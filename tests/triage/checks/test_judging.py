@@ -151,8 +151,10 @@ class TestVagueMessages:
         store_texts(project, "Apply: running terraform apply failed.")
         assert only_row(project, TestNode="Plan: running terraform plan failed.")["status"] == "new"
 
-    @pytest.mark.parametrize("text", ["the widget has seven legs", "节点数量不对"])
-    def test_words_that_no_rule_knows_are_not_taken_for_none(self, project, text):
+    @pytest.mark.parametrize(
+        "text", ["the widget has seven legs", "节点数量不对", "assert 5 == 3", "AssertionError"]
+    )
+    def test_a_short_or_unfamiliar_error_is_not_taken_for_none(self, project, text):
         store_history(project, {"TestNode": "CCCC"})
         assert only_row(project, TestNode=text)["status"] == "new"
 
