@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 from triage.checks.conclusions import Check, CheckedFailure, Judgement, Standing
 from triage.checks.judging import Judge, Suspect
 from triage.checks.nightlies import Nightlies
-from triage.classify.categories import Category
+from triage.classify import SIGNATURE_VERSION, Category
 from triage.derive.labels.preview import LabelPreview
 from triage.lib.errors import BadInput
 from triage.lib.wording import counted, some_of
@@ -20,6 +21,10 @@ from triage.reported.outcomes import COUNTED, Outcome
 
 INTERRUPTED = "Tests were interrupted before they finished."
 UNFINISHED = "The log ends before the suite did."
+OUTDATED = (
+    "The nightlies have not been classified again since the upgrade, so known failures may show as new. "
+    "Wait for the worker, or run the rebuild command."
+)
 # A retry often trips over what the first attempt left behind. These errors cannot be put down to that.
 TELLING_IN_A_RETRY = (Category.CRASH, Category.ASSERTION, Category.PLAN_DRIFT)
 
@@ -42,10 +47,18 @@ def check_results(project: Project, parts: Sequence[ReportedRun], variant: str =
         warnings.append(f"The files hold {len(runs):,} runs, and each was checked on its own.")
     if not check.as_of:
         warnings.append(f"{project} has no nightly results to compare with, so every failure is new.")
+    elif _has_older_signatures(project, check.as_of):
+        warnings.append(OUTDATED)
     order = list(Standing)
     check.failures.sort(key=lambda each: (order.index(each.judgement.status), each.suite, each.test or ""))
     check.broken_but_passing = list(dict.fromkeys(check.broken_but_passing))
     return check
+
+
+def _has_older_signatures(project: Project, night: date) -> bool:
+    latest = project.failures.filter(night__lte=night).order_by("-night")
+    key = latest.values_list("message__signature_key", flat=True).first()
+    return key is not None and not key.startswith(f"v{SIGNATURE_VERSION}-")
 
 
 def _variants(project: Project, name: str, given: bool = False) -> list[Variant]:

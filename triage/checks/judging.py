@@ -11,7 +11,7 @@ from triage.classify.categories import Category
 from triage.classify.vagueness import is_vague, says_nothing
 from triage.derive.labels import Label
 from triage.figures.recent_results import RecentResult, passes_at_end
-from triage.lib.wording import counted, day, period, plural, some_of
+from triage.lib.wording import counted, day, period, some_of
 from triage.models import Message, Series, Signature
 from triage.stats.rates import Rate
 from triage.stats.verdict_names import Verdict
@@ -93,7 +93,7 @@ class Judge:
         rate, first = Rate(len(matching), len(results)), matching[0].night
         where = f" in {series.variant}" if len(self._nightlies.series_of(series.test_id)) > 1 else ""
         failed = "This test failed" if name_only else "This test failed this way"
-        sentences = [f"{failed}{where} {self._how_often(rate)}, {period(first, matching[-1].night)}."]
+        sentences = [f"{failed}{where} {_how_often(rate)}, {period(first, matching[-1].night)}."]
         if name_only:
             sentences.append("The message tells too little to compare, so the match is by name only.")
         if in_outage := sum(each.in_outage for each in matching):
@@ -159,19 +159,24 @@ class Judge:
                 return f"This test has no history in this variant, only in {some_of(others)}."
             return "This test has no history in the nightlies."
         if not results:
-            return f"This test neither passed nor failed in {nightlies.span}."
+            return (
+                f"This test has neither passed nor failed in a nightly since {day(nightlies.earliest)}."
+            )
         if ways := Counter(each.signature_id for each in results if each.signature_id):
             usual = self._signature_of(ways.most_common(1)[0][0])
-            often = self._how_often(Rate(ways.total(), len(results)))
+            often = _how_often(Rate(ways.total(), len(results)))
             return f"This test failed {often}, but never this way. Its usual error is “{usual.title}”."
-        runs = f"all its {len(results):,} runs" if len(results) > 1 else "its only run"
-        return f"This test passed {runs} in {nightlies.span}."
-
-    def _how_often(self, rate: Rate) -> str:
-        return f"in {rate.count} {plural(rate.runs, 'run')} ({rate.percent}) over {self._nightlies.span}"
+        runs = counted(len(results), "nightly run").removeprefix("1 ")
+        return f"This test passed its last {runs}."
 
     def _results(self, suspect: Suspect) -> list[RecentResult]:
         nightlies = self._nightlies
         return [
             each for series in nightlies.series_of(suspect.test_id) for each in nightlies.results_of(series)
         ]
+
+
+def _how_often(rate: Rate) -> str:
+    if rate.runs == 1:
+        return "in its last run"
+    return f"in {rate.failures:,} of its last {rate.runs:,} runs ({rate.percent})"

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
-from functools import cached_property
 from typing import NamedTuple
 
 from triage.figures.nights import latest_nights
 from triage.figures.recent_results import RecentResult, recent_results
-from triage.figures.rhythm import rhythm_of
 from triage.figures.window import WINDOW_NIGHTS
 from triage.models import Failure, Project, Series, Variant
 from triage.models.bulk import DAY, in_batches, plain_list
@@ -54,11 +52,9 @@ class Nightlies:
     def latest(self) -> date | None:
         return max((nights[-1] for nights in self._nights.values()), default=None)
 
-    @cached_property
-    def span(self) -> str:
-        """Such as "the last 28 nights" or "the last 28 weeks"."""
-        nights = max(self._nights.values(), key=len, default=[])
-        return f"the last {rhythm_of(nights).counted(len(nights)).removeprefix('1 ')}"
+    @property
+    def earliest(self) -> date:
+        return max((nights[0] for nights in self._nights.values()), default=date.min)
 
     def series_of(self, test_id: int | None) -> list[Series]:
         return [each for each in self._series[test_id] if each.variant_id in self._nights]

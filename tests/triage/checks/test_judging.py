@@ -5,6 +5,7 @@ import pytest
 from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
 from tests.triage.checks.reports import PANIC, failing, only_row, report, rows
 from triage.checks import check_results
+from triage.classify import SIGNATURE_VERSION
 from triage.lib.errors import BadInput
 from triage.reported import ReportedRun, ReportedRunFailure
 from triage.tickets.fixes import set_state
@@ -33,7 +34,7 @@ def test_a_known_failure_has_its_count_rate_start_and_ticket(project):
         "status": "known",
         "category": "capacity",
         "signature": signature.key,
-        "reason": "This test failed this way in 3 of 10 runs (30%) over the last 10 nights, "
+        "reason": "This test failed this way in 3 of its last 10 runs (30%), "
         "from 3 Mar 2023 to 8 Mar 2023. It has passed its last 2 runs.",
         "tickets": ["b/261834151"],
         "variant": "default",
@@ -49,8 +50,8 @@ def test_a_known_failure_has_its_count_rate_start_and_ticket(project):
 @pytest.mark.parametrize(
     ("history", "reason"),
     [
-        ("........", "passed all its 8 runs in the last 8 nights"),
-        (".C..C.C.", "failed in 3 of 8 runs (38%) over the last 8 nights, but never this way"),
+        ("........", "passed its last 8 nightly runs"),
+        (".C..C.C.", "failed in 3 of its last 8 runs (38%), but never this way"),
         ("DDDDDDDD", "Its usual error is “Plan not empty"),
         ("ssssssss", "neither passed nor failed"),
         ("        ", "no history"),
@@ -68,7 +69,7 @@ def test_the_last_28_nights_with_results_count(project, days_apart):
     store_history(project, {"TestOld": "D" + "." * 28, "TestNode": ".D" + "." * 27}, days_apart=days_apart)
     old, recent = rows(project, report(TestOld="D", TestNode="D"))
     assert (old["test"], old["status"], recent["status"]) == ("TestOld", "new", "known")
-    assert ("the last 28 nights" if days_apart == 1 else "the last 28 weeks") in recent["reason"]
+    assert "in 1 of its last 28 runs" in recent["reason"]
     assert "It has passed its last 27 runs." in recent["reason"]
 
 
@@ -171,7 +172,7 @@ class TestVariants:
         assert "only in Beta" in only_row(project, "GA", TestBeta="D")["reason"]
 
     def test_with_none_named_any_counts_unless_there_is_a_default(self, project):
-        assert "failed this way in Beta in 1 of 6 runs" in only_row(project, TestNode="D")["reason"]
+        assert "failed this way in Beta in 1 of its last 6 runs" in only_row(project, TestNode="D")["reason"]
         store_history(project, {"TestNode": ".."})
         assert only_row(project, TestNode="D")["status"] == "new"
 
@@ -249,6 +250,13 @@ def test_with_no_history_failures_are_new_and_passes_pass(project):
     assert not check.passed
     assert "no nightly results" in check.warnings[0]
     assert check_results(project, [report(TestNode=".")]).passed
+
+
+def test_it_warns_while_the_nightlies_await_an_upgrade(project, monkeypatch):
+    store_history(project, {"TestNode": "CC."})
+    assert check_results(project, [report(TestNode="C")]).warnings == []
+    monkeypatch.setattr("triage.checks.checking.SIGNATURE_VERSION", SIGNATURE_VERSION + 1)
+    assert "since the upgrade" in check_results(project, [report(TestNode="C")]).warnings[0]
 
 
 def test_broken_tests_that_pass_here_are_listed(project):
