@@ -32,10 +32,7 @@ class Gradle(RunnerLog):
         if " > " in line and len(line) < 10_000 and (result := _RESULT.match(line)):
             suite, name, status = result[1], result[2], Status(result[3].lower())
             self.run.unfinished_suites = [""]
-            if name in _WHOLE_CLASS and status is Status.FAILED:
-                self.add_problem(suite)
-            else:
-                self.add_test(suite, name, status)
+            self.add_test(suite, name, status)
         elif line.startswith(_WHAT_WENT_WRONG):
             self.message = self._cause
         elif _COMPILER_ERROR.match(line):

@@ -2,6 +2,7 @@
 
 import re
 
+from ingest.formats.cases import without_made_up_tests
 from ingest.formats.gradle import Gradle
 from ingest.formats.runner_log import RunnerLog
 from ingest.formats.sbt import Sbt
@@ -26,6 +27,5 @@ class OtherRunners:
         return bool(self._started) and any(reader.take(line) for reader in self._started.values())
 
     def finish(self) -> list[tuple[str, ReportedRun]]:
-        return [
-            (runner.NAME, self._started[runner].finish()) for runner in RUNNERS if runner in self._started
-        ]
+        readers = (self._started[runner] for runner in RUNNERS if runner in self._started)
+        return [(reader.NAME, without_made_up_tests(reader.finish())) for reader in readers]

@@ -1,6 +1,5 @@
 """What the readers of other runners' console output share."""
 
-from ingest.formats.cases import without_made_up_tests
 from ingest.formats.limits import check_tests_in_run
 from ingest.formats.messages import MessageBuffer
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
@@ -42,4 +41,4 @@ class RunnerLog:
     def finish(self) -> ReportedRun:
         self.run.attempts = [attempt._replace(message=text.text()) for attempt, text in self.tests]
         self.run.failures = [ReportedRunFailure(suite, text.text()) for suite, text in self.problems]
-        return without_made_up_tests(self.run)
+        return self.run
