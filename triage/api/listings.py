@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from triage.decisions.signatures import Decisions
+from triage.figures.nights import series_so_far
 from triage.models import Failure, Project, Series
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Link
@@ -45,8 +46,10 @@ def failure_rows(project: Project, failures: QuerySet[Failure]) -> Iterator[dict
 
 
 def series_of(project: Project) -> QuerySet[Series]:
-    return project.series.filter(test__merged_into=None).order_by(
-        "test__suite", "test__name", "variant__name"
+    return (
+        series_so_far(project)
+        .filter(test__merged_into=None)
+        .order_by("test__suite", "test__name", "variant__name")
     )
 
 

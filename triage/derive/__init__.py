@@ -1,12 +1,12 @@
 """Works out everything that follows from stored results. All of it can be rebuilt."""
 
-from django.db.models import Max
 from django.dispatch import Signal
 from django.utils import timezone
 
 from triage.derive.changes import PendingChanges
 from triage.derive.failures import refresh_failures
 from triage.derive.figures import refresh_failure_figures, refresh_result_figures
+from triage.derive.latest_night import latest_night, nights_on_the_wrong_side
 from triage.derive.signatures import refresh_signatures
 from triage.derive.split_signatures import refresh_split_signatures
 from triage.derive.titles import refresh_titles
@@ -21,12 +21,15 @@ derived = Signal()
 
 def derive(project: Project, progress: Progress = no_progress) -> None:
     """Brings the project's stale nights up to date. Readers see all of the change or none of it."""
-    if not project.nights.stale().exists():
+    if not (project.nights.stale().exists() or nights_on_the_wrong_side(project).exists()):
         return
     with project.locked():
+        nights_on_the_wrong_side(project).mark(Staleness.LABELS)
         changes = PendingChanges.pending(project)
         if not changes.nights:  # another worker got there first
             return
+        project.latest_night = latest_night(project)
+        project.save(update_fields=["latest_night"])  # the steps stop there
         variant_ids = set(project.nights.stale().values_list("variant", flat=True))
         # A step may add nights to `changes` for the steps after it.
         steps = [
@@ -42,8 +45,7 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
             progress("Preparing figures", done, len(steps))
             step(project, changes)
         project.nights.stale().update(staleness=Staleness.FRESH)
-        project.latest_night = project.nights.aggregate(latest=Max("date"))["latest"]
         project.derived_at = timezone.now()
-        project.save(update_fields=["latest_night", "derived_at"])
+        project.save(update_fields=["derived_at"])
         derived.send(sender=Project, project=project, changes=changes)
         drop_unused_variants(project, variant_ids)  # last, when nothing derived points at them

@@ -18,7 +18,7 @@ def refresh_signatures(project: Project, changes: PendingChanges) -> None:
         Signature.objects.filter(pk__in=ids).update(first_seen=None, last_seen=None, failure_count=0)
         by_signature = defaultdict(list)
         for pk, *share in (
-            SignatureNight.objects.filter(signature__in=ids)
+            SignatureNight.objects.filter(signature__in=ids, night__lte=project.counted_until)
             .values_list("signature", "category")
             .annotate(count=Sum(F("failures") + F("run_failures")), first=Min("night"), last=Max("night"))
         ):
@@ -32,16 +32,16 @@ def refresh_signatures(project: Project, changes: PendingChanges) -> None:
             rows.append((min(firsts), max(lasts), sum(counts), category, pk))
         update_rows(Signature, ["first_seen", "last_seen", "failure_count", "category"], rows)
         if commonest:
-            _refresh_causes(commonest)
+            _refresh_causes(commonest, project.counted_until)
 
 
-def _refresh_causes(commonest: dict[int, tuple[str, date]]) -> None:
+def _refresh_causes(commonest: dict[int, tuple[str, date]], until: date) -> None:
     """Takes each signature's category, and the night from which its failures count."""
     causes: dict[int, Counter[str]] = defaultdict(Counter)
     earliest = min(since for _, since in commonest.values())
     for pk, night, category, cause, count in (
         Failure.objects.listed()
-        .filter(signature__in=commonest, night__gte=earliest)
+        .filter(signature__in=commonest, night__range=(earliest, until))
         .values_list("signature", "night", "category", "cause")
         .annotate(Count("pk"))
     ):

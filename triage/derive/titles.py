@@ -25,7 +25,9 @@ def refresh_titles(project: Project, changes: PendingChanges) -> None:
         signatures = list(Signature.objects.filter(pk__in=ids))
         lineages = {signature.pk: _lineage(signature) for signature in signatures}
         for month, _ in by_month(changes.nights):
-            _refresh_month(month, {pk: lineage[0].key for pk, lineage in lineages.items()})
+            _refresh_month(
+                month, {pk: lineage[0].key for pk, lineage in lineages.items()}, project.counted_until
+            )
         months = SignatureMonth.objects.filter(signature__in=ids).values_list("signature", "title_parts")
         titles = _agreed_by_signature((pk, Title.from_json(parts)) for pk, parts in months)
         rows = []
@@ -44,10 +46,10 @@ def _lineage(signature: Signature) -> list[Signature]:
     return [*_lineage(whole), signature] if whole else [signature]
 
 
-def _refresh_month(month: date, keys: dict[int, str]) -> None:
+def _refresh_month(month: date, keys: dict[int, str], until: date) -> None:
     messages = (
         Failure.objects.listed()
-        .filter(signature__in=keys, night__gte=month, night__lt=add_months(month, 1))
+        .filter(signature__in=keys, night__gte=month, night__lt=add_months(month, 1), night__lte=until)
         .values_list("signature", "message__signature_key", "message__title_parts")
         .distinct()
     )

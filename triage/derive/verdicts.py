@@ -17,7 +17,7 @@ from triage.stats.stopping import Commits, Trial, commits_at_stop
 from triage.stats.verdicts import Assessment, Verdict, assessments
 
 COLUMNS = ("verdict", "since", "reason", "last_good_run_id", "first_bad_run_id")
-WITHOUT_RESULTS = (Verdict.INACTIVE.value, None, "Inactive: it has no results.", None, None)
+WITHOUT_RESULTS = (Verdict.INACTIVE.value, None, "Inactive: it has no results so far.", None, None)
 
 AROUND_RECOVERY = timedelta(weeks=8)  # enough for seven passes of a weekly suite
 
@@ -27,7 +27,9 @@ StoredVerdict = tuple[str, date | None, str, int | None, int | None]
 def refresh_outages_and_verdicts(project: Project, changes: PendingChanges) -> None:
     """One step, because finding an outage needs the tests' history, and that history leaves outages out."""
     history, resumed_after = checkpoints.resume_before(project, min(changes.nights))
-    nights = sorted(set(project.nights.filter(date__gt=resumed_after).values_list("date", flat=True)))
+    replayed = project.nights.filter(date__gt=resumed_after, date__lte=project.counted_until)
+    nights = sorted(set(replayed.values_list("date", flat=True)))
+    project.failures.filter(night__gt=project.counted_until).exclude(outage=None).update(outage=None)
     to_keep = checkpoints.thin_out(project, nights)
     reader = NightReader(project)
     events = EventWriter(project, history, after=resumed_after)
@@ -45,7 +47,7 @@ def refresh_outages_and_verdicts(project: Project, changes: PendingChanges) -> N
 
 def _store_verdicts(project: Project, found: Mapping[int, Assessment]) -> None:
     commits = _commits_around_changes(project, found.values())
-    stops = _commits_at_recovery(found, commits)
+    stops = _commits_at_recovery(found, commits, project.counted_until)
     altered = []
     for pk, *stored in project.series.values_list("pk", *COLUMNS):
         row = _columns(found[pk], commits, stops.get(pk)) if pk in found else WITHOUT_RESULTS
@@ -69,10 +71,12 @@ def _commits_around_changes(project: Project, found: Iterable[Assessment]) -> di
     }
 
 
-def _commits_at_recovery(found: Mapping[int, Assessment], commits: Mapping[int, str]) -> dict[int, Commits]:
+def _commits_at_recovery(
+    found: Mapping[int, Assessment], commits: Mapping[int, str], until: date
+) -> dict[int, Commits]:
     """Only tests whose last failure and first pass share a commit need a closer look."""
     spans = {
-        pk: (each.since - AROUND_RECOVERY, each.since + AROUND_RECOVERY)
+        pk: (each.since - AROUND_RECOVERY, min(each.since + AROUND_RECOVERY, until))
         for pk, each in found.items()
         if each.verdict == Verdict.RECOVERED
         and Commits(commits.get(each.run_before, ""), commits.get(each.first_run, "")).are_same

@@ -95,12 +95,14 @@ def signature_endings(
         night__gte=min(latest_nights(project, NIGHTS_BEFORE, earliest), default=earliest),
     )
     groups = defaultdict(list)
-    nights = SignatureNight.objects.filter(scope, Q() if outages else Q(in_outage=False))
+    nights = SignatureNight.objects.filter(
+        scope, Q() if outages else Q(in_outage=False), night__lte=project.counted_until
+    )
     for night, variant, signature in nights.values_list("night", "variant", "signature").distinct():
         groups[signature].append(Occurrence(night, None, variant, signature))
     # As a filter on the rows, the outage would lead SQLite to its index, and so through every failure.
     last = Max("night", filter=None if outages else Q(outage=None))
-    by_series = Failure.objects.listed().filter(scope).values_list("series", "variant", "signature")
+    by_series = Failure.objects.listed().so_far().filter(scope).values_list("series", "variant", "signature")
     for series, variant, signature, night in by_series.annotate(last=last):
         if night:
             groups[signature].append(Occurrence(night, series, variant, signature))
@@ -109,7 +111,7 @@ def signature_endings(
 
 def forerunners(signature: Signature, first: date) -> list[Signature]:
     """Those whose place it took since the night `first`, the latest first."""
-    series = signature.failures.filter(night__gte=first).values("series")
+    series = signature.failures.so_far().filter(night__gte=first).values("series")
     earlier = signature.project.signatures.filter(last_seen__gte=first, last_seen__lt=signature.last_seen)
     last_failures = Failure.objects.filter(
         series__in=series, night__gte=first, night=F("signature__last_seen")
@@ -133,7 +135,7 @@ def endings(
     if not groups:
         return {}
     by_variant = defaultdict(list)
-    for variant, night in project.nights.filter(date__lte=until or project.latest_night).values_list(
+    for variant, night in project.nights.filter(date__lte=until or project.counted_until).values_list(
         "variant", "date"
     ):
         by_variant[variant].append(night)

@@ -53,7 +53,9 @@ def silences(project: Project, now: datetime) -> dict[str, Silence]:
     started = project.runs.filter(night=latest).aggregate(first=Min("started_at"))["first"]
     due_until = latest + timedelta((now - (started or now) - GRACE).days)
     by_variant = defaultdict(list)
-    recent = project.nights.filter(date__gt=days_before(latest, 2 * SCHEDULE_DAYS)).order_by("date")
+    recent = project.nights.filter(
+        date__gt=days_before(latest, 2 * SCHEDULE_DAYS), date__lte=latest
+    ).order_by("date")
     for variant, night in recent.values_list("variant__name", "date"):
         by_variant[variant].append(night)
     if silence := find_silence(sorted(set().union(*by_variant.values()) or [latest]), due_until):

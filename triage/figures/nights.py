@@ -5,18 +5,19 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from django.db.models import Count, F, Min, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 
-from triage.models import Night, Outage, Project, SignatureNight
+from triage.models import Night, Outage, Project, Result, Run, Series, SignatureNight
 from triage.stats.rates import Rate
 
 
 def counted_nights(project: Project, until: date | None = None, **only: Any) -> QuerySet[Any, date]:
     """The latest first. `only` narrows them, as in `variant=…`.
 
-    With no `until`, a night that is stored but not yet counted is left out.
+    A night in the future is left out. With no `until`, so is one that is stored but not yet counted.
     """
-    nights = project.nights.filter(date__lte=until or project.latest_night or date.min, **only)
+    last = min(until, project.tonight) if until else project.counted_until
+    nights = project.nights.filter(date__lte=last, **only)
     return nights.order_by("-date").values_list("date", flat=True).distinct()
 
 
@@ -28,6 +29,19 @@ def latest_nights(project: Project, count: int, until: date | None = None, **onl
 def nights_after(project: Project, night: date, count: int) -> list[date]:
     """Oldest first."""
     return list(counted_nights(project, date__gt=night).reverse()[:count])
+
+
+def future_runs(project: Project) -> QuerySet[Run]:
+    """They are kept, but are in no verdict, inbox or mail until their night begins."""
+    return project.runs.filter(night__gt=project.tonight)
+
+
+def series_so_far(project: Project) -> QuerySet[Series]:
+    """Without those that only runs in the future have."""
+    if not future_runs(project).exists():
+        return project.series.all()
+    results = Result.objects.filter(series=OuterRef("pk"), night__lte=project.tonight)
+    return project.series.filter(Exists(results))
 
 
 def nightly_rates(project: Project, nights: Iterable[date]) -> dict[date, Rate]:

@@ -12,6 +12,7 @@ from triage.classify.categories import Category
 from triage.lib.wording import counted
 from triage.models import Failure, Result, Signature, Test
 from triage.models.bulk import id_list
+from triage.models.projects import latest_night_of
 from triage.reported.outcomes import COUNTED, FAILING
 from triage.stats.rates import Rate
 
@@ -104,7 +105,12 @@ def _likeliest(suspects: Sequence[tuple[int, int]], failures: int, own: Sequence
 
 def _results_of(test_id: int) -> list[_Result]:
     """Its latest passes and failures outside outages, in each variant from the oldest on."""
-    results = Result.objects.filter(series__test=test_id, outcome__in=COUNTED, failure__outage=None)
+    results = Result.objects.filter(
+        series__test=test_id,
+        outcome__in=COUNTED,
+        failure__outage=None,
+        night__lte=latest_night_of("series__project"),
+    )
     columns = ("series", "run", "pk", "outcome", "inherited", "failure__signature", "failure__category")
     rows = list(results.order_by("-night", "-run__started_at").values_list(*columns)[:LATEST_RESULTS])
     rows.reverse()

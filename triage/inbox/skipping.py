@@ -26,8 +26,10 @@ def series_to_skip(
     suite: str = "",
 ) -> list[Series]:
     """A Go parent that only its subtests fail is left out, so that its sound subtests still run."""
-    own_failures = Failure.objects.listed().filter(
-        test=OuterRef("test"), night__gte=OuterRef("since"), series=OuterRef("pk"), outage=None
+    own_failures = (
+        Failure.objects.listed()
+        .so_far()
+        .filter(test=OuterRef("test"), night__gte=OuterRef("since"), series=OuterRef("pk"), outage=None)
     )
     series = project.series.filter(Exists(own_failures), verdict__in=verdicts)
     if variant:

@@ -11,6 +11,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from triage.data.reclassifying import upgrade_and_derive
+from triage.derive.latest_night import projects_behind_the_clock
 from triage.lib.errors import BadInput
 from triage.lib.tables import FORMATS, write_rows
 from triage.models import Project
@@ -26,6 +28,7 @@ class DatabaseCommand(BaseCommand):
         self.stderr.style_func = None  # progress goes there too, and is not an error
         try:
             migrate_if_needed()
+            catch_up_with_the_clock()
             return super().execute(*args, **options)
         except BadInput as error:
             raise CommandError(str(error)) from error
@@ -59,3 +62,9 @@ def migrate_if_needed() -> None:
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         else:
             ensure_index()  # `migrate` builds it last, and may have been killed before
+
+
+def catch_up_with_the_clock() -> None:
+    """A run that was dated in the future counts once its night begins, even with no worker."""
+    for project in projects_behind_the_clock():
+        upgrade_and_derive(project)

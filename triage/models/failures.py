@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from triage.classify.categories import Category
-from triage.models.projects import Project, Variant
+from triage.models.projects import Project, Variant, latest_night_of
 from triage.models.runs import UNCHECKED, Attempt, Message, Result, Run, RunFailure
 from triage.models.tests import Series, Test
 from triage.stats.outages import ANY_SIGNATURE
@@ -124,6 +124,10 @@ class FailureQuerySet(models.QuerySet["Failure"]):
     def listed(self) -> "FailureQuerySet":
         """The failures for lists and totals. It leaves out Go parents that failed only through a subtest."""
         return self.filter(inherited=False)
+
+    def so_far(self) -> "FailureQuerySet":
+        """Without those of runs that are dated in the future. For a query that has no last night."""
+        return self.filter(night__lte=latest_night_of("project"))
 
     def of_signature(self, key: str) -> "FailureQuerySet":
         """The key may be one from before an upgrade or a merge."""

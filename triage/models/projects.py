@@ -14,6 +14,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import IntegrityError, models, transaction
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.text import slugify
 
 from triage.lib.dates import night_of
@@ -138,6 +139,16 @@ class Project(models.Model):
     def night_of(self, moment: datetime) -> date:
         return night_of(moment, self.zone, self.cutover_hour)
 
+    @property
+    def tonight(self) -> date:
+        """Any later night is in the future."""
+        return self.night_of(timezone.now())
+
+    @property
+    def counted_until(self) -> date:
+        """The latest night, as a bound for queries. Later results are in no verdict or conclusion."""
+        return self.latest_night or date.min
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """A transaction during which the project's other writers wait. It reloads this instance first."""
@@ -162,6 +173,11 @@ class Project(models.Model):
             if membership.project_id == self.pk:
                 return Role(membership.role)
         return Role.VIEWER if self.public else None
+
+
+def latest_night_of(project_field: str) -> models.Subquery:
+    """For a filter on rows that lead to a project. A join would tempt SQLite to scan the project's nights."""
+    return models.Subquery(Project.objects.filter(pk=models.OuterRef(project_field)).values("latest_night"))
 
 
 class Variant(models.Model):

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-
-from django.utils import timezone
+from datetime import datetime
 
 from triage.lib.progress import Progress, no_progress
 from triage.models import Project, Run
@@ -36,9 +34,9 @@ class Receipt:
         self.run_failures += run_failures
         if run.start_assumed:
             self.warnings.append(f"No date was given, so the run is dated now ({run.night}).")
-        elif run.started_at > timezone.now() + timedelta(days=1):
+        elif run.night > run.project.tonight:
             self.warnings.append(
-                f"Run {run} is dated in the future ({run.night}), so verdicts are now as of then. "
+                f"Run {run} is dated in the future ({run.night}), so it is in no verdict until then. "
                 "If that is a mistake, delete the run in the Django admin."
             )
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from triage.data import retention
 from triage.data.reclassifying import awaits_upgrade, due_reclassifications, run_reclassification
 from triage.derive import derive
+from triage.derive.latest_night import projects_behind_the_clock
 from triage.lib.wakeups import wake
 from triage.models import Night, Project
 
@@ -20,7 +21,8 @@ def derive_project(project_id: int) -> None:
 
 @shared_task(name="triage.derive_stale_projects")
 def derive_stale_projects() -> None:
-    for project_id in Night.objects.stale().values_list("project_id", flat=True).distinct():
+    stale = set(Night.objects.stale().values_list("project_id", flat=True).distinct())
+    for project_id in stale | {project.pk for project in projects_behind_the_clock()}:
         wake("triage.derive_project", project_id)
 
 

@@ -98,7 +98,7 @@ def links_about(project: Project, signature: Signature | None, test: Test | None
     if not coverage.scopes:
         return []
     given = {name: each for name, each in {"signature": signature, "test": test}.items() if each}
-    latest = Failure.objects.filter(**given).order_by("-night")[:LATEST_FAILURES]
+    latest = Failure.objects.so_far().filter(**given).order_by("-night")[:LATEST_FAILURES]
     failures = set(latest.values_list("signature", "test", "suite", "outage"))
     found = {link for failure in failures for link in coverage.links_for(*failure)}
     for link, scope in coverage.scopes.items():  # whose failures are older, or yet to come

@@ -10,6 +10,7 @@ from triage.classify.attributes import resources_named
 from triage.lib.dates import month_of
 from triage.lib.errors import BadInput
 from triage.models import Failure, Message, Project, Result, Series, Signature, Test
+from triage.models.projects import latest_night_of
 from triage.reported.outcomes import COUNTED
 from triage.tickets.coverage import Coverage
 from triage.tickets.drafts.compose import Evidence
@@ -95,7 +96,7 @@ def _histories(scope: LinkScope, test_ids: list[int]) -> list[RunHistory]:
     own = own_failures([scope]).filter(pk__in=Failure.objects.filter(test__in=test_ids).values("pk"))
     failed = set(own.values_list("result", flat=True))
     first_failures = dict(own.values_list("series").annotate(Min("night")))
-    counted = Result.objects.filter(outcome__in=COUNTED)
+    counted = Result.objects.filter(outcome__in=COUNTED, night__lte=latest_night_of("series__project"))
     latest = counted.filter(series=OuterRef("pk")).order_by("-night").values("night")
     series = Series.objects.filter(test__in=test_ids).select_related("test", "variant")
     # Load results from the month of the first failure or of the recent runs, whichever is earlier.

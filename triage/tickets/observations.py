@@ -49,7 +49,7 @@ def own_failures(scopes: Sequence[LinkScope]) -> QuerySet[Failure]:
     conditions = [
         scope.condition() & (Q() if scope.signature_id else Q(outage=None)) for scope in _joined(scopes)
     ]
-    return Failure.objects.filter(reduce(or_, conditions))
+    return Failure.objects.so_far().filter(reduce(or_, conditions))
 
 
 def observe(
@@ -97,7 +97,9 @@ def other_failure_since(
     if not ending.fails_otherwise:
         return None
     if ending.followed_by:
-        goes_on = ending.followed_by.failures.filter(series__in=own.values("series"), night__gte=recent[0])
+        goes_on = ending.followed_by.failures.so_far().filter(
+            series__in=own.values("series"), night__gte=recent[0]
+        )
         return (max(failed), ending) if goes_on.exists() else None
     return None if any(each.seen == Seen.PASS for each in lately) else (max(failed), ending)
 
@@ -114,7 +116,7 @@ def _joined(scopes: Sequence[LinkScope]) -> list[LinkScope]:
 
 def _of_tests(tests: set[int], variant: Variant, since: date, own: set[int | None]) -> Iterator[Observation]:
     series = variant.series.filter(test__in=tests)
-    results = Result.objects.filter(series__in=series, night__gte=since)
+    results = Result.objects.filter(series__in=series, night__range=(since, variant.project.counted_until))
     for pk, test, outcome, began, night in results.values_list("pk", "series__test", "outcome", *WHEN):
         seen = Seen.FAILURE if pk in own else SEEN.get(outcome, Seen.OTHER_FAILURE)
         yield Observation(test, *_parsed(began, night), seen)
@@ -127,7 +129,11 @@ def _parsed(began: str, night: str) -> tuple[datetime, date]:
 
 def _of_runs(own: list[_Failure], variant: Variant, since: date) -> Iterator[Observation]:
     """A failure of the run has no test to pass. A night without one in its suite stands in."""
-    place = {"project": variant.project_id, "variant": variant, "night__gte": since}
+    place = {
+        "project": variant.project_id,
+        "variant": variant,
+        "night__range": (since, variant.project.counted_until),
+    }
     for suite in {failure.suite for failure in own}:
         failed = {failure.night: failure.began for failure in own if failure.suite == suite}
         others = set(Failure.objects.filter(**place, suite=suite, test=None).values_list("night", flat=True))

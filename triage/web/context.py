@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from triage.figures.nights import future_runs
 from triage.models import Role
 from triage.web.navigation import sections_for
 
@@ -17,4 +18,5 @@ def page_frame(request: HttpRequest) -> dict[str, Any]:
         "can_edit": role >= Role.MAINTAINER,
         "can_admin": role >= Role.ADMIN,
         "figures_pending": project.nights.stale().exists,
+        "future_runs": future_runs(project).order_by("night", "pk"),
     }

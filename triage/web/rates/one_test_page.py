@@ -12,6 +12,7 @@ from django.urls import reverse
 from triage.decisions.owners import owners_of
 from triage.figures.monthly import Months, added_up, series_figures
 from triage.figures.months import MonthRange
+from triage.figures.nights import series_so_far
 from triage.figures.run_changes import StartAndEnd, series_changes
 from triage.figures.tallies import total
 from triage.findings.knock_on import knock_on_failures
@@ -52,7 +53,9 @@ def test(request: HttpRequest, project: Project, test_id: int) -> HttpResponseBa
         "owners": owners_of(project, [found])[found.pk],
         "former_names": found.former_names.order_by("name"),
     }
-    ends = SeriesMonth.objects.filter(series__test=found).aggregate(first=Min("month"), last=Max("month"))
+    ends = SeriesMonth.objects.filter(series__test=found, month__lte=project.counted_until).aggregate(
+        first=Min("month"), last=Max("month")
+    )
     if ends["first"] is not None:
         filters = OneTestFilters(request.GET, MonthRange(**ends))
         if request.GET.get("format") == "csv":
@@ -64,7 +67,10 @@ def test(request: HttpRequest, project: Project, test_id: int) -> HttpResponseBa
 def _history(project: Project, found: Test, filters: OneTestFilters, page: str | None) -> dict[str, Any]:
     span = filters.span
     series = list(
-        found.series.select_related("variant", "last_good_run", "first_bad_run").order_by("variant__name")
+        series_so_far(project)
+        .filter(test=found)
+        .select_related("project", "variant", "last_good_run", "first_bad_run")
+        .order_by("variant__name")
     )
     months = series_figures(filters.without_outages).months([each.pk for each in series], span)
     together = added_up(list(months.values()))
@@ -80,7 +86,7 @@ def _history(project: Project, found: Test, filters: OneTestFilters, page: str |
         )
         for each, row in zip(series, months.values(), strict=True)
     ]
-    failures = found.failures.filter(night__range=span.nights)
+    failures = found.failures.so_far().filter(night__range=span.nights)
     if filters.without_outages:
         failures = failures.filter(outage=None)
     return {

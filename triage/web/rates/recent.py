@@ -24,7 +24,9 @@ class SkipReason(NamedTuple):
 
 def recent_marks(series: Series) -> list[Mark]:
     """Oldest first."""
-    latest = series.results.order_by("-night", "-run__started_at", "-pk")[:STRIP_LENGTH]
+    latest = series.results.filter(night__lte=series.project.counted_until).order_by(
+        "-night", "-run__started_at", "-pk"
+    )[:STRIP_LENGTH]
     return marks_of(latest)[::-1]
 
 

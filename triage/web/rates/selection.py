@@ -11,6 +11,7 @@ from triage.decisions.owners import owned_by
 from triage.figures.clusters import clusters_begun
 from triage.figures.events import verdict_news
 from triage.figures.monthly import series_figures
+from triage.figures.nights import series_so_far
 from triage.figures.weeks import Week
 from triage.models import Project, Series
 from triage.models.bulk import id_list
@@ -27,15 +28,16 @@ class TestSelection:
     def __init__(self, project: Project, filters: TestsFilters, user: Visitor) -> None:
         self.filters = filters
         self.figures = series_figures(filters.without_outages, filters.value("category"))
+        known = series_so_far(project)
         chosen = [*_about_the_test(project, filters, user), *_listed_in_the_mail(project, filters)]
-        self._any_verdict = project.series.filter(*chosen, *self._about_its_months())
-        self._news = _news(project.series.filter(*chosen), filters.value("news"))
+        self._any_verdict = known.filter(*chosen, *self._about_its_months())
+        self._news = _news(known.filter(*chosen), filters.value("news"))
         verdict = filters.value("verdict")
         of_verdict = [Q(verdict=verdict)] if verdict else []
         if self._news:
             of_verdict = [self._news[verdict] if verdict else reduce(or_, self._news.values())]
         self.series: QuerySet[Series] = self._any_verdict.filter(*of_verdict)
-        matching = project.series.filter(*chosen, *of_verdict)
+        matching = known.filter(*chosen, *of_verdict)
         self._among = Q(series__in=matching) if chosen or of_verdict else Q(project=project)
 
     def verdict_counts(self) -> dict[str, int]:

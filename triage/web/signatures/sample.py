@@ -52,7 +52,7 @@ class Sample:
 
 
 def sample_of(signature: Signature) -> Sample:
-    latest = signature.failures.listed().order_by("-night", "-pk")[:SAMPLE_SIZE]
+    latest = signature.failures.listed().so_far().order_by("-night", "-pk")[:SAMPLE_SIZE]
     columns = ("pk", "test", "message", "category", "cause", "rule", "message__facts")
     rows: list[Any] = list(latest.values_list(*columns, named=True))
     sample = Sample(size=len(rows), wordings=len({row.message for row in rows}))

@@ -18,7 +18,11 @@ def unknown(request: HttpRequest, project: Project) -> HttpResponse:
     rows = paged(request, queue, SIGNATURES_A_PAGE)
     signatures = list(rows)
     latest = (
-        Failure.objects.listed().filter(signature=OuterRef("pk")).order_by("-night", "-pk").values("pk")[:1]
+        Failure.objects.listed()
+        .so_far()
+        .filter(signature=OuterRef("pk"))
+        .order_by("-night", "-pk")
+        .values("pk")[:1]
     )
     shown = Signature.objects.filter(pk__in=[each.pk for each in signatures])
     failures = Failure.objects.filter(pk__in=shown.values(latest=Subquery(latest)))

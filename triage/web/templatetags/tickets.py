@@ -58,7 +58,9 @@ def ticket_panel(
 
 def _signatures(test: Test) -> list[Any]:
     """The signatures of a test, the latest first."""
-    signatures = test.failures.values("signature", "signature__title").annotate(
-        last=Max("night"), count=Count("pk")
+    signatures = (
+        test.failures.so_far()
+        .values("signature", "signature__title")
+        .annotate(last=Max("night"), count=Count("pk"))
     )
     return list(signatures.order_by("-last", "-count")[:MOST_SIGNATURES])
