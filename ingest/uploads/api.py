@@ -1,12 +1,18 @@
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from django.conf import settings
 from django.http import HttpRequest
 from ninja import Field, File, Query, Router, Schema, UploadedFile
 
-from ingest.uploads.importing import import_files, parse_start, summarise
+from ingest.models import Upload
+from ingest.uploads.importing import import_files, parse_start
+from ingest.uploads.ledger import sent_now
 from ingest.uploads.received import save_files, saved_files
+from ingest.uploads.summary import page_of
 from triage.api.access import TOKEN, project_to_upload_to
+from triage.figures.tallies import outcomes_of
 from triage.reported.attributes import parse_attributes
 
 router = Router(tags=["Upload"], auth=TOKEN)
@@ -24,6 +30,9 @@ class Stored(Schema):
     runs: list[str]
     results: int = Field(description="How many are new or have new attempts.")
     warnings: list[str]
+    night: date = Field(description="The night that it went to, or the last of several.")
+    failed: int = Field(description="How many results of its runs have a failed attempt.")
+    url: str = Field(description="The page that shows it.")
 
 
 @router.post("/projects/{project}/runs", response=Stored, summary="Upload a run")
@@ -32,6 +41,7 @@ def upload_run(
 ) -> Stored:
     """Stores result files of any known format, whole or not at all. Repeating it is safe."""
     name = project_to_upload_to(request, project).name
+    upload = sent_now(Upload.Road.API, vars(request)["auth"].name, [each.name for each in file])
     with TemporaryDirectory() as folder:
         save_files(file, Path(folder))
         with saved_files(Path(folder)) as paths:
@@ -42,8 +52,14 @@ def upload_run(
                 run_id=options.run,
                 started_at=parse_start(options.started_at),
                 attributes=parse_attributes(options.attribute),
+                upload=upload,
             )
-    runs = [run.ci_id for run in receipt.runs]
     return Stored(
-        message=summarise(target, receipt), runs=runs, results=receipt.results, warnings=receipt.warnings
+        message=upload.summary,
+        runs=[run.ci_id for run in receipt.runs],
+        results=receipt.results,
+        warnings=receipt.warnings,
+        night=max(run.night for run in receipt.runs),
+        failed=outcomes_of(receipt.runs).rate.failures,
+        url=settings.TRIAGE_URL + page_of(target, receipt.runs).address,
     )

@@ -6,15 +6,19 @@ from functools import partial
 from pathlib import Path
 
 from ingest.formats import UnreadableFile, read_paths
+from ingest.models import Upload
+from ingest.uploads.ledger import from_command_line, note_stored
+from ingest.uploads.summary import summarise
 from triage.data.reclassifying import upgrade_and_derive
 from triage.lib.errors import BadInput
 from triage.lib.progress import Progress, no_progress
-from triage.lib.wording import counted
 from triage.models import Project
 from triage.models.projects import checked_name
 from triage.record import Receipt, record
 from triage.reported import ReportedRun
 from triage.reported.attributes import Attributes
+
+__all__ = ["import_files", "parse_start", "summarise"]
 
 
 def import_files(
@@ -26,8 +30,12 @@ def import_files(
     started_at: datetime | None = None,
     attributes: Attributes | None = None,
     progress: Progress = no_progress,
+    upload: Upload | None = None,
 ) -> tuple[Project, Receipt]:
-    """Reads every file before it stores anything, a new project included. Raises BadInput."""
+    """Reads every file before it stores anything, a new project included. Raises BadInput.
+
+    `upload` says who sent which files. Without one, they are noted as coming from the command line.
+    """
     checked_name(project_name, "project")
     if variant:
         checked_name(variant, "variant")
@@ -41,6 +49,7 @@ def import_files(
         started_at=started_at,
         attributes=attributes,
         progress=progress,
+        on_stored=partial(note_stored, upload or from_command_line(paths), project),
     )
     del parts  # a long history is large, and deriving needs none of it
     upgrade_and_derive(project, progress)
@@ -59,16 +68,3 @@ def parse_start(text: str) -> datetime | None:
         return datetime.fromisoformat(text.strip().upper()) if text else None
     except ValueError:
         raise BadInput(f"“{text}” is not an ISO 8601 time, such as 2023-03-01T02:00:00Z.") from None
-
-
-def summarise(project: Project, receipt: Receipt) -> str:
-    described = counted(receipt.described_runs, "run")
-    if not receipt.changed_runs:
-        if receipt.described_runs:
-            return f"Updated the attributes of {described}. {project} already has these results."
-        return f"Nothing new: {project} already has these results."
-    stored = counted(receipt.results, "result")
-    if receipt.run_failures:
-        stored += f" and {counted(receipt.run_failures, 'failure')} of a run"
-    also = f" Updated the attributes of {described} that it already had." if receipt.described_runs else ""
-    return f"Stored {stored} from {counted(receipt.changed_runs, 'run')} in {project}.{also}"

@@ -5,7 +5,7 @@ from pathlib import Path
 from time import monotonic
 
 from ingest.models import Upload
-from ingest.uploads.importing import import_files, parse_start, summarise
+from ingest.uploads.importing import import_files, parse_start
 from ingest.uploads.received import saved_files
 from triage.lib.errors import BadInput
 from triage.lib.progress import Progress
@@ -21,7 +21,8 @@ def process_upload(upload_id: int) -> None:
             return
         upload = lease.row
         try:
-            outcome = _import(upload)
+            _import(upload)
+            outcome = {}
         except BadInput as error:
             outcome = {"error": str(error)}
         if lease.update(next_attempt_at=None, **outcome):
@@ -38,19 +39,19 @@ def progress_of(upload: Upload) -> tuple[str, str]:
     return step or "Working", percentage
 
 
-def _import(upload: Upload) -> dict[str, object]:
+def _import(upload: Upload) -> None:
     if upload.attempts > MAX_ATTEMPTS or not upload.folder.is_dir():
         raise BadInput("The worker could not finish these files. Its log has the reason.")
     with saved_files(upload.folder) as paths:
-        project, receipt = import_files(
+        import_files(
             paths,
             upload.project.name if upload.project else upload.project_name,
             variant=upload.variant,
             run_id=upload.run_id,
             started_at=parse_start(upload.started_at),
             progress=_noting_progress(upload),
+            upload=upload,
         )
-    return {"project": project, "summary": summarise(project, receipt), "warnings": receipt.warnings}
 
 
 def _noting_progress(upload: Upload) -> Progress:

@@ -9,8 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from ingest.formats.limits import MAX_UPLOAD_BYTES
 from ingest.models import Upload
 from ingest.uploads.forms import UploadForm
+from ingest.uploads.ledger import sent_now
 from ingest.uploads.processing import process_upload, progress_of
 from ingest.uploads.received import save_files
+from ingest.uploads.summary import page_of
 from triage.lib.wakeups import wake
 from triage.models import Project, Role
 from triage.web.access import project_view, site_admin_view
@@ -22,9 +24,11 @@ SMALL_UPLOAD_BYTES = 200_000
 def upload_status(request: HttpRequest, key: UUID) -> HttpResponse:
     job = get_object_or_404(Upload, key=key, user=request.user)
     step, percentage = progress_of(job)
-    return render(
-        request, "ingest/upload_status.html", {"upload": job, "step": step, "percentage": percentage}
-    )
+    runs = list(job.runs)
+    context = {"upload": job, "step": step, "percentage": percentage}
+    context["destination"] = page_of(job.project, runs) if job.project and runs else None
+    context["can_take_back"] = job.parts.exclude(delivery=None).exists()
+    return render(request, "ingest/upload_status.html", context)
 
 
 def _upload_page(request: HttpRequest, project: Project | None = None) -> HttpResponse:
@@ -35,7 +39,9 @@ def _upload_page(request: HttpRequest, project: Project | None = None) -> HttpRe
         return render(request, "ingest/upload.html", {"form": form, "limit": MAX_UPLOAD_BYTES})
 
     files = form.cleaned_data.pop("results")
-    job = Upload(user=cast(User, request.user), project=project, **form.cleaned_data)
+    user = cast(User, request.user)
+    names = [file.name for file in files]
+    job = sent_now(Upload.Road.BROWSER, user.username, names, user=user, project=project, **form.cleaned_data)
     try:
         save_files(files, job.folder)
         job.save()

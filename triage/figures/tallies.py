@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Count, QuerySet, Sum
 
 from triage.models import Failure, Result, Run, RunFailure, Series
+from triage.models.bulk import id_list
 from triage.models.figures import IN_TOTALS
 from triage.reported.outcomes import COUNTED, FAILING, Outcome
 from triage.stats.rates import Rate
@@ -111,3 +112,11 @@ def outcomes_by_run(runs: Iterable[Run]) -> dict[int, OutcomeCounts]:
     for run in RunFailure.objects.filter(run__in=runs).values_list("run", flat=True):
         found[run].run_failures += 1
     return found
+
+
+def outcomes_of(runs: Iterable[Run]) -> OutcomeCounts:
+    """Of any number of runs together."""
+    ids = id_list(run.pk for run in runs)
+    counts = Result.objects.filter(IN_TOTALS, run__in=ids).values_list("outcome").annotate(Count("pk"))
+    outcomes = Counter({Outcome(outcome): count for outcome, count in counts})
+    return OutcomeCounts(outcomes, RunFailure.objects.filter(run__in=ids).count())

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime, tzinfo
 
 FULL_HASH = re.compile(r"[0-9a-f]{20,}")
 # Further off than this, a date with no year can be read as the nearer one of another year.
@@ -22,6 +22,11 @@ def counted(count: int, words: str) -> str:
 
 def day(night: date) -> str:
     return f"{night.day} {night:%b %Y}"
+
+
+def moment(time: datetime, zone: tzinfo) -> str:
+    local = time.astimezone(zone)
+    return f"{day(local)}, {local:%H:%M}"
 
 
 def short_day(night: date, seen_from: date | None = None) -> str:

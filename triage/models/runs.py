@@ -45,6 +45,7 @@ class Run(models.Model):
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="runs", db_index=False)
     origin = models.TextField(default="")  # the CI server it was scraped from; empty if it was imported
     ci_id = models.TextField()
+    id_assumed = models.BooleanField(default=False, editable=False)  # nothing gave an id, so it is a hash
     build_key = models.TextField(default="")
     label = models.TextField(default="")
     url = models.TextField(default="")
@@ -78,6 +79,10 @@ class Delivery(models.Model):
     digest = models.CharField(max_length=32)
     ci_attempt = models.PositiveIntegerField(default=1)
     started_at = models.DateTimeField(null=True)
+    contents = models.CharField(max_length=32, default="")  # a digest that leaves the date out
+    run_start = models.DateTimeField(null=True)  # the start that it gave its run
+    # Some of it was not stored, because another delivery had said the same.
+    repeats = models.BooleanField(default=False)
 
     class Meta:
         verbose_name_plural = "deliveries"
@@ -136,6 +141,7 @@ class RunFailure(models.Model):
     """A suite or build that failed with no failed test."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="run_failures")
+    delivery = models.ForeignKey(Delivery, null=True, related_name="+", **UNCHECKED)
     suite = models.TextField()
     message = models.ForeignKey(Message, related_name="+", **UNCHECKED)
 

@@ -1,14 +1,15 @@
 """Every write to what CI reported. Scraped builds, uploads and imported files all go through `record`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from triage.lib.progress import Progress, no_progress
-from triage.models import Project, Run
-from triage.record import duplicate_builds
+from triage.models import Delivery, Project, Run
+from triage.record import date_notes, duplicate_builds
 from triage.record.attributes import AttributeWriter
 from triage.record.catalogue import Catalogue
+from triage.record.copies import join_earlier_copies
 from triage.record.identity import identify_runs
 from triage.record.messages import MessageBatch
 from triage.record.results import store_results
@@ -27,6 +28,9 @@ class Receipt:
     run_failures: int = 0
     warnings: list[str] = field(default_factory=list)
     described_runs: int = 0  # runs that gained attributes and nothing else
+    corrections: list[str] = field(default_factory=list)  # a sentence for each run that was corrected
+    new_deliveries: list[Delivery] = field(default_factory=list)
+    known_deliveries: list[Delivery] = field(default_factory=list)  # that were sent again
 
     def add(self, run: Run, results: int, run_failures: int) -> None:
         self.changed_runs += bool(results or run_failures)
@@ -34,11 +38,6 @@ class Receipt:
         self.run_failures += run_failures
         if run.start_assumed:
             self.warnings.append(f"No date was given, so the run is dated now ({run.night}).")
-        elif run.night > run.project.tonight:
-            self.warnings.append(
-                f"Run {run} is dated in the future ({run.night}), so it is in no verdict until then. "
-                "If that is a mistake, delete the run in the Django admin."
-            )
 
 
 def record(
@@ -51,11 +50,13 @@ def record(
     started_at: datetime | None = None,
     attributes: Attributes | None = None,
     progress: Progress = no_progress,
+    on_stored: Callable[[Receipt], None] | None = None,
 ) -> Receipt:
     """Stores the parts whole or not at all, and marks their nights for `derive`. Raises BadInput.
 
     `variant`, `run_id` and `started_at` are for parts that do not name their own run. `origin` is the CI
     server under which the ids are unique, and is empty for imports. `attributes` are for every run.
+    `on_stored` is called last in the same transaction.
     """
     writer = AttributeWriter()
     incoming, warnings = identify_runs(
@@ -64,16 +65,32 @@ def record(
     messages = MessageBatch(project, parts, progress)  # classifies, so it stays outside the transaction
     receipt = Receipt(warnings=warnings)
     with project.locked():
-        messages.store()
         if not origin:
+            for arrival in incoming:
+                if not arrival.names_itself:
+                    receipt.corrections += join_earlier_copies(project, arrival)
             incoming, receipt.runs = duplicate_builds.leave_out_scraped(project, incoming, writer)
+        messages.store()  # after a copy has gone, which may take its messages along
         catalogue = Catalogue(project)
-        for done, stored in enumerate(store_runs(project, origin, incoming, catalogue, writer), start=1):
+        stored_runs = store_runs(project, origin, incoming, catalogue, writer)
+        for done, (arrival, stored) in enumerate(zip(incoming, stored_runs, strict=True), start=1):
             receipt.runs.append(stored.run)
             receipt.described_runs += stored.gained_attributes
+            receipt.new_deliveries += [delivery for delivery, _ in stored.new_parts]
+            receipt.known_deliveries += [
+                each for each in stored.earlier_deliveries if each.digest in arrival.parts
+            ]
+            if stored.former_night:
+                receipt.corrections.append(date_notes.correction(project, stored.run, stored.former_night))
             if stored.new_parts:
-                receipt.add(stored.run, *store_results(stored, catalogue, messages))
+                added = store_results(stored, catalogue, messages)
+                receipt.add(stored.run, *added)
+                if not origin:
+                    receipt.warnings += date_notes.disagreement(project, stored, added_results=any(added))
                 duplicate_builds.replace_imported(stored.run, writer)
             progress("Storing runs", done, len(incoming))
-    receipt.warnings += writer.warnings()
+        changed = [each.run for each in stored_runs if each.new_parts or each.former_night]
+        receipt.warnings += [*date_notes.future(project, changed), *writer.warnings()]
+        if on_stored:
+            on_stored(receipt)
     return receipt

@@ -21,10 +21,24 @@ class IncomingRun:
     ci_id: str
     given_start: datetime | None = None  # it overrides the parts' own
     parts: dict[str, ReportedRun] = field(default_factory=dict)  # by the digest of their contents
+    contents: dict[str, str] = field(default_factory=dict)  # each part's digest without its date
     # Quick tests can report identical results every night, so undated files are compared by all their text.
     fingerprints: set[str] = field(default_factory=set)
     attributes: Attributes = field(default_factory=dict)
     given_commit: str = ""  # as an attribute, for parts that name none
+    names_itself: bool = False  # its format or server gave the id
+    id_assumed: bool = False
+
+    @property
+    def bare_id(self) -> str:
+        """The id that its files get when they are sent with no id and no start."""
+        return self.assumed_id(None)
+
+    def assumed_id(self, start: datetime | None) -> str:
+        return digest_of(*sorted([*self.parts, *(() if start else self.fingerprints)]), str(start or ""))[:16]
+
+    def start_of(self, part: ReportedRun) -> datetime | None:
+        return self.given_start or part.started_at or part.queued_at
 
     def first(self, name: str) -> str:
         """The field's first non-empty value. Parts are sorted, so the order of arrival does not matter."""
@@ -42,7 +56,7 @@ def identify_runs(
     writer: AttributeWriter,
 ) -> tuple[list[IncomingRun], list[str]]:
     """The runs that the parts make, and warnings for whoever sent them."""
-    started_at = _in_utc(started_at, zone)
+    started_at = in_utc(started_at, zone)
     runs: dict[tuple[str, str], IncomingRun] = {}
     attribute_sets: dict[tuple[str, str], list[Attributes]] = {}
     for part in parts:
@@ -52,21 +66,26 @@ def identify_runs(
             raise BadInput(f"The run id “{ci_id[:40]}…” is longer than {MAX_ID_LENGTH} characters.")
         run = runs.setdefault((name.lower(), ci_id), IncomingRun(name, ci_id))
         attribute_sets.setdefault((name.lower(), ci_id), [attributes]).append(part.attributes)
-        if not part.id:
+        if part.id:
+            run.names_itself = True
+        else:
             run.given_start = started_at
-        if part.fingerprint and not (part.started_at or started_at):
-            run.fingerprints.add(part.fingerprint)
-        run.parts[_contents_digest(part)] = replace(
+        fingerprint = "" if part.started_at else part.fingerprint
+        if fingerprint:
+            run.fingerprints.add(fingerprint)
+        results = _as_text(part)
+        digest = digest_of(str(part.started_at or ""), *results)
+        run.contents[digest] = max(run.contents.get(digest, ""), digest_of(fingerprint, *results))
+        run.parts[digest] = replace(
             part,
-            started_at=_in_utc(part.started_at, zone) or started_at,
-            queued_at=_in_utc(part.queued_at, zone),
+            started_at=in_utc(part.started_at, zone) or started_at,
+            queued_at=in_utc(part.queued_at, zone),
         )
     for key, run in runs.items():
         run.attributes = writer.cleaned(attribute_sets[key])
         run.given_commit = run.attributes.pop(COMMIT, None) or ""
-        run.ci_id = (
-            run.ci_id or digest_of(*sorted([*run.parts, *run.fingerprints]), str(started_at or ""))[:16]
-        )
+        if not run.ci_id:
+            run.ci_id, run.id_assumed = run.assumed_id(started_at), True
 
     warnings = list(dict.fromkeys(warning for part in parts for warning in part.warnings))
     if (run_id or started_at) and any(part.id and part.started_at for part in parts):
@@ -74,17 +93,17 @@ def identify_runs(
     return list(runs.values()), warnings
 
 
-def _contents_digest(part: ReportedRun) -> str:
-    # Hashes the parsed results, not the bytes, so that a zipped or re-saved file gets the same digest.
+def _as_text(part: ReportedRun) -> list[str]:
+    # The parsed results are hashed, not the bytes, so that a zipped or re-saved file gets the same digest.
     attempts = [
         f"{suite}\x1f{test}\x1f{status}\x1f{duration}\x1f{message}"
         for suite, test, status, duration, message, *_ in part.attempts
     ]
     failures = [f"{suite}\x1f{message}" for suite, message in part.failures]
-    return digest_of(str(part.started_at or ""), *attempts, *failures)
+    return attempts + failures
 
 
-def _in_utc(moment: datetime | None, zone: tzinfo) -> datetime | None:
+def in_utc(moment: datetime | None, zone: tzinfo) -> datetime | None:
     if moment is None:
         return None
     if moment.year not in YEARS:

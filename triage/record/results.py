@@ -1,11 +1,13 @@
 """Adds deliveries' attempts and failures to a run."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from math import isfinite
 
+from django.db.models import Q
+
 from triage.models import Attempt, Delivery, Result, Run, RunFailure
-from triage.models.bulk import in_batches, insert_rows, update_rows
+from triage.models.bulk import id_list, in_batches, insert_rows, update_rows
 from triage.record.attempts import AttemptRow, as_result, contents, in_order
 from triage.record.catalogue import Catalogue, TestName, suite_name
 from triage.record.messages import MessageBatch, has_message
@@ -30,10 +32,16 @@ def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBat
     attempts = _arriving_attempts(parts, test_ids, messages)
     result_ids, stored = _stored_attempts(run) if arrived.earlier_deliveries else ({}, {})
     deliveries = {delivery.pk: delivery for delivery in (*arrived.earlier_deliveries, *parts)}
+    repeating: set[int] = set()
     for test_id in [test_id for test_id, rows in attempts.items() if len(rows) > 1 or test_id in stored]:
-        attempts[test_id] = in_order([*stored.get(test_id, []), *attempts[test_id]], deliveries)
-        if list(map(contents, attempts[test_id])) == list(map(contents, stored.get(test_id, []))):
+        every = [*stored.get(test_id, []), *attempts[test_id]]
+        kept = attempts[test_id] = in_order(every, deliveries)
+        if list(map(contents, kept)) == list(map(contents, stored.get(test_id, []))):
+            kept = stored[test_id]
             del attempts[test_id]
+        if len(kept) < len(every):
+            repeating.update(row.delivery_id for row in Counter(every) - Counter(kept))
+    _note_repeats(repeating)
 
     results = {test_id: rows[0] if len(rows) == 1 else as_result(rows) for test_id, rows in attempts.items()}
     series_ids = catalogue.series_ids(run.variant_id, results)
@@ -50,14 +58,48 @@ def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBat
     )
     extended = results.keys() & stored.keys()
     update_rows(Result, AttemptRow._fields, [(*results[test], result_ids[test]) for test in extended])
-    for tests in in_batches(extended):
+    _replace_attempts(run, extended, attempts)
+    return len(results), _store_run_failures(run, parts, messages)
+
+
+def take_out(run: Run, delivery_ids: Collection[int]) -> int:
+    """Leaves a run as its other deliveries made it. Returns how many results went or lost attempts."""
+    result_ids, stored = _stored_attempts(run)
+    left = {
+        test: rest
+        for test, rows in stored.items()
+        if len(rest := [row for row in rows if row.delivery_id not in delivery_ids]) < len(rows)
+    }
+    update_rows(
+        Result,
+        AttemptRow._fields,
+        [(*as_result(rows), result_ids[test]) for test, rows in left.items() if rows],
+    )
+    _replace_attempts(run, left, left)
+    # Failures go now, because pages are read before the next derive and their messages may be gone.
+    run.failures.filter(
+        Q(result__in=id_list(result_ids[test] for test in left))
+        | Q(run_failure__delivery__in=id_list(delivery_ids))
+    ).delete()
+    run.results.filter(test__in=id_list(test for test, rows in left.items() if not rows)).delete()
+    run.run_failures.filter(delivery__in=id_list(delivery_ids)).delete()
+    run.deliveries.filter(pk__in=id_list(delivery_ids)).delete()
+    return len(left)
+
+
+def _replace_attempts(run: Run, stored_tests: Collection[int], attempts: AttemptsByTest) -> None:
+    for tests in in_batches(stored_tests):
         run.attempts.filter(test__in=tests).delete()
     insert_rows(
         Attempt,
         ["run_id", "test_id", *AttemptRow._fields],
-        [(run_id, test, *row) for test, rows in attempts.items() if len(rows) > 1 for row in rows],
+        [(run.pk, test, *row) for test, rows in attempts.items() if len(rows) > 1 for row in rows],
     )
-    return len(results), _store_run_failures(run, parts, messages)
+
+
+def _note_repeats(delivery_ids: Collection[int]) -> None:
+    if delivery_ids:
+        Delivery.objects.filter(pk__in=id_list(delivery_ids)).update(repeats=True)
 
 
 def _arriving_attempts(
@@ -92,14 +134,19 @@ def _stored_attempts(run: Run) -> tuple[dict[int, int], AttemptsByTest]:
 
 
 def _store_run_failures(run: Run, parts: Mapping[Delivery, ReportedRun], messages: MessageBatch) -> int:
-    failures = {
-        (suite_name(suite), messages.ids[message])
-        for part in parts.values()
+    reported = {
+        (suite_name(suite), messages.ids[message], delivery.pk)
+        for delivery, part in parts.items()
         for suite, message in part.failures
     }
-    if failures:
-        failures -= set(run.run_failures.values_list("suite", "message_id"))
-        insert_rows(
-            RunFailure, ["run_id", "suite", "message_id"], [(run.pk, *row) for row in sorted(failures)]
-        )
-    return len(failures)
+    known = set(run.run_failures.values_list("suite", "message_id")) if reported else set()
+    new = set()
+    for row in sorted(reported):
+        if row[:2] not in known:
+            known.add(row[:2])
+            new.add(row)
+    insert_rows(
+        RunFailure, ["run_id", "suite", "message_id", "delivery_id"], [(run.pk, *row) for row in sorted(new)]
+    )
+    _note_repeats({delivery_id for *_, delivery_id in reported - new})
+    return len(new)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from django.utils import timezone
 
@@ -16,6 +16,9 @@ from triage.record.text import web_link
 from triage.reported import ReportedRun
 from triage.reported.attributes import Attributes
 
+# A nightly can take most of a day. Files that are further apart than this are hardly one run.
+LONGEST_RUN = timedelta(hours=20)
+
 
 @dataclass
 class StoredRun:
@@ -23,6 +26,7 @@ class StoredRun:
     earlier_deliveries: list[Delivery]
     new_parts: list[tuple[Delivery, ReportedRun]]
     gained_attributes: bool = False  # only for a run with no new part
+    former_night: date | None = None  # if its start was corrected
 
 
 def store_runs(
@@ -46,6 +50,7 @@ def store_runs(
             variant=variant,
             origin=origin,
             ci_id=arrival.ci_id,
+            id_assumed=arrival.id_assumed,
             started_at=timezone.now(),
             start_assumed=True,
         )
@@ -60,14 +65,17 @@ def store_runs(
 
 def _add_parts(project: Project, run: Run, arrival: IncomingRun, writer: AttributeWriter) -> StoredRun:
     earlier = list(run.deliveries.all()) if run.pk else []
+    night = run.night if run.pk else None
+    corrected = bool(earlier) and not run.origin and _take_corrected_dates(project, run, earlier, arrival)
     seen = {delivery.digest for delivery in earlier}
     parts = {digest: part for digest, part in arrival.parts.items() if digest not in seen}
     commit = arrival.first("commit") or arrival.given_commit
     if not parts:
-        return StoredRun(run, earlier, [], describe(run, arrival.attributes, commit, writer))
+        described = describe(run, arrival.attributes, commit, writer)
+        return StoredRun(run, earlier, [], described, night if corrected else None)
 
     # The earliest start wins, so a re-run is dated by its first attempt, in any order of arrival.
-    start = arrival.given_start or _earliest(*(part.started_at or part.queued_at for part in parts.values()))
+    start = _earliest(*map(arrival.start_of, parts.values()))
     if start and (run.start_assumed or start < run.started_at):
         run.started_at, run.start_assumed = start, False
     run.queued_at = _earliest(run.queued_at, *(part.queued_at for part in parts.values()))
@@ -82,11 +90,69 @@ def _add_parts(project: Project, run: Run, arrival: IncomingRun, writer: Attribu
     else:
         run.night = _night_of(project, run)
 
-    new_parts = [
-        (Delivery(run=run, digest=digest, ci_attempt=part.ci_attempt, started_at=part.started_at), part)
-        for digest, part in parts.items()
+    return StoredRun(
+        run, earlier, [(_delivery(run, digest, arrival), part) for digest, part in parts.items()]
+    )
+
+
+def _delivery(run: Run, digest: str, arrival: IncomingRun) -> Delivery:
+    part = arrival.parts[digest]
+    return Delivery(
+        run=run,
+        digest=digest,
+        contents=arrival.contents[digest],
+        ci_attempt=part.ci_attempt,
+        started_at=part.started_at,
+        run_start=arrival.start_of(part),
+    )
+
+
+def _take_corrected_dates(project: Project, run: Run, earlier: list[Delivery], arrival: IncomingRun) -> bool:
+    """Results that the run already has, sent again with another date, move it. Returns whether they did."""
+    others = {each.digest: each for each in earlier}
+    matches = {digest: others.pop(digest) for digest in arrival.parts if digest in others}
+    for digest, part in arrival.parts.items():
+        if digest not in matches:
+            same = next(
+                (each for each in others.values() if _is_redated(each, part, arrival.contents[digest])), None
+            )
+            if same is None:
+                return False  # a shard or a re-run, which keeps the run's start
+            matches[digest] = others.pop(same.digest)
+    redated = [
+        (delivery, _delivery(run, digest, arrival))
+        for digest, delivery in matches.items()
+        if digest != delivery.digest or arrival.given_start not in (None, start_given_by(delivery))
     ]
-    return StoredRun(run, earlier, new_parts)
+    for delivery, now in redated:
+        delivery.digest, delivery.started_at, delivery.run_start = now.digest, now.started_at, now.run_start
+        delivery.save()
+    start = _earliest(*(now.run_start for _, now in redated))
+    if start is None:
+        return False
+    # A shard that began shortly before still gives the start. One that is far off has the same mistake.
+    start = min(each for each in map(start_given_by, earlier) if each and each >= start - LONGEST_RUN)
+    if start == run.started_at and not run.start_assumed:
+        return False
+    queued = None if arrival.given_start else _earliest(*(part.queued_at for part in arrival.parts.values()))
+    set_start(project, run, start, queued)
+    return True
+
+
+def _is_redated(delivery: Delivery, part: ReportedRun, contents: str) -> bool:
+    """The same results within a day are taken for a re-run that ended alike."""
+    if (delivery.contents, delivery.ci_attempt) != (contents, part.ci_attempt) or not part.started_at:
+        return False
+    return delivery.started_at is None or abs(part.started_at - delivery.started_at) > LONGEST_RUN
+
+
+def start_given_by(delivery: Delivery) -> datetime | None:
+    return delivery.run_start or delivery.started_at  # the first release kept only the second
+
+
+def set_start(project: Project, run: Run, start: datetime, queued_at: datetime | None = None) -> None:
+    run.started_at, run.start_assumed, run.queued_at = start, False, queued_at
+    _save_in_its_night(project, run)
 
 
 def describe(run: Run, attributes: Attributes, commit: str, writer: AttributeWriter) -> bool:

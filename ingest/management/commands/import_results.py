@@ -2,7 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from ingest.uploads.importing import import_files, parse_start, summarise
+from django.conf import settings
+
+from ingest.uploads.importing import import_files, parse_start
+from ingest.uploads.summary import page_of, summarise
 from triage.management.base import DatabaseCommand
 from triage.management.progress_bars import progress_bars
 from triage.reported.attributes import parse_attributes
@@ -44,3 +47,4 @@ class Command(DatabaseCommand):
         for warning in receipt.warnings:
             self.stderr.write(f"Warning: {warning}")
         self.stderr.write(summarise(project, receipt))
+        self.stderr.write(f"See {settings.TRIAGE_URL}{page_of(project, receipt.runs).address}")

@@ -50,6 +50,7 @@ _NAMES_BY_NEED = {
         Who.MAINTAINER,
     ): """
         owners delete_owner teaching_history sources edit_source act_on_source upload export_history
+        uploads runs correct_upload remove_upload correct_run remove_run
         tickets:filing
     """,
     (Who.MAINTAINER, Who.ADMIN): "rules",
@@ -123,6 +124,7 @@ def furnish(project, user):
         "test_id": failure.test_id,
         "failure_id": failure.pk,
         "run_id": failure.run_id,
+        "upload_id": Upload.objects.create(user=user, project=project).pk,
         "kind": "correction",
         "correction_id": override.pk,
         "note_id": Note.objects.get(signature__project=project).pk,
