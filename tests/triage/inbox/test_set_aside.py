@@ -46,6 +46,7 @@ def test_a_row_that_got_worse_long_after_its_snooze_does_not_slip_back(project, 
 def test_a_snooze_for_a_week_runs_out(project, signature, time_machine):
     time_machine.move_to(at(night(9), 9))
     decisions.snooze(project, [signature], 7, None)
+    time_machine.move_to(at(night(16), 9))
     go_on(project, "C" * 6)
     assert groups(project) == [("handled", "capacity")]
     go_on(project, "C", first=16)

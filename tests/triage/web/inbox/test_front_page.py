@@ -126,9 +126,9 @@ def test_a_bad_address_is_no_error(client, project, path):
         assert client.get(path, query).status_code == 200
 
 
-def test_results_dated_in_the_future_are_shown(client, project):
+def test_results_dated_in_the_future_are_pointed_out(client, project):
     store_history(project, {"TestA": ".C"}, first=date(2099, 1, 1))
-    assert categories(client.get(INBOX)) == ["capacity"]
+    assert "is dated in the future (1 Jan 2099), as is 1 more" in client.get(INBOX).text
 
 
 def test_a_visitor_to_a_public_project_reads_but_is_offered_no_action(client, project):
