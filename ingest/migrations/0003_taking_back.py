@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("ingest", "0002_source_parameters"),
-        ("triage", "0016_taking_back"),
+        ("triage", "0017_taking_back"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -1,6 +1,7 @@
 """Places on CI servers, and their builds. Workers find their work in these rows, not in messages."""
 
 from datetime import datetime, time
+from typing import Self
 
 from django.db import models
 from django.utils import timezone
@@ -72,6 +73,7 @@ class Source(models.Model):
     error = models.TextField(default="", editable=False)
     error_at = models.DateTimeField(null=True, editable=False)
     stopped = models.BooleanField(default=False, editable=False)  # by a final error
+    why_no_builds = models.TextField(default="", editable=False)  # from a listing in which none counted
 
     class Meta:
         ordering = ["pk"]
@@ -83,19 +85,48 @@ class Source(models.Model):
     def start(self) -> datetime:
         return datetime.combine(self.since, time.min, self.project.zone)
 
+    def unless_edited(self) -> models.QuerySet["Source"]:
+        """Its row, or none if it has since been removed, or now asks its server for something else."""
+        asked = ("url", "token_env", "since", "branch", "tag", "exclude", "count_all")
+        return Source.objects.filter(pk=self.pk, **{name: getattr(self, name) for name in asked})
+
+    @property
+    def is_quiet(self) -> bool:
+        return self.quiet_until > timezone.now()
+
     @property
     def is_failing(self) -> bool:
         return self.error_at is not None and (self.polled_at is None or self.error_at > self.polled_at)
 
 
+class SourceBuildQuerySet(models.QuerySet["SourceBuild"]):
+    def selected(self) -> Self:
+        return self.filter(left_out="")
+
+    def failed(self) -> Self:
+        """Their last try failed, whether or not they are waiting for another."""
+        return self.filter(state__in=[SourceBuild.State.WAITING, SourceBuild.State.FAILED]).exclude(error="")
+
+    def settled(self) -> Self:
+        """Nothing is left to load."""
+        return self.filter(state__in=[SourceBuild.State.LOADED, SourceBuild.State.REMOVED])
+
+    def with_runs(self) -> Self:
+        return self.exclude(run_pks=[])
+
+    def run_pks(self) -> set[int]:
+        return {pk for pks in self.values_list("run_pks", flat=True) for pk in pks}
+
+
 class SourceBuild(models.Model):
-    """A build that a source selects."""
+    """A build that a source selects, or did when it loaded it."""
 
     class State(models.TextChoices):
         RUNNING = "running"
         WAITING = "waiting"
         LOADED = "loaded"
         FAILED = "failed"  # by an error that a retry cannot fix; other errors leave it waiting
+        REMOVED = "removed"  # a person removed its results, so no poll loads it again
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="builds", db_index=False)
     ci_id = models.TextField()
@@ -113,6 +144,9 @@ class SourceBuild(models.Model):
     tries = models.PositiveIntegerField(default=0)
     error = models.TextField(default="")
     warnings = models.TextField(default="")
+    left_out = models.TextField(default="")  # why it no longer counts, though it was loaded
+
+    objects = SourceBuildQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "ci_id"], name="one_row_a_build")]

@@ -11,6 +11,7 @@ import re2
 MANUAL = "started by hand"
 PULL_REQUEST = "for a pull request"
 SWEEPER = "a sweeper"
+OTHER_BRANCH = "not on branch"
 
 _SWEEPER = re.compile(r"(?<!mine)sweeper|(?<![a-z])sweep(?![a-z])", re.IGNORECASE)
 _PULL_REQUEST = re.compile(
@@ -32,7 +33,7 @@ class Selection:
     def why_left_out(self, names: Iterable[str], branch: str, manual: bool = False) -> str:
         """The reason that a build with these names does not count, or nothing if it does."""
         if self.branch and not same_branch(branch, self.branch):
-            return f"not on branch {self.branch}"
+            return f"{OTHER_BRANCH} {self.branch}"
         if reason := self.why_name_left_out(*names) or self._why_excluded([branch]):
             return reason
         if self.count_all:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from celery import shared_task
+from celery.signals import worker_ready
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -29,6 +30,12 @@ def wake_due_work() -> None:
         wake("ingest.poll_source", source_id)
     for source_id in _due_builds().values_list("source_id", flat=True).distinct():
         _wake_builds(source_id)
+
+
+@worker_ready.connect
+def retry_stopped_sources(**_: object) -> None:
+    """A corrected token can only reach a worker when it starts."""
+    Source.objects.filter(stopped=True).update(next_attempt_at=timezone.now())
 
 
 @shared_task(name="ingest.poll_source")

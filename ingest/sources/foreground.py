@@ -10,10 +10,12 @@ from django.utils import timezone
 
 from ingest.models import Source, SourceBuild
 from ingest.sources.connection import server_of
+from ingest.sources.health import Health, quiet_end
 from ingest.sources.loading import load
 from ingest.sources.polling import poll, poll_afresh
 from triage.lib.errors import RemoteError, TemporaryError
 from triage.lib.progress import Progress
+from triage.lib.wording import counted
 
 PATIENCE = 45  # seconds, for one request
 ROUNDS = 3
@@ -43,6 +45,8 @@ def scrape(source: Source, progress: Progress) -> Scraped:
         _load_waiting(source, scraped, progress)
     except RemoteError as error:
         scraped.errors.append(str(error))
+    if not scraped.errors:
+        scraped.warnings += _doubts_about(source)
     scraped.running = source.builds.filter(state=SourceBuild.State.RUNNING).count()
     return scraped
 
@@ -83,10 +87,24 @@ def _load_waiting(source: Source, scraped: Scraped, progress: Progress) -> None:
         progress("Loading builds", done, len(rows))
 
 
+def _doubts_about(source: Source) -> list[str]:
+    """What the sources page would say about a source that was scraped without an error."""
+    source.refresh_from_db()
+    health = Health(source)
+    return [
+        *([health.trouble.detail] if health.trouble else []),
+        *(
+            f"The results of {counted(count, 'build')} that it now leaves out ({reason}) are still stored. "
+            "The sources page can remove them."
+            for reason, count in health.left_out
+        ),
+    ]
+
+
 def _wait_out_rate_limit(source: Source) -> None:
     source.refresh_from_db(fields=["quiet_until"])
     wait = (source.quiet_until - timezone.now()).total_seconds()
     if wait > LONGEST_WAIT:
-        raise TemporaryError(f"The server's rate limit lasts until {source.quiet_until:%H:%M} UTC.")
+        raise TemporaryError(f"The server's rate limit lasts until {quiet_end(source)}.")
     if wait > 0:
         time.sleep(wait)

@@ -7,8 +7,9 @@ from ingest.servers.rereading import whats_new
 from ingest.sources.connection import build_of, server_of
 from ingest.sources.debug_logs import log_url_of
 from ingest.sources.errors import as_remote_errors, next_attempt, note_error
+from ingest.sources.stored_builds import origin_for
+from ingest.sources.variants import move_runs, variant_name
 from triage.lib.errors import FinalError, RemoteError
-from triage.models.projects import DEFAULT_VARIANT, MAX_NAME_LENGTH
 from triage.record import Receipt, record
 from triage.record.text import storable
 
@@ -20,15 +21,16 @@ def load(row: SourceBuild, server: Server | None = None) -> Receipt:
     # If a poll has seen a re-run meanwhile, the row stays as that poll left it.
     unchanged = SourceBuild.objects.filter(pk=row.pk, revision=row.revision, state=State.WAITING)
     try:
-        with as_remote_errors():
-            receipt = _store(row, server or server_of(row.source))
+        with as_remote_errors(row.source):
+            server = server or server_of(row.source)
+            receipt = _store(row, server)
     except StillRunning:
         unchanged.update(state=State.RUNNING, error="")  # the next poll makes it wait again
         return Receipt()
     except ResultsGone as gone:
         receipt = Receipt(warnings=[str(gone)])
     except RemoteError as error:
-        signed_out = error.status == 401  # a bad token affects the whole source
+        signed_out = error.status == 401 or server is None  # a bad or missing token affects the whole source
         unchanged.update(
             state=State.FAILED if isinstance(error, FinalError) and not signed_out else State.WAITING,
             error=storable(str(error)),
@@ -42,18 +44,16 @@ def load(row: SourceBuild, server: Server | None = None) -> Receipt:
 
 def _store(row: SourceBuild, server: Server) -> Receipt:
     source, build = row.source, build_of(row)
+    variant = source.variant.name
     runs, already_read = whats_new(server.read(build), row.already_read)
     for run in runs:
-        run.variant = _variant_name(source, run.variant)
+        run.variant = variant_name(variant, run.variant)
         run.log_url = log_url_of(source, build)
-    receipt = record(source.project, runs, origin=server.origin) if runs else Receipt()
+    receipt = record(source.project, runs, origin=origin_for(row, build, server)) if runs else Receipt()
     # Saved after the results, so that the build is read again if the worker dies in between.
     run_pks = sorted({*row.run_pks, *(run.pk for run in receipt.runs)})
-    SourceBuild.objects.filter(pk=row.pk).update(already_read=already_read, run_pks=run_pks)
+    with source.project.locked():
+        SourceBuild.objects.filter(pk=row.pk).update(already_read=already_read, run_pks=run_pks)
+        if edited := Source.objects.filter(pk=source.pk).exclude(variant=source.variant_id).first():
+            move_runs(edited, receipt.runs, variant)
     return receipt
-
-
-def _variant_name(source: Source, cell: str) -> str:
-    own = source.variant.name
-    name = cell if own == DEFAULT_VARIANT else f"{own} {cell}"
-    return name.strip()[:MAX_NAME_LENGTH] or own

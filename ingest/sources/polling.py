@@ -10,6 +10,7 @@ from ingest.models import Source, SourceBuild
 from ingest.servers import Build, Server
 from ingest.sources.connection import WORKER_PATIENCE, listing_of, server_of
 from ingest.sources.errors import as_remote_errors, next_attempt, note_error
+from ingest.sources.left_out import NOT_AT_THIS_URL, note_left_out, unlisted_builds, why_none_counts
 from triage.lib.errors import FinalError, RemoteError
 from triage.models.bulk import in_batches
 from triage.record.text import storable, web_link
@@ -24,16 +25,18 @@ LISTED_FIELDS = ["label", "url", "queued_at", "revision", "listing", "state", "n
 
 def poll(source: Source, patience: float = WORKER_PATIENCE) -> None:
     """Lists the source's builds and saves them. An error is saved on the source, and then raised."""
-    began, row = timezone.now(), Source.objects.filter(pk=source.pk)
+    began = timezone.now()
     sweep = source.swept_at is None or source.swept_at < began - BETWEEN_SWEEPS
     try:
-        with as_remote_errors():
+        with as_remote_errors(source):
             server = server_of(source, patience)
             start = _start_of_listing(source, server, sweep)
-            _store(source, server.list_builds(start), start, began if sweep else None)
+            builds = server.list_builds(start)
+            unlisted = [] if source.listed_through else unlisted_builds(source, server, builds)
+            _store(source, builds, unlisted, start, began if sweep else None)
     except RemoteError as error:
         tries = max(source.tries, 1)
-        row.update(tries=tries, next_attempt_at=next_attempt(error, tries))
+        source.unless_edited().update(tries=tries, next_attempt_at=next_attempt(error, tries))
         note_error(source, error, str(error), stop=isinstance(error, FinalError))
         raise
 
@@ -48,8 +51,7 @@ def poll_afresh(source: Source, whole: bool = False) -> None:
 
 def retry_builds(source: Source) -> int:
     """Makes every build that failed to load due now."""
-    failed = source.builds.filter(state__in=[State.WAITING, State.FAILED]).exclude(error="")
-    return failed.update(state=State.WAITING, next_attempt_at=timezone.now())
+    return source.builds.failed().update(state=State.WAITING, next_attempt_at=timezone.now())
 
 
 def _start_of_listing(source: Source, server: Server, sweep: bool) -> datetime:
@@ -62,11 +64,13 @@ def _start_of_listing(source: Source, server: Server, sweep: bool) -> datetime:
 
 
 @transaction.atomic
-def _store(source: Source, builds: list[Build], start: datetime, swept_at: datetime | None) -> None:
+def _store(
+    source: Source, builds: list[Build], unlisted: list[Build], start: datetime, swept_at: datetime | None
+) -> None:
     now = timezone.now()
-    current = Source.objects.select_for_update(no_key=True).filter(pk=source.pk).first()
-    if current is None or _choices(current) != _choices(source):
-        return  # the source was removed or edited meanwhile, so this listing is out of date
+    current = source.unless_edited().select_for_update(no_key=True).first()
+    if current is None:
+        return  # this listing is out of date
     wanted = {
         storable(build.id): build
         for build in builds
@@ -77,28 +81,38 @@ def _store(source: Source, builds: list[Build], start: datetime, swept_at: datet
         for ids in in_batches(wanted)
         for row in source.builds.filter(ci_id__in=ids).defer("listing", "already_read")
     }
+    for key in [key for key, row in known.items() if _is_another_build(row, wanted[key])]:
+        known.pop(key).delete()
     rows = [_listed(known.get(key) or SourceBuild(source=source, ci_id=key), wanted[key]) for key in wanted]
     changed = [row for row in rows if row]
     SourceBuild.objects.bulk_update([row for row in changed if row.pk], LISTED_FIELDS, batch_size=200)
     SourceBuild.objects.bulk_create([row for row in changed if not row.pk])
     _drop_unwanted(source, {storable(build.id) for build in builds}, set(wanted), start)
-    if swept_at:
+    note_left_out(source, [*builds, *unlisted], wanted)
+    if swept_at or current.stopped:
         retry_builds(source)
+    if builds or not source.listed_through:
+        current.why_no_builds = "" if wanted else why_none_counts(source, [*builds, *unlisted])
 
     newest = [min(build.queued_at, now) for build in builds[:1]]
     current.listed_through = max(filter(None, [source.listed_through, *newest]), default=source.start)
     current.swept_at = swept_at or current.swept_at
-    current.polled_at, current.next_attempt_at = now, now + BETWEEN_POLLS
+    current.polled_at = now
+    if current.swept_at:  # or else somebody asked for a fresh poll during this one
+        current.next_attempt_at = now + BETWEEN_POLLS
     current.tries, current.stopped = 0, False
     current.save()
 
 
-def _choices(source: Source) -> tuple[object, ...]:
-    return source.since, source.branch, source.tag, source.exclude, source.count_all
+def _is_another_build(row: SourceBuild, build: Build) -> bool:
+    """The source's new URL may lead to another server, which uses the same ids."""
+    return row.left_out == NOT_AT_THIS_URL and row.queued_at != build.queued_at
 
 
 def _listed(row: SourceBuild, build: Build) -> SourceBuild | None:
     """The row as it should now be, or None if it already is."""
+    if row.state == State.REMOVED:
+        return None
     if row.pk and row.revision == build.revision and (row.state == State.RUNNING) == build.running:
         return None
     row.label, row.url, row.queued_at = storable(build.label), web_link(build.url), build.queued_at
@@ -114,7 +128,7 @@ def _drop_unwanted(source: Source, listed: set[str], wanted: set[str], start: da
     A waiting build that is merely absent stays, since a page can shift while it is being listed.
     """
     whole = source.listed_through is None
-    rows = source.builds.exclude(state=State.LOADED)
+    rows = source.builds.exclude(state__in=[State.LOADED, State.REMOVED])
     unwanted = [
         pk
         for pk, ci_id, state, queued_at in rows.values_list("pk", "ci_id", "state", "queued_at")

@@ -9,6 +9,9 @@ from django.utils import timezone
 from ingest.models import Source
 from ingest.servers import Build
 from ingest.sources.connection import server_of
+from ingest.sources.errors import as_remote_errors
+from ingest.sources.left_out import MOST_PASSED_OVER, why_none_counts
+from ingest.sources.stored_builds import Overlap, last_stored_before, overlap_of
 
 RECENT = timedelta(days=8)
 SHOWN = 10
@@ -16,8 +19,15 @@ SHOWN = 10
 
 @dataclass
 class SourcePreview:
+    source: Source
     since: datetime
     builds: list[Build]
+    overlap: Overlap
+    is_cut_short: bool  # even more are left out
+
+    @property
+    def why_none_counts(self) -> str:
+        return "" if self.selected else why_none_counts(self.source, self.builds)
 
     @property
     def selected(self) -> list[Build]:
@@ -39,13 +49,18 @@ class SourcePreview:
         return [(reason, count, example[reason]) for reason, count in counts.most_common()]
 
 
-def preview(source: Source, patience: float) -> SourcePreview:
+def preview(source: Source, patience: float, variant: str) -> SourcePreview:
     """Lists the last week's builds, which is quick. If there are none, lists from the source's first day."""
-    server = server_of(source, patience)
-    for since in sorted({max(source.start, timezone.now() - RECENT), source.start}, reverse=True):
-        found = SourcePreview(
-            since, [build for build in server.list_builds(since) if build.started_at >= since]
-        )
-        if found.selected:
-            break
-    return found
+    recent = timezone.now() - RECENT
+    if stored := last_stored_before(source, recent):
+        recent = stored - timedelta(days=1)  # far enough back to notice if these are the same builds
+    with as_remote_errors(source):
+        server = server_of(source, patience)
+        for since in sorted({max(source.start, recent), source.start}, reverse=True):
+            builds = [build for build in server.list_builds(since) if build.started_at >= since]
+            if not all(build.left_out for build in builds):
+                break
+        passed_over = server.list_passed_over(since, MOST_PASSED_OVER)
+    builds += [build for build in passed_over if build.started_at >= since]
+    overlap = overlap_of(source, variant, server, [build for build in builds if not build.left_out])
+    return SourcePreview(source, since, builds, overlap, len(passed_over) == MOST_PASSED_OVER)

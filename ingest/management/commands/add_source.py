@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from functools import partial
 from typing import Any
 
@@ -7,7 +7,8 @@ from ingest.models import Source
 from ingest.sources.foreground import PATIENCE, in_rounds
 from ingest.sources.forms import ConnectForm
 from ingest.sources.preview import SourcePreview, preview
-from ingest.sources.saving import add_source
+from ingest.sources.saving import OPTIONS, add_source
+from ingest.sources.stored_builds import same_source
 from triage.lib.errors import BadInput, RemoteError, TemporaryError
 from triage.lib.wording import counted
 from triage.management.base import DatabaseCommand
@@ -31,34 +32,46 @@ class Command(DatabaseCommand):
         add("--since", metavar="DATE", help="the first day to load (90 days ago)")
         add("--branch", help="only this branch (the URL's, or else all but release branches)")
         add("--tag", help="only TeamCity builds with this tag")
+        add("--exclude", action="append", metavar="PATTERN", help="names to leave out; repeatable")
         add(
-            "--exclude", action="append", default=[], metavar="PATTERN", help="names to leave out; repeatable"
+            "--count-all",
+            action=BooleanOptionalAction,
+            help="count manual, pull-request and sweeper builds too",
         )
-        add("--count-all", action="store_true", help="count manual, pull-request and sweeper builds too")
         add("--matrix-variants", nargs="?", const=".+", metavar="PATTERN", help="make matrix cells variants")
         add("--log-url", metavar="TEMPLATE", help="debug logs: {date}, {build_id}, {build_number}, {test}")
         add(
             "--parameter",
             action="append",
-            default=[],
             metavar="NAME",
             help="a build parameter to keep as an attribute; repeatable",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        form = _valid_form(options)
+        given = _given_values(options)
+        form = _valid_form(given)
         source = form.instance
+        if existing := same_source(source, form.variant):
+            source.pk = existing.pk
+            for name in OPTIONS:
+                if given[name] is None:
+                    setattr(source, name, getattr(existing, name))
         try:
-            self._show(in_rounds(partial(preview, source, PATIENCE)))
+            self._show(in_rounds(partial(preview, source, PATIENCE, form.variant)))
         except RemoteError as error:
             # A "busy" answer still shows that the URL is right.
             if not (isinstance(error, TemporaryError) and error.status):
                 raise BadInput(f"{error} The source was not added.") from error
             self.stderr.write(f"Warning: its builds cannot be listed just now. {error}")
-        added = add_source(source, options["project"], form.cleaned_data["variant_name"])
+        source.pk = None
+        added = add_source(source, options["project"], form.variant)
+        outlook = (
+            "It is paused, and loads nothing until it is resumed on the sources page."
+            if source.paused
+            else f"A running site loads its builds from {source.since} on; so does the scrape command."
+        )
         self.stderr.write(
-            f"{'Added to' if added else 'Updated in'} {source.project}, variant {source.variant}. "
-            f"A running site loads its builds from {source.since} on; so does the scrape command."
+            f"{'Added to' if added else 'Updated in'} {source.project}, variant {source.variant}. {outlook}"
         )
 
     def _show(self, found: SourcePreview) -> None:
@@ -76,19 +89,35 @@ class Command(DatabaseCommand):
             self.stdout.write(f"  and {count - len(found.latest)} more")
         for reason, left_out, example in found.left_out:
             self.stdout.write(f"{left_out} left out: {reason} (such as {example.label})")
+        if found.is_cut_short:
+            self.stdout.write("Only the latest of those left out are counted.")
+        if found.overlap.note:
+            self.stdout.write(found.overlap.note)
+        if not count:
+            self.stderr.write(f"Warning: no build counts, so nothing will be loaded. {found.why_none_counts}")
+        for warning in found.overlap.warnings:
+            self.stderr.write(f"Warning: {warning}")
+        if found.overlap.warnings:
+            self.stderr.write("The sources page can edit a source, or remove one with its results.")
         if len(found.branches) > 1:
             names = ", ".join(name for name, _ in found.branches)
             self.stderr.write(f"Warning: several branches count together ({names}). --branch picks one.")
 
 
-def _valid_form(options: dict[str, Any]) -> ConnectForm:
+def _given_values(options: dict[str, Any]) -> dict[str, Any]:
+    """By the form's fields. A flag that was not given is None."""
     try:
         since = read_date(options["since"]).date() if options["since"] else None
     except ValueError as error:
         raise BadInput(f"--since: {error}") from error
     names = {"project_name": options["project"], "variant_name": options["variant"]}
-    lines = {"exclude": "\n".join(options["exclude"]), "parameters": "\n".join(options["parameter"])}
-    form = ConnectForm(options | names | lines | {"since": since})
+    lists = {"exclude": options["exclude"], "parameters": options["parameter"]}
+    lines = {field: None if values is None else "\n".join(values) for field, values in lists.items()}
+    return options | names | lines | {"since": since}
+
+
+def _valid_form(values: dict[str, Any]) -> ConnectForm:
+    form = ConnectForm(values)
     for field, errors in form.errors.items():
         flag = FLAGS.get(field) or f"--{field.removesuffix('_name').replace('_', '-')}"
         raise BadInput(f"{flag}: {errors[0]}")

@@ -7,6 +7,13 @@ from django.utils import timezone
 
 from ingest.models import Source
 from tests.ingest.servers.stand_ins import TeamCityStandIn
+from triage.models import Role
+
+
+@pytest.fixture
+def maintainer(client, member):
+    client.force_login(member(Role.MAINTAINER))
+    return client
 
 
 @pytest.fixture

@@ -4,20 +4,11 @@ from django.urls import reverse
 
 from ingest.models import Source
 from tests.ingest.servers.stand_ins import Case
+from tests.ingest.sources.pages import act
 from tests.loopback import Reply
-from triage.models import Project, Role
+from triage.models import Project
 
 PASS = [Case("TestA")]
-
-
-@pytest.fixture
-def maintainer(client, member):
-    client.force_login(member(Role.MAINTAINER))
-    return client
-
-
-def act(client, source, action):
-    return client.post(reverse("act_on_source", args=["provider", source.pk, action]), follow=True)
 
 
 def test_a_preview_shows_the_builds_and_saves_nothing(ci, admin_client, ago):
@@ -86,7 +77,7 @@ def test_removing_a_source_keeps_its_results(ci, admin_client, add_source, comma
     ci.add_build(ago(1), PASS)
     source = add_source(ci)
     command("scrape")
-    act(admin_client, source, "remove")
+    act(admin_client, source, "remove", confirmed="yes")
     assert (Source.objects.count(), source.project.runs.count()) == (0, 1)
 
 

@@ -51,6 +51,7 @@ _NAMES_BY_NEED = {
     ): """
         owners delete_owner teaching_history sources edit_source act_on_source upload export_history
         uploads runs correct_upload remove_upload correct_run remove_run
+        remove_left_out remove_leftover
         tickets:filing
     """,
     (Who.MAINTAINER, Who.ADMIN): "rules",
@@ -59,7 +60,7 @@ _NAMES_BY_NEED = {
         merge_test unmerge_test merge_signature split_signature tickets:setup tickets:tracker
         reports:add_list reports:list reports:remove_list reports:deliveries reports:try_again
     """,
-    (Who.SITE_ADMIN, Who.SITE_ADMIN): "load_demo connect connect_new upload_new tickets:add_tracker",
+    (Who.SITE_ADMIN, Who.SITE_ADMIN): "load_demo remove_source connect connect_new upload_new tickets:add_tracker",
 }
 # The routes that take only a token, with the right that it needs. Any token may use the API's others.
 TOKEN_RIGHTS = {"api:upload_run": "can_upload"} | dict.fromkeys(

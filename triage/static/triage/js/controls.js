@@ -42,5 +42,27 @@
     addEventListener("pageshow", () => show(label, false), { once: true });
   });
 
+  // <div data-refresh="seconds"> is fetched anew after that long, and keeps the focus.
+  (function keepFresh() {
+    const part = document.querySelector("[data-refresh]");
+    if (!part) return;
+    setTimeout(async () => {
+      try {
+        if (document.hidden) return;
+        const answer = await fetch(location.href, { headers: { "X-Refresh": "part" } });
+        const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").querySelector("[data-refresh]");
+        if (!fresh) return location.reload(); // signed out, or an error: stale text must not pass for current
+        if (part.matches(":active") || part.contains(getSelection().isCollapsed ? null : getSelection().anchorNode)) return;
+        const focused = part.contains(document.activeElement) && document.activeElement.outerHTML;
+        part.replaceWith(fresh);
+        [...fresh.querySelectorAll("a, button")].find((each) => each.outerHTML === focused)?.focus({ preventScroll: true });
+      } catch {
+        // The site is restarting.
+      } finally {
+        keepFresh();
+      }
+    }, part.dataset.refresh * 1000);
+  })();
+
   document.querySelector(".side-bar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 })();

@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("triage", "0015_namesakes"),
+        ("triage", "0016_teams"),
     ]
 
     operations = [
