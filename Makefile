@@ -3,7 +3,7 @@ INSTALL = .venv/bin/pip install --quiet --disable-pip-version-check --constraint
 # pip compiles everything else. Where Python caches no bytecode, each command would compile these again.
 COMPILE = .venv/bin/python -m compileall -q ingest triage
 
-.PHONY: install run test lint bench
+.PHONY: install run test replay lint bench
 
 install: .venv/installed
 
@@ -12,6 +12,9 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 1 $(ARGS)
+
+replay: .venv/installed-dev
+	.venv/bin/pytest --numprocesses 3 tests/replay/check_histories.py $(ARGS)
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

@@ -35,6 +35,7 @@ from triage.inbox.groups import (
     Snoozed,
     place,
 )
+from triage.lib.wording import counted, day
 from triage.models import Outage, Project, Signature, Snooze
 from triage.stats.stopping import FEWEST_QUIET_NIGHTS
 from triage.stats.worsening import Level
@@ -120,14 +121,26 @@ class InboxRow:
         if self.cluster:
             return changes_at_break([each.series_id for each in self.cluster.members], self.cluster.night)
         if self.placement.group == Group.FAILING:
-            failing = self.newly_failing
-            night = Counter(each.streak.began for each in failing).most_common(1)[0][0]
+            failing, night = self.newly_failing, self._commonest_onset
         else:
             failing, night = self.failing, self.first_night or date.min
         series = [
             each.series_id for each in failing if each.streak.began == night and each.streak.follows_a_pass
         ]
         return changes_at_break(series, night) if series else []
+
+    @property
+    def changes_lead(self) -> str:
+        """The words before `changes`. An old signature did not begin when these tests began to fail."""
+        if self.placement.group != Group.FAILING:
+            return "It began when"
+        night = self._commonest_onset
+        tests = len({each.test_id for each in self.newly_failing if each.streak.began == night})
+        return f"{counted(tests, 'test')} began to fail on {day(night)}, when"
+
+    @property
+    def _commonest_onset(self) -> date:
+        return Counter(each.streak.began for each in self.newly_failing).most_common(1)[0][0]
 
 
 def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[InboxRow]:

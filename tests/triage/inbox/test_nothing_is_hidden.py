@@ -103,6 +103,14 @@ def test_a_test_that_newly_fails_twice_under_a_large_old_signature(project, mark
     assert (row.placement.group, read_inbox(project).all_clear) == (group, all_clear)
 
 
+def test_what_changed_is_said_of_the_tests_that_began_to_fail_then(project):
+    marks = {"TestA": "." * 17 + "CCC", "TestB": "." * 17 + "CCC", "TestC": "." * 18 + "CC"}
+    store_history(project, many(30, "C" * 20) | marks)
+    row = only_row(project)
+    assert row.changes_lead == "2 tests began to fail on 18 Mar 2023, when"
+    assert [(each.before, each.after) for each in row.changes] == [("c230317", "c230318")]
+
+
 def test_such_a_test_wakes_a_snooze_and_its_own_ticket_covers_it(project):
     store_history(project, many(9, "C" * 10) | {"TestA": "." * 10})
     snooze_all(project)
