@@ -11,6 +11,7 @@ from triage.data.export import history_csv
 from triage.lib.forms import as_form_error
 from triage.lib.wakeups import wake
 from triage.models import Project, Role
+from triage.models.faults import FAULT_CHOICES
 from triage.models.projects import checked_name, time_zone_names
 from triage.record.runs import recut_nights
 from triage.web.access import project_view
@@ -32,6 +33,16 @@ class SettingsForm(forms.ModelForm):
         return name
 
 
+class FaultsForm(forms.Form):
+    environment_faults = forms.MultipleChoiceField(
+        label="These are the environment's fault",
+        choices=FAULT_CHOICES,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="The rest are the code's. Timeout does not include the runner's own time limit.",
+    )
+
+
 @project_view(Role.ADMIN)
 def project_settings(request: HttpRequest, project: Project) -> HttpResponse:
     # The form writes to its instance even when it is refused, so it gets a copy.
@@ -46,6 +57,17 @@ def project_settings(request: HttpRequest, project: Project) -> HttpResponse:
             wake("triage.derive_project", project.pk)
     messages.success(request, "The settings are saved.")
     return redirect("project_settings", project.slug)
+
+
+@project_view(Role.ADMIN)
+def project_faults(request: HttpRequest, project: Project) -> HttpResponse:
+    posted = request.POST if request.method == "POST" else None
+    form = FaultsForm(posted, initial={"environment_faults": project.environment_faults})
+    if not form.is_valid():
+        return render(request, "triage/settings/faults.html", {"form": form, "section": "project_settings"})
+    Project.objects.filter(pk=project.pk).update(**form.cleaned_data)
+    messages.success(request, "The settings are saved.")
+    return redirect("project_faults", project.slug)
 
 
 @project_view(Role.MAINTAINER)

@@ -22,6 +22,7 @@ of_the_site = [
 
 of_a_project = [
     path("settings/", project_settings.project_settings, name="project_settings"),
+    path("settings/faults/", project_settings.project_faults, name="project_faults"),
     path("history.csv", project_settings.export_history, name="export_history"),
     path("members/", members.members, name="members"),
     path("members/<int:membership_id>/", members.change_member, name="change_member"),

@@ -51,7 +51,13 @@ def inbox(
     read = read_inbox(readable)
     rows = Filters(readable, q, category or "").narrow_rows(read.rows)
     rows = [row for row in rows if group in (None, row.placement.group)]
-    whole = {"night": readable.latest_night, "all_clear": read.all_clear, "why_not_clear": read.why_not_clear}
+    whole: dict[str, Any] = {
+        "night": readable.latest_night,
+        "all_clear": read.all_clear,
+        "why_not_clear": read.why_not_clear,
+    }
+    if night := read.colour:
+        whole |= {"colour": night.colour, "colour_reason": night.reason}
     return whole | page_of(request, query, rows, partial(map, _inbox_row))
 
 
@@ -134,6 +140,7 @@ def outages(request: HttpRequest, project: str, query: Query[Paging]) -> dict[st
 def _inbox_row(row: InboxRow) -> dict[str, Any]:
     return listed(row) | {
         "cluster": row.cluster and row.cluster.key,
+        "fault": row.fault,
         "needs_a_decision": row.needs_a_decision,
         # A snooze that has given way is no longer in force.
         "decisions": decided(row.decisions) | ({} if row.is_snoozed else {"snooze": None}),

@@ -9,9 +9,11 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from triage.api.schemas import FailureRow, Page, Text, TicketLink
 from triage.classify.categories import Category
 from triage.figures.outages import OutageStatus
+from triage.inbox.colour import Colour
 from triage.inbox.groups import Group
 from triage.models import EventKind
 from triage.models.decisions import MAX_NOTE_LENGTH
+from triage.models.faults import Fault
 
 LONGEST_SNOOZE = 365
 Id = Annotated[int, Field(ge=1, le=2**63 - 1)]
@@ -69,6 +71,7 @@ class InboxItem(BaseModel):
     tickets: list[str]
     changed: list[Change]
     cluster: str | None = Field(description="Set for tests that broke together. Decide on them by this.")
+    fault: Fault = Field(description="Whose fault its category is, by the project's settings.")
     needs_a_decision: bool
     decisions: Decided
 
@@ -77,6 +80,8 @@ class InboxPage(Page[InboxItem]):
     night: date | None = Field(description="The latest night with results.")
     all_clear: bool = Field(description="Of the whole inbox, whatever the filters.")
     why_not_clear: list[str]
+    colour: Colour | None = Field(None, description="Of that night, whatever the filters.")
+    colour_reason: str = ""
 
 
 class SignatureTest(TestName):

@@ -62,6 +62,12 @@ class Completeness:
             {suite: count for suite, count in self.usual.items() if suite[0] in ids},
         )
 
+    def of_suites(self, names: Collection[str]) -> "Completeness":
+        return Completeness(
+            {suite: count for suite, count in self.reported.items() if suite[1] in names},
+            {suite: count for suite, count in self.usual.items() if suite[1] in names},
+        )
+
 
 def completeness(window: Window, night: int | None = None) -> Completeness:
     """Of the night at this index, or else of the latest. It is judged by the nights before it alone."""

@@ -11,6 +11,7 @@ from triage.figures.completeness import Completeness, completeness
 from triage.figures.freshness import Silence, silences
 from triage.figures.rhythm import Rhythm, rhythm_of
 from triage.figures.window import Window, load_window
+from triage.inbox.colour import NightColour, night_colour
 from triage.inbox.failing import FailingTest
 from triage.inbox.groups import Group
 from triage.inbox.rows import InboxRow, inbox_rows
@@ -29,6 +30,7 @@ class Inbox:
     coverage: Coverage
     warnings: list[MissingResults]
     silences: dict[str, Silence]  # by variant, or the whole project's under ""
+    project: Project
 
     @property
     def to_decide(self) -> list[InboxRow]:
@@ -43,6 +45,11 @@ class Inbox:
         return completeness(self.window)
 
     @cached_property
+    def colour(self) -> NightColour | None:
+        """None if there are no results yet."""
+        return night_colour(self.project, self.window, self.rows) if self.window.nights else None
+
+    @cached_property
     def doubts(self) -> list[str]:
         """A sentence for each reason to think that the rows do not tell everything."""
         doubts = [warning.reason for warning in self.warnings]
@@ -55,8 +62,8 @@ class Inbox:
             doubts.append("There are no results yet.")
         elif not self.arrived.is_whole:
             doubts.append("Some of the latest results are not in.")
-        elif not any(self.window.rates[suite][self.window.latest].runs for suite in self.arrived.present):
-            doubts.append("No test passed or failed: every result was skipped or interrupted.")
+        elif self.colour and self.colour.gap:
+            doubts.append(self.colour.gap)
         return doubts
 
     @property
@@ -91,4 +98,5 @@ class Inbox:
 def read_inbox(project: Project, now: datetime | None = None) -> Inbox:
     window, coverage = load_window(project), Coverage(project)
     rows = inbox_rows(project, window, coverage) if window.nights else []
-    return Inbox(rows, window, coverage, missing_results(project), silences(project, now or timezone.now()))
+    silent = silences(project, now or timezone.now())
+    return Inbox(rows, window, coverage, missing_results(project), silent, project)

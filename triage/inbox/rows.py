@@ -37,6 +37,7 @@ from triage.inbox.groups import (
 )
 from triage.lib.wording import counted, day
 from triage.models import Outage, Project, Signature, Snooze
+from triage.models.faults import Fault
 from triage.stats.stopping import FEWEST_QUIET_NIGHTS
 from triage.stats.worsening import Level
 from triage.tickets.coverage import Coverage, TicketStatus
@@ -98,6 +99,10 @@ class InboxRow:
     def latest_count(self) -> int | None:
         """Failures in the project's latest night; None if its suites are not in."""
         return self.trend.counts[-1]
+
+    @property
+    def fault(self) -> Fault:
+        return self.signature.project.fault_of(self.signature.category, self.signature.cause)
 
     @property
     def needs_a_decision(self) -> bool:

@@ -19,6 +19,7 @@ from django.utils.text import slugify
 
 from triage.lib.dates import night_of
 from triage.lib.errors import BadInput
+from triage.models.faults import RUNNERS_LIMIT, Fault, usual_environment_faults
 from triage.models.locks import note_lock
 
 DEFAULT_VARIANT = "default"
@@ -104,6 +105,8 @@ class Project(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(3650)],
         help_text="Older logs are cut down to the error, for good. Results and rates stay. Empty keeps all.",
     )
+    # Names of categories, and perhaps RUNNERS_LIMIT. The rest are the code's.
+    environment_faults = models.JSONField(default=usual_environment_faults, editable=False)
     made_up = models.BooleanField(default=False, editable=False)
     latest_night = models.DateField(null=True, editable=False)
     derived_at = models.DateTimeField(null=True, editable=False)
@@ -148,6 +151,16 @@ class Project(models.Model):
     def counted_until(self) -> date:
         """The latest night, as a bound for queries. Later results are in no verdict or conclusion."""
         return self.latest_night or date.min
+
+    def fault_of(self, category: str, cause: str = "") -> Fault:
+        kind = cause if cause == RUNNERS_LIMIT else category
+        return Fault.ENVIRONMENT if kind in self.environment_faults else Fault.CODE
+
+    @property
+    def faults_of_the_code(self) -> models.Q:
+        """`fault_of` as a filter for failures."""
+        limit, theirs = models.Q(cause=RUNNERS_LIMIT), models.Q(category__in=self.environment_faults)
+        return ~theirs & ~limit if RUNNERS_LIMIT in self.environment_faults else ~theirs | limit
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -7,8 +7,9 @@ from django.template.loader import render_to_string
 
 from triage.figures.weeks import Week
 from triage.reports.content import chart
+from triage.reports.content.colour import latest_colour, week_split
 from triage.reports.content.news import News, gather
-from triage.reports.content.sections import MOST_ITEMS, link, one_line
+from triage.reports.content.sections import LONGEST_DETAIL, MOST_ITEMS, link, one_line
 from triage.reports.models import Report
 from triage.reports.scope import Scope
 
@@ -42,8 +43,13 @@ def build_report(scope: Scope, week: Week) -> Report:
 
 def _context(news: News, week: Week) -> dict[str, Any]:
     scope, project = news.scope, news.scope.project
+    night = latest_colour(scope, week) if news.has_results else None
     return {
         "news": news,
+        "night": night,
+        "night_ink": night and TONES[night.colour.tone],
+        "night_reason": night and one_line(night.reason, LONGEST_DETAIL),
+        "split": {fault.value: rate for fault, rate in week_split(scope, week, news.figures.total).items()},
         "week": week,
         "project": project,
         "project_name": one_line(project.name, 200),

@@ -59,6 +59,7 @@ _NAMES_BY_NEED = {
         project_settings members change_member remove_member withdraw_invitation tokens revoke_token
         merge_test unmerge_test merge_signature split_signature tickets:setup tickets:tracker
         reports:add_list reports:list reports:remove_list reports:deliveries reports:try_again
+        project_faults
     """,
     (Who.SITE_ADMIN, Who.SITE_ADMIN): "load_demo remove_source connect connect_new upload_new tickets:add_tracker",
 }

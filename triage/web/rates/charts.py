@@ -5,12 +5,15 @@ from typing import Any
 
 from triage.classify.categories import Category
 from triage.classify.palette import CATEGORY_COLOURS
+from triage.figures.faults import Split
 from triage.figures.monthly import Months, rates_of
 from triage.figures.tallies import Tally, total
+from triage.models.faults import Fault
 from triage.web.charts import Figure
 
 FEWEST_COLUMNS = 6  # so that a first month is a bar, not a wall
 MOST_TICKS = 12
+FAULT_COLOURS = {Fault.CODE: "var(--bad)", Fault.ENVIRONMENT: "var(--yellow)"}
 
 
 def rate_chart(months: Months, top: float, height: int) -> Figure:
@@ -54,6 +57,26 @@ def hours_chart(months: Months, hours: dict[str, list[float]], height: int) -> F
         if category in hours
     ]
     layout = {"yaxis": {"ticksuffix": " h", "tickformat": ",~r"}, "hovermode": "x unified"}
+    return {"data": bars, "layout": _layout(months, height) | layout}
+
+
+def split_chart(months: Months, split: dict[date, Split], height: int) -> Figure:
+    """The two rates side by side, so that each can be followed from month to month."""
+    bars = [
+        {
+            "type": "bar",
+            "name": fault.label.capitalize(),
+            "x": _labels(months),
+            "y": [each[fault].value for each in split.values()],
+            "marker": {"color": colour},
+            "hovertext": [str(each[fault]) for each in split.values()],
+            "hovertemplate": "%{hovertext}",
+        }
+        for fault, colour in FAULT_COLOURS.items()
+    ]
+    top = max(rate.value or 0 for each in split.values() for rate in each.values()) or 1
+    axis = {"tickformat": ".1~%", "range": [0, 1.05 * top]}
+    layout = {"barmode": "group", "yaxis": axis, "hovermode": "x unified"}
     return {"data": bars, "layout": _layout(months, height) | layout}
 
 

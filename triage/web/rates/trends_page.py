@@ -12,6 +12,7 @@ from triage.figures.time_lost import seconds_lost
 from triage.models import Project
 from triage.web.access import project_view
 from triage.web.rates.charts import highest_rate, hours_chart, rate_chart
+from triage.web.rates.faults import by_fault
 from triage.web.rates.filters import SpanFilters, history_of
 from triage.web.rates.heat_map import SUITE_SCALE, HeatMap
 
@@ -37,6 +38,7 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
         "rate": all_months.rate,
         "categories": all_months.categories,
         "figure": rate_chart(months, highest_rate(months), height=320),
+        **by_fault(project, months, filters),
         **_time_lost(whole, months, filters),
         **_by_suite(project, suites, filters, request.GET.get("page")),
     }

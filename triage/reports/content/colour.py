@@ -1,0 +1,26 @@
+"""What a report says of the latest night's colour, and of whose fault the week's failures were."""
+
+from triage.figures.faults import Split, at_runners_limit, split_of
+from triage.figures.tallies import Tally
+from triage.figures.weeks import Week
+from triage.inbox.colour import NightColour, night_colour
+from triage.inbox.overview import read_inbox
+from triage.reports.scope import Scope
+
+
+def latest_colour(scope: Scope, week: Week) -> NightColour | None:
+    """Only the latest night has a colour, so a report of a week that is long past has none."""
+    project = scope.project
+    if not (project.latest_night and week.first <= project.latest_night < week.after.last):
+        return None
+    inbox = read_inbox(project)
+    if scope.is_whole:
+        return inbox.colour
+    suites = set(scope.tests.values_list("suite", flat=True).distinct())
+    if not any(suite in suites for _, suite in inbox.arrived.usual):
+        return None  # they did not run that night, and were not due to
+    return night_colour(project, inbox.window, inbox.rows, scope.failure_filter, suites)
+
+
+def week_split(scope: Scope, week: Week, total: Tally) -> Split:
+    return split_of(scope.project, total, at_runners_limit(scope.failures(week)).count())
