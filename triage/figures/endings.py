@@ -214,12 +214,17 @@ class _Watch:
         if after.still_fail:
             return True, others[0] if others else None
         # A flaky test passes either way, so only a new error with the same cause shows a rewording.
-        causes = {(signatures[pk].category, signatures[pk].cause) for pk in self.signatures}
+        own = [signatures[pk] for pk in self.signatures]
         for other in others:
             is_new = other.first_seen and other.first_seen > self.last and other.pk in after.repeated
-            if is_new and other.category != Category.UNKNOWN and (other.category, other.cause) in causes:
+            if is_new and shares_a_cause(other, own):
                 return True, other
         return False, None
+
+
+def shares_a_cause(signature: Signature, others: Iterable[Signature]) -> bool:
+    causes = {(other.category, other.cause) for other in others}
+    return signature.category != Category.UNKNOWN and (signature.category, signature.cause) in causes
 
 
 def _latest_first(occurrence: Occurrence) -> tuple[int, bool, int]:

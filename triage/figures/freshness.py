@@ -45,6 +45,13 @@ def find_silence(nights: Sequence[date], due_until: date) -> Silence | None:
     return Silence(last, 0, is_history=days > HISTORY_DAYS) if days > longest else None
 
 
+def is_retired(nights: Sequence[date], latest: date | None) -> bool:
+    """Whether what ran on these nights, oldest first, is no longer waited for on the project's `latest`."""
+    if not (nights and latest):
+        return False
+    return (latest - nights[-1]).days > RETIRED_DAYS and find_silence(nights, latest) is not None
+
+
 def silences(project: Project, now: datetime) -> dict[str, Silence]:
     """The whole project's under "", or else that of each variant that is overdue, by its name."""
     latest = project.latest_night

@@ -204,13 +204,31 @@ class Remote:
             return ""
         text = start.decode(errors="replace").replace("\0", "")
         text = _before_the_cut(text) if len(start) == START_BYTES else text
-        text = " ".join(re.findall(r'"(?:message|error_description)":\s*"((?:[^"\\]|\\.)+)"', text)) or text
+        text = _words_in(text)
         scheme, _, secret = self._authorization.partition(" ")
         plain = base64.b64decode(secret).decode().partition(":")[2] if scheme == "Basic" else ""
         for hidden in filter(None, (secret, plain)):
             text = text.replace(hidden, "[hidden]")
         text = " ".join(text.split())
         return text if len(text) <= LONGEST_EXPLANATION else _before_the_cut(text[:LONGEST_EXPLANATION])
+
+
+def _words_in(answer: str) -> str:
+    """The sentences in an error's JSON, or else the answer as it is. It may have been cut off."""
+    try:
+        error = json.loads(answer)
+        fields = error.get("errors") or {}
+        if "errorMessages" in error:  # Jira
+            words = [*error["errorMessages"], *(f"{name}: {text}" for name, text in fields.items())]
+        else:  # GitHub
+            details = (each.get("message") or f"{each['field']}: {each['code']}" for each in fields)
+            words = [error["message"], *details]
+        text = "; ".join(each.rstrip(".") for each in words) if words[1:] else "".join(words)
+        return text.replace("\0", "").encode(errors="replace").decode()
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return (
+            " ".join(re.findall(r'"(?:message|error_description)":\s*"((?:[^"\\]|\\.)+)"', answer)) or answer
+        )
 
 
 def _before_the_cut(start: str) -> str:

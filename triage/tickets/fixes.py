@@ -13,10 +13,10 @@ from triage.models import Project, Variant
 from triage.models.locks import require_lock
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket, Verification
-from triage.tickets.observations import BEGAN, observe, other_failure_since, own_failures
+from triage.tickets.observations import BEGAN, has_retired, observe, other_failure_since, own_failures
 from triage.tickets.scopes import LinkScope
 from triage.tickets.trackers import State
-from triage.tickets.verification import FixState, not_fixed, verify_fix, watch_open
+from triage.tickets.verification import FixState, not_fixed, retired, verify_fix, watch_open
 
 
 def set_state(ticket: Ticket, state: State, closed_at: datetime | None = None) -> None:
@@ -100,13 +100,13 @@ def _verify(ticket: Ticket, scopes: list[LinkScope], variant: Variant) -> Verifi
     check = verify_fix(observations, ticket.fixed_at) if ticket.fixed_at else watch_open(observations)
     if check is None:
         return None
-    if check.state not in (FixState.FAILED_AGAIN, FixState.SKIPPED) and (
-        found := other_failure_since(scopes, variant, observations)
-    ):
-        last_failed, ending = found
-        if ending.gone or check.state in (FixState.FIXED, FixState.PASSING):
-            other_error = ending.followed_by.title if ending.followed_by else ""
-            check = not_fixed(check, last_failed, other_error, is_open=not ticket.fixed_at)
+    watches_others = check.state not in (FixState.FAILED_AGAIN, FixState.SKIPPED)
+    other = other_failure_since(scopes, variant, observations) if watches_others else None
+    if other and (other.own_is_gone or check.state in (FixState.FIXED, FixState.PASSING)):
+        other_error = other.signature.title if other.signature else ""
+        check = not_fixed(check, other.own_last_night, other_error, is_open=not ticket.fixed_at)
+    if has_retired(observations, variant.project.latest_night):
+        check = retired(check, max(each.night for each in observations))
     recurred = []
     if check.state == FixState.FAILED_AGAIN:
         since_fix = (

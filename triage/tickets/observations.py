@@ -8,15 +8,18 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from django.db.models import Min, Q, QuerySet, TextField
+from django.db.models import Count, Max, Min, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Coalesce
 
+from triage.classify import Category
 from triage.figures.completeness import RECENT_NIGHTS
-from triage.figures.endings import Ending, Occurrence, endings
+from triage.figures.endings import Occurrence, endings, shares_a_cause
+from triage.figures.freshness import is_retired
 from triage.figures.nights import latest_nights
-from triage.models import Failure, Result, Run, SuiteNight, Variant
+from triage.models import Failure, Result, Run, Signature, SuiteNight, Variant
 from triage.reported.outcomes import Outcome
 from triage.stats.stopping import NIGHTS_BEFORE
+from triage.teaching.similarity import TitleIndex
 from triage.tickets.scopes import LinkScope
 from triage.tickets.verification import OLD_RUNS, Observation, Seen
 
@@ -24,6 +27,8 @@ from triage.tickets.verification import OLD_RUNS, Observation, Seen
 FOLLOWED_TESTS = 100
 # Enough for the old rate of a test that runs on every third night.
 NIGHTS_BACK = 3 * OLD_RUNS
+# An error with no category is taken for a rewording of another if their titles are this alike, from 0 to 1.
+REWORDED_SIMILARITY = 0.5
 
 # A build takes its commit when it is queued, which can be hours before it starts.
 BEGAN = Coalesce("run__queued_at", "run__started_at")
@@ -34,6 +39,12 @@ SEEN: dict[int, Seen] = {
     Outcome.SKIPPED: Seen.SKIP,
     Outcome.INTERRUPTED: Seen.INTERRUPTION,
 }
+
+
+class OtherFailure(NamedTuple):
+    own_last_night: date
+    signature: Signature | None  # if most of the tests had the same
+    own_is_gone: bool
 
 
 class _Failure(NamedTuple):
@@ -78,10 +89,15 @@ def observe(
     ]
 
 
+def has_retired(observations: Sequence[Observation], latest: date | None) -> bool:
+    """Whether these tests no longer run, as of the project's latest night."""
+    return is_retired(sorted({each.night for each in observations}), latest)
+
+
 def other_failure_since(
     scopes: Sequence[LinkScope], variant: Variant, observations: Sequence[Observation]
-) -> tuple[date, Ending] | None:
-    """The last night of the ticket's failure and its ending, if its tests went on to fail another way.
+) -> OtherFailure | None:
+    """Whether the ticket's tests went on to fail another way, at once or after some clean runs.
 
     Once they no longer do, their clean runs count as usual.
     """
@@ -90,18 +106,37 @@ def other_failure_since(
     lately = [each for each in observations if each.night >= recent[0]]
     if not failed or not any(each.seen == Seen.OTHER_FAILURE and each.night > max(failed) for each in lately):
         return None
-    first = latest_nights(variant.project, NIGHTS_BEFORE, max(failed))[0]
+    last = max(failed)
+    first = latest_nights(variant.project, NIGHTS_BEFORE, last)[0]
     own = own_failures(scopes).filter(variant=variant, night__gte=first)
     group = [Occurrence(*row) for row in own.values_list("night", "series", "variant", "signature")]
     ending = endings(variant.project, {variant: group})[variant]
-    if not ending.fails_otherwise:
-        return None
-    if ending.followed_by:
-        goes_on = ending.followed_by.failures.so_far().filter(
-            series__in=own.values("series"), night__gte=recent[0]
-        )
-        return (max(failed), ending) if goes_on.exists() else None
-    return None if any(each.seen == Seen.PASS for each in lately) else (max(failed), ending)
+    if successor := ending.followed_by:
+        goes_on = successor.failures.so_far().filter(series__in=own.values("series"), night__gte=recent[0])
+        if goes_on.exists():
+            return OtherFailure(last, successor, ending.gone)
+    elif ending.fails_otherwise and not any(each.seen == Seen.PASS for each in lately):
+        return OtherFailure(last, None, ending.gone)
+    rewording = _rewording(own, last, recent[0])
+    return OtherFailure(last, rewording, ending.gone) if rewording else None
+
+
+def _rewording(own: QuerySet[Failure], last: date, lately: date) -> Signature | None:
+    """A new error that is like the old, and that the same tests have had on several nights and lately."""
+    later = Failure.objects.so_far().filter(series__in=own.values("series"), night__gt=last, outage=None)
+    spans = later.values("signature").annotate(nights=Count("night", distinct=True), latest=Max("night"))
+    repeated = [each["signature"] for each in spans if each["nights"] > 1 and each["latest"] >= lately]
+    old = list(Signature.objects.filter(pk__in=own.values("signature")))
+    titles = TitleIndex([each.title for each in old])
+    for new in Signature.objects.filter(pk__in=repeated, first_seen__gt=last).order_by(
+        "-failure_count", "pk"
+    ):
+        if shares_a_cause(new, old):
+            return new
+        for index, similarity in titles.most_like(new.title):
+            if similarity >= REWORDED_SIMILARITY and Category.UNKNOWN in (new.category, old[index].category):
+                return new
+    return None
 
 
 def _joined(scopes: Sequence[LinkScope]) -> list[LinkScope]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from itertools import islice
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from triage.lib.errors import BadInput, FinalError, RemoteError, TemporaryError
@@ -14,8 +14,8 @@ from triage.tickets.catalogue import rename, ticket_for
 from triage.tickets.comments import keep_comments
 from triage.tickets.discovery import discover, tickets_in_skip_reasons
 from triage.tickets.fixes import note_state, refresh_tickets
-from triage.tickets.models import Ticket, Tracker
-from triage.tickets.trackers import Client, RemoteTicket
+from triage.tickets.models import Suggestion, Ticket, Tracker
+from triage.tickets.trackers import Client, RemoteTicket, State
 
 INTERVAL = timedelta(minutes=15)
 RETRY = timedelta(minutes=2)
@@ -49,11 +49,12 @@ def _sync(tracker: Tracker, lease: Lease[Tracker]) -> None:
         listed = _read_listing(tracker, client)
     except FinalError as error:
         if error.status in (400, 422):  # only the query is wrong, and linked tickets do not depend on it
-            _read_singly(tracker, client, skipped, ())
+            _read_singly(tracker, client, Q(pk__in=skipped), ())
         raise
     _forget(tracker, keep=listed | skipped)
     try:
-        _read_singly(tracker, client, skipped, listed)
+        # One that is kept for what people decided must be seen to close, or it would still be suggested.
+        _read_singly(tracker, client, Q(pk__in=skipped) | Q(state=State.OPEN), listed)
     finally:
         discover(tracker.project)
     if tracker.files_broken and lease.renew():
@@ -70,8 +71,8 @@ def _read_listing(tracker: Tracker, client: Client) -> set[int]:
     return listed
 
 
-def _read_singly(tracker: Tracker, client: Client, skipped: Collection[int], listed: Collection[int]) -> None:
-    wanted = tracker.tickets.linked() | tracker.tickets.filter(pk__in=skipped)
+def _read_singly(tracker: Tracker, client: Client, unlinked: Q, listed: Collection[int]) -> None:
+    wanted = tracker.tickets.linked() | tracker.tickets.filter(unlinked)
     due = wanted.exclude(pk__in=listed).order_by(F("checked_at").asc(nulls_first=True))
     for ticket in due.defer("body")[:MAX_READS]:
         try:
@@ -107,6 +108,9 @@ def _store(tracker: Tracker, answers: Iterable[tuple[int | None, RemoteTicket]])
 
 
 def _forget(tracker: Tracker, keep: set[int]) -> None:
-    """Drops tickets that were only ever read, and that the tracker no longer lists."""
+    """Drops tickets that nobody decided anything about, and that the tracker no longer lists."""
     with tracker.project.locked():
-        tracker.tickets.filter(links=None, filings=None).exclude(pk__in=keep).delete()
+        dismissed = Suggestion.objects.filter(dismissed=True).values("ticket")
+        tracker.tickets.filter(links=None, filings=None).exclude(pk__in=keep).exclude(
+            pk__in=dismissed
+        ).delete()

@@ -44,10 +44,12 @@ class FixState(StrEnum):
     VERIFYING = "verifying"
     PASSING = "passing"
     FIXED = "fixed"
+    RETIRED = "retired"  # last, so that it holds up no other variant
 
     @property
     def label(self) -> str:
-        return "Passing again" if self == FixState.PASSING else self.replace("_", " ").capitalize()
+        special = {FixState.PASSING: "Passing again", FixState.RETIRED: "No longer runs"}
+        return special.get(self) or self.replace("_", " ").capitalize()
 
 
 class Observation(NamedTuple):
@@ -144,6 +146,15 @@ def not_fixed(check: FixCheck, last_failed: date, other_error: str, is_open: boo
     state, on = (FixState.FAILING, last_failed) if is_open else (FixState.VERIFYING, None)
     sentence = "not fixed: its tests now fail another way"
     return FixCheck(state, sentence, reason, check.old_rate, 0, check.needed, on)
+
+
+def retired(check: FixCheck, last_ran: date) -> FixCheck:
+    """For a variant in which the ticket's tests no longer run. What was settled there stands."""
+    if check.state in (FixState.FAILED_AGAIN, FixState.PASSING, FixState.FIXED):
+        return check
+    reason = "Its tests no longer run in this variant, so it is not waited for."
+    sentence = f"not run since {last_ran}"
+    return FixCheck(FixState.RETIRED, sentence, reason, check.old_rate, check.clean, check.needed, last_ran)
 
 
 def _runs(observations: Iterable[Observation]) -> list[_Run]:

@@ -52,6 +52,29 @@ def test_final_errors_say_what_to_fix(status, words):
     assert "No entry" in str(error)
 
 
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ({"errorMessages": ["Le champ “Équipe” manque."], "errors": {}}, " (Le champ “Équipe” manque.)"),
+        (
+            {
+                "errorMessages": [],
+                "errors": {"labels": "It cannot be set.", "customfield_1": 'Give a "Team".'},
+            },
+            ' (labels: It cannot be set; customfield_1: Give a "Team")',
+        ),
+        ({"errorMessages": [], "errors": {}}, ""),
+        (
+            {"message": "Validation Failed", "errors": [{"field": "title", "code": "missing_field"}]},
+            " (Validation Failed; title: missing_field)",
+        ),
+        ({"message": "Validation Failed", "errors": ["odd"]}, " (Validation Failed)"),
+    ],
+)
+def test_a_refusal_is_given_in_words_and_not_as_json(body, words):
+    assert str(error_from(Reply(body, 400), FinalError)).endswith(f"answered 400 Bad Request{words}.")
+
+
 def test_the_wait_that_a_server_asks_for_is_reported():
     soon = int(time.time()) + 120
     for reply in [

@@ -104,3 +104,15 @@ def test_skip_reasons_are_read_with_no_tracker(project):
     skip(project, "Flaky, see b/261834151")
     discover(project)
     assert suggested(project) == {("b/261834151", None, NODE)}
+
+
+def test_a_dismissed_suggestion_does_not_return_when_its_ticket_is_closed_and_reopened(project, server):
+    tracker, issue = connect(project, server), server.add(f"{NODE} and {BASIC}")
+    sync(tracker)
+    pending(project).filter(test__name=NODE).update(dismissed=True)
+    server.close(issue, before_night(2))
+    sync(tracker)
+    assert suggested(project) == set()
+    server.reopen(issue)
+    sync(tracker)
+    assert suggested(project) == {(server.reference(issue), None, BASIC)}

@@ -125,3 +125,57 @@ def test_a_failure_of_the_run_is_verified_by_nights_on_which_its_suite_ran(proje
     set_state(ticket, State.DONE, at(night(3)) + timedelta(hours=5))
     add_nights(project, {NODE: "."})
     assert sentences(ticket) == {"default": "fixed"}
+
+
+@pytest.mark.parametrize("others_go_on", [True, False], ids=["its tests left", "the variant stopped"])
+def test_a_variant_that_no_longer_runs_is_not_waited_for(project, ticket, others_go_on):
+    store_history(project, {NODE: MARCH + ".", BASIC: "." * (53 if others_go_on else 1)}, variant="Beta")
+    store_history(project, {NODE: "." * 22}, first=night(31))
+    assert sentences(ticket) == {"Beta": "verifying: 1 of 8 clean runs", "default": "fixed"}
+    add_nights(project, {NODE: "."})
+    ticket.refresh_from_db()
+    assert sentences(ticket) == {"Beta": "not run since 2023-04-01", "default": "fixed"}
+    assert ticket.status == "fixed"
+
+
+def test_a_variant_that_runs_once_a_month_is_waited_for(project, ticket):
+    store_history(project, {NODE: "C.C."}, first=night(-70), variant="Monthly", days_apart=30)
+    add_nights(project, {NODE: "." * 20})
+    assert sentences(ticket)["Monthly"].startswith("verifying: 0 of")
+
+
+def test_a_ticket_whose_tests_were_all_deleted_is_neither_fixed_nor_verifying(project, ticket):
+    add_nights(project, {BASIC: "." * 23})
+    ticket.refresh_from_db()
+    assert (ticket.status, ticket.fix_sentence) == ("done", "not run since 2023-03-31")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        (
+            MESSAGES["C"],
+            "Error: The zone 'us-central1-b' does not have enough resources available",
+            "verifying",
+        ),
+        (
+            "the widget ledger lost its sprocket count",
+            "the widget ledger lost track of sprockets",
+            "verifying",
+        ),
+        ("the widget ledger lost its sprocket count", "a gizmo came back upside down", "fixed"),
+        (MESSAGES["C"], MESSAGES["D"], "fixed"),
+    ],
+)
+def test_a_verified_fix_does_not_outlast_a_rewording_of_its_error(project, monkeypatch, old, new, status):
+    monkeypatch.setitem(MESSAGES, "O", old)
+    monkeypatch.setitem(MESSAGES, "N", new)
+    store_history(project, {NODE: "OOOOO" + "." * 12})
+    ticket = link_ticket(project, "b/1", signature=signature_of(project, "O")).ticket
+    set_state(ticket, State.DONE, before_night(5))
+    assert ticket.status == "fixed"
+    add_nights(project, {NODE: "N.N"})
+    set_fix_date(ticket, None)
+    ticket.refresh_from_db()
+    assert ticket.status == status
+    assert (signature_of(project, "N").title in ticket.verifications.get().reason) == (status != "fixed")

@@ -82,7 +82,7 @@ class Ticket(models.Model):
     @property
     def status(self) -> str:
         """The FixState's value if it has one, else the State's."""
-        return self.state if self.fix_state in ("", FixState.FAILING) else self.fix_state
+        return self.state if self.fix_state in ("", FixState.FAILING, FixState.RETIRED) else self.fix_state
 
     @property
     def short_reference(self) -> str:
