@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db.models import QuerySet
-from triage.record.correcting import correct_runs
 
 from ingest.models import Source
 from triage.models import Run
 from triage.models.bulk import id_list
 from triage.models.projects import DEFAULT_VARIANT, MAX_NAME_LENGTH
+from triage.record.correcting import correct_runs
 from triage.record.removal import remove_runs
 
 

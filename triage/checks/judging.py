@@ -159,9 +159,7 @@ class Judge:
                 return f"This test has no history in this variant, only in {some_of(others)}."
             return "This test has no history in the nightlies."
         if not results:
-            return (
-                f"This test has neither passed nor failed in a nightly since {day(nightlies.earliest)}."
-            )
+            return f"This test has neither passed nor failed in a nightly since {day(nightlies.earliest)}."
         if ways := Counter(each.signature_id for each in results if each.signature_id):
             usual = self._signature_of(ways.most_common(1)[0][0])
             often = _how_often(Rate(ways.total(), len(results)))

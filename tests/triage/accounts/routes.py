@@ -61,7 +61,9 @@ _NAMES_BY_NEED = {
         reports:add_list reports:list reports:remove_list reports:deliveries reports:try_again
         project_faults
     """,
-    (Who.SITE_ADMIN, Who.SITE_ADMIN): "load_demo remove_source connect connect_new upload_new tickets:add_tracker",
+    (Who.SITE_ADMIN, Who.SITE_ADMIN): """
+        load_demo remove_source connect connect_new upload_new tickets:add_tracker
+    """,
 }
 # The routes that take only a token, with the right that it needs. Any token may use the API's others.
 TOKEN_RIGHTS = {"api:upload_run": "can_upload"} | dict.fromkeys(
