@@ -45,9 +45,9 @@ def note_stored(upload: Upload, project: Project, receipt: Receipt) -> None:
         known = UploadPart.objects.filter(delivery__in=id_list(each.pk for each in receipt.known_deliveries))
         held |= dict(known.values_list("delivery", "run"))
     other_runs = {run.pk for run in receipt.runs} - set(held.values())
-    rows = [(upload.pk, run, delivery) for delivery, run in held.items()]
-    rows += [(upload.pk, run, None) for run in other_runs]
-    insert_rows(UploadPart, ["upload_id", "run_id", "delivery_id"], rows)
+    with_deliveries = [(upload.pk, run, delivery) for delivery, run in held.items()]
+    without = [(upload.pk, run, None) for run in other_runs]
+    insert_rows(UploadPart, ["upload_id", "run_id", "delivery_id"], [*with_deliveries, *without])
 
 
 def remove_upload(project: Project, upload: Upload, by: str) -> Removal:

@@ -102,7 +102,7 @@ def correct(request: HttpRequest, project: str, body: schemas.NewCorrection) -> 
     ours, author = project_to_decide_in(request, project)
     if body.cause not in CAUSES[body.category]:
         raise BadInput(f"The causes of {body.category} are: {', '.join(CAUSES[body.category])}.")
-    failure = ours.failures.filter(pk=body.failure).first()
+    failure = ours.failures.filter(pk=body.failure).first() if body.failure else None
     if body.failure and not failure:
         raise BadInput(f"{ours} has no failure {body.failure}.")
     correction = corrections.correct(

@@ -35,7 +35,7 @@ class Scope(Schema):
 class SkipFilter(Scope):
     verdict: Literal["", "broken", "flaky"] = ""
     min_rate: Text = Field("0", description="Only flaky tests that fail this often, such as 0.2.")
-    nights: Nights = Field(WINDOW_NIGHTS, description="How many the rate covers.")
+    nights: Nights = Field(Nights(WINDOW_NIGHTS), description="How many the rate covers.")
 
 
 class SeriesRow(Schema):

@@ -1,7 +1,7 @@
 """Monthly rates split between the code and the environment, and the nights that had a regression."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
@@ -43,7 +43,7 @@ def monthly_split(project: Project, months: Months, failures: QuerySet[Failure])
 
 
 def monthly_calm(
-    project: Project, span: MonthRange, failures: QuerySet[Failure], ran: QuerySet[date]
+    project: Project, span: MonthRange, failures: QuerySet[Failure], ran: Iterable[date]
 ) -> dict[date, Rate]:
     """For each month, how many of the nights in `ran` had no regression among `failures`."""
     nights, regressed = set(ran), regression_nights(project, span, failures)

@@ -84,7 +84,7 @@ def _failed_on(row: InboxRow, night: date) -> bool:
     return any(each.last_night == night for each in row.affected)
 
 
-def _has_one_of(row: InboxRow, failures: set[tuple[int | None, str, int]]) -> bool:
+def _has_one_of(row: InboxRow, failures: Collection[tuple[int | None, str, int]]) -> bool:
     newly_failing = row.placement.group == Group.FAILING
     tests = {(each.test_id, each.suite) for each in (row.newly_failing if newly_failing else row.affected)}
     return any(

@@ -25,6 +25,6 @@ def ask_to_confirm(
     `facts` are labels and values that show what is meant, and `consequences` are sentences.
     The view must take a second post, for something that is already gone, as no error.
     """
-    context = {"question": question, "button": button, "back": back, "facts": facts, "form": form}
-    context |= {"consequences": consequences, "destructive": destructive, "section": section}
-    return render(request, "triage/confirm.html", context)
+    asked = {"question": question, "button": button, "back": back, "facts": facts, "form": form}
+    shown = {"consequences": consequences, "destructive": destructive, "section": section}
+    return render(request, "triage/confirm.html", {**asked, **shown})

@@ -17,7 +17,8 @@ def by_fault(project: Project, months: Months, filters: SpanFilters) -> dict[str
     failures: QuerySet[Failure] = project.failures.all()
     ran = SuiteNight.objects.filter(project=project, night__range=filters.span.nights, runs__gt=0)
     if variant := filters.value("variant"):
-        failures, ran = (each.filter(variant__name__iexact=variant) for each in (failures, ran))
+        failures = failures.filter(variant__name__iexact=variant)
+        ran = ran.filter(variant__name__iexact=variant)
     if filters.without_outages:
         failures = failures.filter(outage=None)
     split = monthly_split(project, months, failures)
