@@ -7,6 +7,8 @@ HISTORY = "run,started_at,suite,test,status,message\n" + "".join(
     f"{day},2023-04-{day:02},tpu,TestAccNode,{'failed,boom' if day > 10 else 'passed,'}\n"
     for day in range(1, 16)
 )
+# The first release kept no row for a command's import.
+FORGET_UPLOADS = "from ingest.models import Upload; Upload.objects.all().delete()"
 PRINT_EVENTS = """
 from triage.models import Event
 for event in Event.objects.order_by("known_on"):
@@ -22,6 +24,7 @@ def events_of(site):
 def without_events(site):
     (site.folder / "history.csv").write_text(HISTORY)
     site.run("import_results", "history.csv", "--project", "provider")
+    site.run("shell", "-c", FORGET_UPLOADS)
     site.run("migrate", "triage", "0001")
     return site
 

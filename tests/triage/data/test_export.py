@@ -29,6 +29,10 @@ def rates(project):
     return list(rate_rows(months_of(project)))
 
 
+def failures(project):
+    return [row | {"id": None} for row in failure_rows(project, failures_of(project))]
+
+
 def test_an_export_imports_to_the_same_rates_and_failures(project, tmp_path):
     project.time_zone = "America/Los_Angeles"
     project.save()
@@ -43,7 +47,7 @@ def test_an_export_imports_to_the_same_rates_and_failures(project, tmp_path):
 
     copy = imported_again(project, tmp_path)
     assert rates(copy) == rates(project)
-    assert list(failure_rows(copy, failures_of(copy))) == list(failure_rows(project, failures_of(project)))
+    assert failures(copy) == failures(project)
 
 
 def test_runs_keep_the_month_they_were_queued_in_and_stay_apart_by_server(project, tmp_path):

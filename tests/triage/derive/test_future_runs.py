@@ -51,7 +51,7 @@ def test_no_page_mail_or_verdict_changes(admin_client, project):
     def shown():
         pages = {address: admin_client.get(address, follow=True) for address in addresses}
         assert [address for address, page in pages.items() if page.status_code != 200] == []
-        noise = r'(?s)<p class="notice[^"]*" id="future">.*?</p>|value="[\w-]{32,}"'
+        noise = r'(?s)<p class="notice[^"]*" id="future">.*?</p>|(value|data-token)="[\w-]{32,}"'
         texts = {address: re.sub(noise, "", page.text).split() for address, page in pages.items()}
         return texts | {command: listing(command) for command in ("verdicts", "inbox")}
 
@@ -59,7 +59,8 @@ def test_no_page_mail_or_verdict_changes(admin_client, project):
     store(project, stray(date(2062, 3, 1)), stray(NEXT_WEEK))
     assert project.latest_night == LAST_NIGHT
     after = shown()
-    assert [address for address in before if before[address] != after[address]] == []
+    for address in before:
+        assert after[address] == before[address], address
 
 
 def test_its_results_are_kept(admin_client, project):

@@ -7,8 +7,9 @@ GOOD = "." * 50
 
 
 def first_to_recover(trouble):
-    """How many passes it takes."""
-    found = assessments_of([trouble + "." * passes for passes in range(80)], variants=range(80))
+    """How many passes it takes. The rows are variants of one test, or they would be an outage."""
+    rows = [trouble + "." * passes for passes in range(80)]
+    found = assessments_of(rows, variants=range(80), tests=[0] * 80)
     return min(passes for passes, assessment in found.items() if assessment.verdict == "recovered")
 
 

@@ -42,7 +42,7 @@ class Maintainer:
     def add_tracker(self, server):
         self.open("tickets/setup/trackers/new/")
         self.page.get_by_label("Kind").select_option(server.kind)
-        self.page.get_by_label("URL").fill(server.page)
+        self.page.get_by_label("URL", exact=True).fill(server.page)
         self.page.get_by_label("Token variable").fill(TOKEN_VARIABLE)
         self.page.get_by_role("textbox", name="Account").fill(server.user)
         self.press("Save tracker")

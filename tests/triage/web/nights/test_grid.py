@@ -75,7 +75,9 @@ def test_an_outage_is_marked_and_listed(project, visit):
 
     assert grid.xpath("//th[@class='outage']/a/@aria-label") == ["16 Mar 2023, outage"]
     assert len(grid.xpath("//tbody")[0].find_class("in-outage")) == OUTAGE_TESTS
-    assert f"16 Mar 2023 Over {OUTAGE_TESTS} {OUTAGE_TESTS}" in words(visit("outages/").xpath("//tbody")[0])
+    listed = words(visit("outages/").xpath("//tbody")[0])
+    assert "16 Mar 2023 Over It began when commit went from c230315 to c230316." in listed
+    assert f"{OUTAGE_TESTS} {OUTAGE_TESTS} See in the grid" in listed
     assert "Outage on 16 Mar 2023" in words(visit("nights/2023-03-16/"))
 
 

@@ -42,7 +42,7 @@ def test_time_lost_follows_new_results(project, visit):
     store_history(project, {"TestAcc": "CC.T"})
     store_history(project, {"TestAcc": "C"}, first=date(2023, 3, 20))
 
-    hours = traces(figures(visit("trends/"))[1])
+    hours = traces(figures(visit("trends/"))[-1])
 
     assert {name: trace["y"] for name, trace in hours.items()} == {"Capacity": [3 / 60], "Timeout": [1 / 60]}
 
@@ -52,7 +52,7 @@ def test_a_parent_that_its_subtest_failed_is_not_totalled(project, visit):
     parent = subtest._replace(test="TestAcc", inherited=True)
     store(project, ReportedRun([subtest, parent], id="1", started_at=at(FIRST_NIGHT)))
 
-    rates, hours = figures(visit("trends/"))
+    rates, _, hours = figures(visit("trends/"))
 
     assert traces(rates)["Capacity"]["y"] == [1]
     assert traces(hours)["Capacity"]["y"] == [1]
@@ -61,7 +61,7 @@ def test_a_parent_that_its_subtest_failed_is_not_totalled(project, visit):
 def test_outages_can_be_left_out(project, visit):
     store_outage(project)
 
-    rates, hours = figures(visit("trends/", outages="out"))
+    rates, _, hours = figures(visit("trends/", outages="out"))
 
     assert traces(rates)["Failure rate"]["y"] == [1 / (19 * OUTAGE_TESTS)]
     assert list(traces(hours)) == ["Capacity"]
