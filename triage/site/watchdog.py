@@ -31,7 +31,9 @@ class Watchdog(StartStopStep):
 
     def start(self, consumer: Any) -> None:
         self.timer = consumer.timer.call_repeatedly(SECONDS_BETWEEN_BEATS, self.check, (consumer.pool,))
-        self.check(consumer.pool)
+        self.unanswered = 0
+        # Through the timer: on Redis, the pool takes no work until the event loop runs.
+        consumer.timer.call_after(0, self.check, (consumer.pool,))
 
     def stop(self, consumer: Any) -> None:
         if self.timer:

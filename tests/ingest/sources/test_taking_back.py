@@ -310,5 +310,5 @@ def test_a_preview_of_an_edit_says_that_it_is_not_saved(source, maintainer):
 
 def test_an_upgrade_finds_the_builds_whose_runs_were_deleted_before(source):
     Run.objects.filter(ci_id="2").delete()
-    import_module("ingest.migrations.0003_left_out_and_removed_builds").note_removed_runs(apps, None)
+    import_module("ingest.migrations.0004_left_out_and_removed_builds").note_removed_runs(apps, None)
     assert dict(source.builds.values_list("ci_id", "state")) == {"1": "loaded", "2": "removed"}

@@ -21,7 +21,12 @@ def printed(listing):
 def test_it_needs_no_setup_and_keeps_standard_output_clean(new_site, tmp_path):
     (tmp_path / "report.xml").write_bytes(REPORT)
     done = new_site.run("import_results", "report.xml", "--project", "My Provider", "--variant", "Beta")
-    assert (done.stdout, done.stderr) == ("", "Stored 2 results from 1 run in My Provider.\n")
+    assert done.stdout == ""
+    assert done.stderr.splitlines() == [
+        "Stored 2 results from 1 run in My Provider. The run is in the night of 1 Mar 2023, under Beta. "
+        "1 of 2 results failed.",
+        "See http://127.0.0.1:8000/p/my-provider/nights/2023-03-01/",
+    ]
     [failure] = new_site.rows("failures", "My Provider")
     assert (failure["test"], failure["variant"], failure["category"]) == ("TestAccNode", "Beta", "capacity")
 
