@@ -3,15 +3,15 @@ from django.forms import ModelForm
 from django.http import HttpRequest
 
 from ingest.models import Source
-from triage.tickets.admin.access import NoAddingAdmin
+from triage.tickets.admin.access import ProjectScopedAdmin
 
 
 @admin.register(Source)
-class SourceAdmin(NoAddingAdmin):
+class SourceAdmin(ProjectScopedAdmin):
     """Sources are added on the connect page, which tries them out first."""
 
     list_display = ["url", "project", "variant", "kind", "paused", "polled_at"]
-    list_filter = ["project", "kind", "paused"]
+    list_filter = ["kind", "paused"]
     readonly_fields = ["project", "variant", "kind", "url", "polled_at", "error", "error_at"]
 
     def has_change_permission(self, request: HttpRequest, obj: Source | None = None) -> bool:

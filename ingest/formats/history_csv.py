@@ -15,8 +15,9 @@ from ingest.formats.messages import tidy_message, without_colours
 from ingest.formats.statuses import read_status
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suites import short_suite
-from ingest.formats.tables import Header, find_header, holds_no_data, rows_below
+from ingest.formats.tables import rows_below
 from triage.classify import mask_secrets
+from triage.lib.spreadsheets import Header, find_header, holds_no_data
 from triage.lib.tables import column_name
 from triage.lib.wording import some_of
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status

@@ -1,64 +1,24 @@
-"""CSV files as spreadsheets save them: any separator, a title above the header, columns in any order."""
+"""CSV files of results. `triage.lib.spreadsheets` reads them; this adds the limit and errors of formats."""
 
 import csv
-import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from ingest.formats import limits
 from ingest.formats.errors import LimitExceeded, UnreadableFile
-from triage.lib.tables import column_name
-
-_SEPARATORS = ",;\t|"
-_LINES_ABOVE_HEADER = 30
-_LONGEST_HEADER = 4000
+from triage.lib import spreadsheets
+from triage.lib.errors import BadInput
 
 csv.field_size_limit(limits.MAX_VALUE_BYTES)
 
 
-class Header(NamedTuple):
-    line: int
-    separator: str
-    columns: list[str]
-    titles: list[str]  # the same, as they are written
-
-
-def find_header(head: bytes, wanted: Callable[[set[str]], bool]) -> Header | None:
-    lines = io.TextIOWrapper(io.BytesIO(head), encoding="utf-8-sig", errors="replace")
-    for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), start=1):
-        for separator in _SEPARATORS:
-            columns = [column_name(cell) for cell in line[:_LONGEST_HEADER].split(separator)]
-            if wanted(set(columns)) and "\0" not in line:
-                titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                return Header(number, separator, list(map(column_name, titles)), titles)
-    return None
-
-
 @contextmanager
-def rows_below(header: Header, stream: BinaryIO) -> Iterator[Iterator[list[str]]]:
-    """The rows. A ValueError raised while they are read refuses the file, with the line's number."""
-    with io.TextIOWrapper(stream, encoding="utf-8-sig", newline="") as text:
-        lines = islice(text, header.line, None)
-        rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-        try:
+def rows_below(header: spreadsheets.Header, stream: BinaryIO) -> Iterator[Iterator[list[str]]]:
+    try:
+        with spreadsheets.rows_below(header, stream) as rows:
             yield rows
-        except UnicodeDecodeError as error:
-            raise UnreadableFile("the text is not UTF-8; save it as “CSV UTF-8”") from error
-        except csv.Error as error:
-            cause = f"a quote is misplaced or the file is cut off ({error})"
-            if "field limit" in str(error):
-                limit = limits.in_megabytes(csv.field_size_limit())
-                raise LimitExceeded(
-                    f"line {header.line + rows.line_num}: a cell is over the limit of {limit}"
-                ) from error
-            raise UnreadableFile(f"line {header.line + rows.line_num}: {cause}") from error
-        except ValueError as error:
-            raise UnreadableFile(f"line {header.line + rows.line_num}: {error}") from error
-
-
-def holds_no_data(row: list[str], header: Header) -> bool:
-    """Whether the row is empty, or is the header again, as in files that were joined."""
-    cells = [column_name(cell) for cell in row]
-    return not any(cells) or cells == header.columns
+    except spreadsheets.CellTooLong as error:
+        raise LimitExceeded(f"{error} of {limits.in_megabytes(csv.field_size_limit())}") from error
+    except BadInput as error:
+        raise UnreadableFile(str(error)) from error

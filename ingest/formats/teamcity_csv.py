@@ -7,8 +7,9 @@ from ingest.formats.limits import check_tests_in_run
 from ingest.formats.messages import without_colours
 from ingest.formats.statuses import read_status
 from ingest.formats.subtests import inherit_subtest_failures
-from ingest.formats.tables import find_header, holds_no_data, rows_below
+from ingest.formats.tables import rows_below
 from ingest.formats.teamcity_names import split_test_name
+from triage.lib.spreadsheets import find_header, holds_no_data
 from triage.reported import ReportedAttempt, ReportedRun
 
 

@@ -21,6 +21,7 @@ State = SourceBuild.State
 SCHEDULE_SPAN = timedelta(weeks=6)
 LATE = timedelta(minutes=2)
 OVERDUE = timedelta(hours=1)
+LONGEST_SILENCE = timedelta(hours=3)
 SHOWN = 10
 NONE_LISTED = "The server lists none there."
 
@@ -218,10 +219,17 @@ def inbox_warnings(project: Project, **_: object) -> list[MissingResults]:
             f"The {source.get_kind_display()} source of {source.variant} {trouble.concern}.",
             reverse("sources", args=[project.slug]),
             "Check the sources",
+            f"source {source.pk}" if has_stopped(source) else "",
         )
         for source in project.sources.filter(paused=False).select_related("variant")
         if (trouble := Health(source).trouble) and trouble.concern
     ]
+
+
+def has_stopped(source: Source) -> bool:
+    """By a final error, or because its server has not answered for hours."""
+    silent = source.polled_at is not None and source.polled_at < timezone.now() - LONGEST_SILENCE
+    return source.stopped or (source.is_failing and silent and not source.is_quiet)
 
 
 def quiet_end(source: Source) -> str:

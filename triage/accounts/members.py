@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from triage.models import Invitation, Membership, Project, Role
 from triage.web.access import project_view
+from triage.web.confirming import ask_to_confirm
 
 logger = logging.getLogger(__name__)
 
@@ -66,22 +67,49 @@ def change_member(request: HttpRequest, project: Project, membership_id: int) ->
 
 
 @project_view(Role.ADMIN)
-@require_POST
 def remove_member(request: HttpRequest, project: Project, membership_id: int) -> HttpResponse:
+    memberships = project.memberships.filter(pk=membership_id)
+    if request.method != "POST" and (membership := memberships.first()):
+        return _ask_to_remove(request, membership)
     with project.locked():
-        membership = get_object_or_404(project.memberships, pk=membership_id)
-        if _may_step_down(request, membership):
-            membership.delete()
-            messages.success(request, f"{membership.user} is no longer a member.")
+        for membership in memberships if request.method == "POST" else ():
+            if _may_step_down(request, membership):
+                membership.delete()
+                messages.success(request, f"{membership.user} is no longer a member.")
+                if tokens := _tokens_of(membership):
+                    messages.warning(request, tokens)
     return _back(request, project)
 
 
 @project_view(Role.ADMIN)
 @require_POST
 def withdraw_invitation(request: HttpRequest, project: Project, invitation_id: int) -> HttpResponse:
-    get_object_or_404(project.invitations, pk=invitation_id).delete()
+    project.invitations.filter(pk=invitation_id).delete()
     messages.success(request, "The invitation no longer works.")
     return _back(request, project)
+
+
+def _ask_to_remove(request: HttpRequest, membership: Membership) -> HttpResponse:
+    consequences = [
+        "They stop being an owner, an assignee and a member of any team.",
+        "Invitations that they made, or that were sent to their address, stop working.",
+        _tokens_of(membership),
+    ]
+    return ask_to_confirm(
+        request,
+        f"Remove {membership.user} from {membership.project}?",
+        button="Remove member",
+        back=membership.project.url("members"),
+        consequences=list(filter(None, consequences)),
+        section="project_settings",
+    )
+
+
+def _tokens_of(membership: Membership) -> str:
+    """They are not revoked, as the nightly's uploads may depend on them."""
+    tokens = membership.project.tokens.filter(created_by=membership.user, revoked_at=None)
+    names = ", ".join(f"“{token}”" for token in tokens)
+    return names and f"API tokens that they made still work until you revoke them: {names}."
 
 
 def _may_step_down(request: HttpRequest, membership: Membership) -> bool:

@@ -1,16 +1,20 @@
 from django.contrib import admin
+from django.db.models import Q, QuerySet
 
-from triage.models import Assignment, Note, Owner, Snooze
-from triage.tickets.admin.access import NoAddingAdmin
+from triage.models import Assignment, Note, Owner, Project, Snooze
+from triage.tickets.admin.access import ProjectScoped, ProjectScopedAdmin
 
 
-class DecisionAdmin(NoAddingAdmin):
+class DecisionAdmin(ProjectScopedAdmin):
     """They are made in the inbox, beside the row."""
 
-    list_filter = ["signature__project"]
+    project_path = "signature__project"
     list_select_related = ["signature", "cluster", "created_by"]
     readonly_fields = ["signature", "cluster", "created_by", "created_at"]
     search_fields = ["signature__title", "signature__key", "cluster__title"]
+
+    def in_projects(self, projects: QuerySet[Project]) -> Q:
+        return Q(signature__project__in=projects) | Q(cluster__project__in=projects)
 
 
 @admin.register(Snooze)
@@ -31,7 +35,6 @@ class NoteAdmin(DecisionAdmin):
 
 
 @admin.register(Owner)
-class OwnerAdmin(admin.ModelAdmin):
+class OwnerAdmin(ProjectScoped):
     list_display = ["user", "suite", "name", "project"]
-    list_filter = ["project"]
     search_fields = ["user__username", "suite", "name"]

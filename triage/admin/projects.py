@@ -1,11 +1,13 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest
 
-from triage.models import Membership, Project, Variant
+from triage.models import Membership, Project, Role, Variant
 from triage.record.runs import recut_nights
+from triage.tickets.admin.access import projects_of
 
 
 class MembershipInline(admin.TabularInline):
@@ -24,6 +26,9 @@ class ProjectAdmin(admin.ModelAdmin):
     list_display = ["name", "time_zone", "cutover_hour", "public", "latest_night"]
     search_fields = ["name"]
     inlines = [MembershipInline, VariantInline]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
+        return super().get_queryset(request).filter(pk__in=projects_of(request, Role.ADMIN))
 
     def save_model(self, request: HttpRequest, obj: Project, form: ModelForm, change: bool) -> None:
         super().save_model(request, obj, form, change)

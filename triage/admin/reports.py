@@ -15,8 +15,18 @@ class SubscriptionAdmin(ProjectScopedAdmin):
     list_display = ["__str__", "project", "when", "next_due_at", "obstacle"]
     list_select_related = ["project", "user"]
     search_fields = ["list_address", "user__email", "user__username"]
-    fields = ["project", "user", "list_address", "suites", "only_owned", "weekday", "hour", "time_zone"]
-    readonly_fields = ["project", "user", "list_address", "suites", "only_owned"]
+    fields = [
+        "project",
+        "user",
+        "list_address",
+        "suites",
+        "only_owned",
+        "team",
+        "weekday",
+        "hour",
+        "time_zone",
+    ]
+    readonly_fields = ["project", "user", "list_address", "suites", "only_owned", "team"]
 
     def save_model(self, request: HttpRequest, obj: Subscription, form: Any, change: bool) -> None:
         if obj.next_due_at:

@@ -6,16 +6,15 @@ from django.http import HttpRequest
 
 from triage.models import Run
 from triage.record.removal import remove_runs
-from triage.tickets.admin.access import NoAddingAdmin
+from triage.tickets.admin.access import ProjectScopedAdmin
 
 
 @admin.register(Run)
-class RunAdmin(NoAddingAdmin):
+class RunAdmin(ProjectScopedAdmin):
     """What CI reported cannot be edited, but a run that was stored by mistake can be deleted."""
 
     list_display = ["__str__", "project", "variant", "night", "origin"]
-    list_filter = ["project", "variant__name"]
-    search_fields = ["ci_id", "label", "commit"]
+    search_fields = ["ci_id", "label", "commit", "variant__name"]
     ordering = ["-pk"]
 
     def has_change_permission(self, request: HttpRequest, obj: Run | None = None) -> bool:

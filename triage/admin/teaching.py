@@ -8,13 +8,12 @@ from django.http import HttpRequest
 
 from triage.models import Correction, Merge, ProjectRule, Split
 from triage.teaching.undoing import undo
-from triage.tickets.admin.access import ReadOnlyAdmin
+from triage.tickets.admin.access import ProjectScopedAdmin, ReadOnlyAdmin
 
 
 @admin.register(Correction, Merge, ProjectRule, Split)
-class OverrideAdmin(ReadOnlyAdmin):
+class OverrideAdmin(ProjectScopedAdmin, ReadOnlyAdmin):
     list_display = ["__str__", "project", "created_by", "created_at", "undone_at"]
-    list_filter = ["project"]
     actions = ["undo_selected"]
 
     @admin.action(description="Undo the selected ones", permissions=["undo"])

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from triage.checks.conclusions import Check, CheckedFailure, Standing
 from triage.classify.categories import Category
-from triage.lib.wording import counted, day
+from triage.lib.wording import clipped, counted, day
 from triage.models import Series
 from triage.models.projects import DEFAULT_VARIANT
 from triage.tickets.drafts.markup import JOINER, MARKDOWN
@@ -78,7 +78,7 @@ class _Writer:
             f"  {_text(failure.judgement.reason)}" + (f" Ticket: {', '.join(tickets)}." if tickets else ""),
         ]
         if with_error and failure.judgement.status is Standing.NEW and failure.message.excerpt:
-            error = re.sub(r"@(?=\w)", f"@{JOINER}", _cut(failure.message.excerpt, LONGEST_ERROR))
+            error = re.sub(r"@(?=\w)", f"@{JOINER}", clipped(failure.message.excerpt, LONGEST_ERROR))
             lines += [f"  {line}" for line in MARKDOWN.block(error).splitlines()]
         return "\n".join(lines)
 
@@ -88,7 +88,9 @@ class _Writer:
         return f"- {test} in {_place(series.test.suite, series.variant.name)}{since}"
 
     def link(self, label: str, route: str, *args: Any) -> str:
-        return MARKDOWN.link(_cut(label, LONGEST_TEXT), settings.TRIAGE_URL + self._project.url(route, *args))
+        return MARKDOWN.link(
+            clipped(label, LONGEST_TEXT), settings.TRIAGE_URL + self._project.url(route, *args)
+        )
 
 
 def _folded(title: str, items: str) -> str:
@@ -100,8 +102,4 @@ def _place(suite: str, variant: str) -> str:
 
 
 def _text(text: str) -> str:
-    return MARKDOWN.text(_cut(text, LONGEST_TEXT))
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[:longest]}…"
+    return MARKDOWN.text(clipped(text, LONGEST_TEXT))

@@ -23,7 +23,9 @@ COPIES = {
     "tickets.Suggestion": ("ticket__project", ["reason"]),
     "tickets.Link": ("ticket__project", ["note"]),
     "tickets.Filing": ("tracker__project", ["title", "body", "error"]),
+    "tickets.Transition": ("ticket__project", ["comment", "error"]),
     "reports.Report": ("project", ["subject", "text", "html"]),
+    "alerts.Alert": ("destination__project", ["body"]),
 }
 # These must equal the name of a suite or test, or they lose their effect.
 NAMES = {

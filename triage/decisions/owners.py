@@ -5,7 +5,7 @@ A failure of the run has no test, so it belongs to those who own its whole suite
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -95,6 +95,11 @@ class Ownership:
         return list(self.project.teams.filter(members=self.user_id)) if self.user_id else []
 
     @cached_property
+    def suites(self) -> set[str]:
+        """Those in which they own a test."""
+        return set(self.tests.values_list("suite", flat=True).distinct())
+
+    @cached_property
     def categories(self) -> list[str]:
         """The categories and causes that are theirs in every test."""
         return sorted({name for team in self.teams for name in team.categories})
@@ -154,11 +159,18 @@ def owners_of(project: Project, tests: Iterable[Test]) -> dict[int, list[User]]:
 
 def count_covered(project: Project, owners: Sequence[Entry]) -> list[tuple[Entry, int]]:
     """How many tests each pair of patterns covers, so that a mistyped one stands out. They may be unsaved."""
-    matcher = Matcher(owners)
-    counts: Counter[int] = Counter()
+    counts = count_covered_together(project, {str(index): [each] for index, each in enumerate(owners)})
+    return [(owner, counts[str(index)]) for index, owner in enumerate(owners)]
+
+
+def count_covered_together(project: Project, groups: Mapping[str, Sequence[Entry]]) -> Counter[str]:
+    """How many tests each group of patterns covers."""
+    group_of = {id(each): key for key, entries in groups.items() for each in entries}
+    matcher = Matcher(each for entries in groups.values() for each in entries)
+    counts: Counter[str] = Counter()
     for names in _names(project.tests.all()).values():
-        counts.update({id(each) for name in names for each in matcher.covering(*name)})
-    return [(owner, counts[id(owner)]) for owner in owners]
+        counts.update({group_of[id(each)] for name in names for each in matcher.covering(*name)})
+    return counts
 
 
 def maintainers_of(project: Project) -> QuerySet[User]:

@@ -34,7 +34,7 @@ class Matcher(Generic[Entry]):
             for text in map(str.casefold, [name, *parents_of(name)] if by_length else [])
             for length, by_start in by_length.items()
             for pattern, entry in by_start.get(text[:length], ())
-            if _matches(pattern, text)
+            if matches(pattern, text)
         ]
 
     def _of_suite(self, suite: str) -> dict[int, dict[str, list[tuple[str, Entry]]]]:
@@ -43,13 +43,13 @@ class Matcher(Generic[Entry]):
             found = self._by_suite[suite] = defaultdict(dict)
             folded = suite.casefold()
             for suite_pattern, name_pattern, entry in self._entries:
-                if _matches(suite_pattern, folded):
+                if matches(suite_pattern, folded):
                     start = name_pattern.partition("*")[0]
                     found[len(start)].setdefault(start, []).append((name_pattern, entry))
         return self._by_suite[suite]
 
 
-def _matches(pattern: str, text: str) -> bool:
+def matches(pattern: str, text: str) -> bool:
     if "*" not in pattern:
         return pattern in ("", text)
     return _compiled(pattern).match(text) is not None

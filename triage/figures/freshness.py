@@ -52,13 +52,16 @@ def is_retired(nights: Sequence[date], latest: date | None) -> bool:
     return (latest - nights[-1]).days > RETIRED_DAYS and find_silence(nights, latest) is not None
 
 
+def began_at(project: Project, night: date) -> datetime | None:
+    return project.runs.filter(night=night).aggregate(first=Min("started_at"))["first"]
+
+
 def silences(project: Project, now: datetime) -> dict[str, Silence]:
     """The whole project's under "", or else that of each variant that is overdue, by its name."""
     latest = project.latest_night
     if latest is None or project.made_up:
         return {}
-    started = project.runs.filter(night=latest).aggregate(first=Min("started_at"))["first"]
-    due_until = latest + timedelta((now - (started or now) - GRACE).days)
+    due_until = latest + timedelta((now - (began_at(project, latest) or now) - GRACE).days)
     by_variant = defaultdict(list)
     recent = project.nights.filter(
         date__gt=days_before(latest, 2 * SCHEDULE_DAYS), date__lte=latest

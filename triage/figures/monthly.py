@@ -5,18 +5,22 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, Value
+from django.db.models.functions import TruncMonth
 
 from triage.figures.months import MonthRange
 from triage.figures.tallies import Tally, load_tallies, total
 from triage.models import (
+    Failure,
     Project,
     SeriesMonth,
     SeriesMonthCategory,
     SuiteMonth,
     SuiteMonthCategory,
+    Test,
     VariantMonthCategory,
 )
+from triage.models.figures import IN_TOTALS
 from triage.stats.rates import Rate
 
 Months = dict[date, Tally]  # by the month's first day, oldest first
@@ -34,10 +38,14 @@ class MonthlyFigures:
     key: str
     without_outages: bool = False
     category: str | None = None
+    # Where series are added up: the failures of Go parents that `counts` holds, and no total should.
+    inherited: QuerySet[Any] | None = None
 
     def where(self, *conditions: Q, **lookups: Any) -> "MonthlyFigures":
-        counts, categories = (rows.filter(*conditions, **lookups) for rows in (self.counts, self.categories))
-        return replace(self, counts=counts, categories=categories)
+        parts = {"counts": self.counts, "categories": self.categories}
+        parts |= {} if self.inherited is None else {"inherited": self.inherited}
+        narrowed: dict[str, Any] = {name: rows.filter(*conditions, **lookups) for name, rows in parts.items()}
+        return replace(self, **narrowed)
 
     def failing(self, span: MonthRange) -> QuerySet[Any]:
         """The rows of `categories` that count as failures."""
@@ -48,6 +56,9 @@ class MonthlyFigures:
     def tallies(self, *by: str) -> dict[tuple[Any, ...], Tally]:
         """By `key` and any further columns."""
         found = load_tallies(self.counts, self.categories, self.key, *by)
+        if self.inherited is not None:
+            for *columns, count in self.inherited.values_list(self.key, *by).annotate(Count("pk")):
+                found[tuple(columns)].runs -= count
         for key, tally in found.items():
             tally = tally.without_outages() if self.without_outages and tally.in_outage else tally
             found[key] = tally.only(self.category) if self.category else tally
@@ -82,6 +93,23 @@ def project_figures(project: Project, variant: str, without_outages: bool) -> tu
             (VariantMonthCategory.objects.all(), "project"),
             (SuiteMonthCategory.objects.all(), "suite"),
         )
+    )
+
+
+def figures_of_tests(
+    project: Project, tests: QuerySet[Test], variant: str, without_outages: bool
+) -> tuple[MonthlyFigures, ...]:
+    """As `project_figures`, for some of its tests. Only their runs are prepared, so failures are counted."""
+    counts = SeriesMonth.objects.filter(series__test__in=tests).annotate(suite=F("series__test__suite"))
+    failures = Failure.objects.filter(test__in=tests).annotate(
+        month=TruncMonth("night"), in_outage=Q(outage__isnull=False), failures=Value(1), seconds=F("duration")
+    )
+    if variant:
+        counts = counts.filter(series__variant__name__iexact=variant)
+        failures = failures.filter(variant__name__iexact=variant)
+    own, inherited = failures.filter(IN_TOTALS), failures.exclude(IN_TOTALS)
+    return tuple(
+        MonthlyFigures(counts, own, key, without_outages, inherited=inherited) for key in ("project", "suite")
     )
 
 

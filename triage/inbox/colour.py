@@ -79,14 +79,11 @@ def night_colour(
 
 def _failed_on(row: InboxRow, night: date) -> bool:
     """A row can wait days for its decision, and does not colour the nights on which it did not fail."""
-    if row.placement.group == Group.FAILING:  # its error is known, so only these tests are news
-        return any(each.streak.last_night == night for each in row.newly_failing)
-    return any(each.last_night == night for each in row.affected)
+    return any(each.last_night == night for each in row.at_issue)
 
 
 def _has_one_of(row: InboxRow, failures: Collection[tuple[int | None, str, int]]) -> bool:
-    newly_failing = row.placement.group == Group.FAILING
-    tests = {(each.test_id, each.suite) for each in (row.newly_failing if newly_failing else row.affected)}
+    tests = {(each.test_id, each.suite) for each in row.at_issue}
     return any(
         (test, suite) in tests and (row.outage or row.cluster or signature == row.signature.pk)
         for test, suite, signature in failures

@@ -26,6 +26,18 @@ class Group(StrEnum):
     ONGOING = "ongoing"
     HANDLED = "handled"
 
+    @property
+    def heading(self) -> str:
+        return _HEADINGS.get(self) or self.capitalize()
+
+
+_HEADINGS = {
+    Group.TOGETHER: "Broke together",
+    Group.WORSE: "Getting worse",
+    Group.FAILING: "Newly failing tests",
+    Group.BACK: "Back again",
+    Group.HANDLED: "Ticketed or snoozed",
+}
 
 NEEDING_A_DECISION = tuple(group for group in Group if group not in (Group.ONGOING, Group.HANDLED))
 

@@ -1,12 +1,15 @@
 """What the inbox concludes. The page, the command and whatever else tells of it all ask here."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from django.db.models import Q
 from django.utils import timezone
 
+from triage.decisions.owners import Ownership
 from triage.figures.completeness import Completeness, completeness
 from triage.figures.freshness import Silence, silences
 from triage.figures.rhythm import Rhythm, rhythm_of
@@ -48,6 +51,18 @@ class Inbox:
     def colour(self) -> NightColour | None:
         """None if there are no results yet."""
         return night_colour(self.project, self.window, self.rows) if self.window.nights else None
+
+    def colour_of(self, share: Ownership) -> NightColour | None:
+        """For a person or a team. Their categories can fail in any suite."""
+        if share.categories:
+            return night_colour(self.project, self.window, self.rows, share.failure_filter)
+        return self.colour_in(share.suites, share.failure_filter)
+
+    def colour_in(self, suites: Collection[str], failures: Q) -> NightColour | None:
+        """None if those suites did not run, and were not due to."""
+        if not self.arrived.of_suites(suites).expected:
+            return None
+        return night_colour(self.project, self.window, self.rows, failures, suites)
 
     @cached_property
     def doubts(self) -> list[str]:

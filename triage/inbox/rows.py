@@ -86,6 +86,16 @@ class InboxRow:
         return [each for each in self.unticketed if each.is_news]
 
     @property
+    def at_issue(self) -> list[Affected]:
+        """What the decision is about. Where the error is known, that is only the newly failing tests."""
+        if self.placement.group != Group.FAILING:
+            return self.affected
+        return [
+            Affected(each.test_id, each.suite, each.name, each.streak.last_night)
+            for each in self.newly_failing
+        ]
+
+    @property
     def suites(self) -> list[str]:
         return list(dict.fromkeys(each.suite for each in self.affected if each.suite))
 

@@ -14,6 +14,7 @@ class MissingResults(NamedTuple):
     reason: str
     url: str  # the page on which a maintainer can put it right
     link_text: str
+    stopped: str = ""  # a lasting name for the source, if nothing comes from it until somebody acts
 
 
 def missing_results(project: Project) -> list[MissingResults]:

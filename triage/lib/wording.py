@@ -62,6 +62,10 @@ def short_commit(commit: str) -> str:
     return commit[:8] if FULL_HASH.fullmatch(commit) else commit
 
 
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
 def some_of(names: Sequence[str], most: int = 3) -> str:
     """Such as "a, b and c", or "a, b and 4 more"."""
     shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]

@@ -103,6 +103,10 @@ class Patterns(models.Model):
     def covered(self) -> str:
         return f"{self.name or 'every test'} in {self.suite or 'every suite'}"
 
+    @property
+    def short(self) -> str:
+        return self.covered if self.name else self.suite
+
     def clean(self) -> None:
         if not (self.suite or self.name):
             raise ValidationError("Give a suite, a test name or both. Use * to own everything.")

@@ -54,6 +54,10 @@ class Signature(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("signature", args=[self.project.slug, self.key])
 
+    @property
+    def picker_name(self) -> str:
+        return f"{self.title} ({self.project})"
+
     def current(self) -> "Signature":
         """The signature that its failures count under now, freshly read."""
         fresh = Signature.objects.select_related("merged_into").get(pk=self.pk)

@@ -44,6 +44,11 @@ class SeriesQuerySet(models.QuerySet["Series"]):
     def without_results(self) -> "SeriesQuerySet":
         return self.exclude(results__isnull=False)
 
+    @property
+    def picker_name(self) -> str:
+        """For lists in which two suites, or two projects, can have the same name."""
+        return f"{self.name} ({', '.join(filter(None, [self.suite, self.project.name]))})"
+
 
 class Series(models.Model):
     """One test in one variant. Its fields from `verdict` on are derived."""

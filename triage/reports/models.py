@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from triage.lib.wakeups import wake
-from triage.models import Project
+from triage.models import Project, Team
 from triage.models.jobs import Job
 from triage.models.projects import validate_time_zone
 from triage.reports.schedule import Schedule
@@ -33,6 +33,7 @@ class Subscription(models.Model):
     list_address = models.EmailField(default="")
     suites = models.JSONField(default=list, blank=True)
     only_owned = models.BooleanField(default=False)
+    team = models.ForeignKey(Team, models.CASCADE, null=True, blank=True, related_name="subscriptions")
     weekday = models.PositiveSmallIntegerField(choices=list(enumerate(day_name)), default=0)
     hour = models.PositiveSmallIntegerField(
         choices=[(hour, f"{hour:02}:00") for hour in range(24)], default=8
@@ -70,7 +71,7 @@ class Subscription(models.Model):
     def scope(self) -> "Scope":
         from triage.reports.scope import Scope  # it loads the findings, which most commands never need
 
-        return Scope(self.project, self.suites, self.user if self.only_owned else None)
+        return Scope(self.project, self.suites, self.user if self.only_owned else None, self.team)
 
     @property
     def obstacle(self) -> str:

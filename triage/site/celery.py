@@ -12,6 +12,7 @@ SECONDS_BETWEEN = {
     "tickets.wake_due": 30,
     "tickets.discover_without_trackers": 3600,
     "reports.wake_due": 30,
+    "alerts.wake_due": 15,
     "ingest.wake_sources": 5,
     "ingest.wake_due_uploads": 5,
     "site.drop_old_logs": 3600,

@@ -43,9 +43,10 @@ INSTALLED_APPS = [
     "triage",
     "triage.tickets",
     "triage.reports",
+    "triage.alerts",
     "triage.web",
     "ingest",
-    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads its pages, so commands start sooner
+    "triage.site.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -178,6 +179,7 @@ AUTHENTICATION_BACKENDS = [
     "triage.accounts.backends.Throttle",
     "django.contrib.auth.backends.ModelBackend",
     "triage.accounts.backends.ProxyBackend",
+    "triage.accounts.backends.MaintainersBackend",
 ]
 # By name and address together, so that neither a stranger nor one office's typing locks everyone out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
@@ -221,5 +223,6 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    # Apprise may quote a destination's URL. Its complaints go to the delivery log, without that.
+    "loggers": {"django.request": {"level": "ERROR"}, "apprise": {"propagate": False}},
 }

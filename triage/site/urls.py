@@ -5,7 +5,6 @@ from triage.site import api
 from triage.site.health import health
 
 admin.autodiscover()
-admin.site.site_header = admin.site.site_title = "Flake Triage admin"
 handler400 = "triage.site.refusals.bad_request"
 handler500 = "triage.site.refusals.server_error"
 

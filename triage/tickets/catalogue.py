@@ -28,7 +28,7 @@ def ticket_for(project: Project, reference: Reference) -> Ticket:
 def rename(ticket: Ticket, reference: Reference) -> None:
     """Gives a moved ticket its new reference. Any other row with that reference is merged into it."""
     if duplicate := find_ticket(ticket.project, reference, but=ticket):
-        for related in (duplicate.links, duplicate.suggestions, duplicate.filings):
+        for related in (duplicate.links, duplicate.suggestions, duplicate.filings, duplicate.transitions):
             related.update(ticket=ticket)
         ticket.former_references += duplicate.former_references
         duplicate.delete()

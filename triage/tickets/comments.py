@@ -8,7 +8,7 @@ from triage.lib.errors import FinalError
 from triage.models.jobs import Lease
 from triage.tickets.drafts.markup import Markup
 from triage.tickets.models import Ticket, Tracker
-from triage.tickets.trackers import Client
+from triage.tickets.trackers.contract import Client, find_comment
 from triage.tickets.verification import FixState
 
 # GitHub asks for a second between writes, and limits them by the minute and the hour.
@@ -41,14 +41,19 @@ def keep_comments(tracker: Tracker, client: Client, lease: Lease[Tracker]) -> No
 
 
 def comment_text(ticket: Ticket, markup: Markup) -> str:
+    return with_counts(ticket, markup, "keeps this comment up to date.") + markup.footer(
+        ticket.comment_marker.hex
+    )
+
+
+def with_counts(ticket: Ticket, markup: Markup, deed: str) -> str:
+    """A line for each variant, and then a sentence that says what Flake Triage does."""
     lines = [
         f"- {markup.text(f'{each.variant}: {each.sentence}. {each.reason}')}"
         for each in ticket.verifications.all()
     ]
     link = markup.link("Flake Triage", settings.TRIAGE_URL + ticket.get_absolute_url())
-    return "\n".join([*lines, "", f"{link} keeps this comment up to date."]) + markup.footer(
-        ticket.comment_marker.hex
-    )
+    return "\n".join([*lines, "", f"{link} {deed}"])
 
 
 def _write(client: Client, ticket: Ticket, text: str) -> str:
@@ -59,9 +64,7 @@ def _write(client: Client, ticket: Ticket, text: str) -> str:
         except FinalError as error:
             if error.status != 404:  # deleted, or renumbered when the ticket moved
                 raise
-    # An earlier attempt may have posted the comment and lost the answer, so look for it first.
-    for comment_id, body in client.comments(ticket.address):
-        if ticket.comment_marker.hex in body:
-            client.edit_comment(ticket.address, comment_id, text)
-            return comment_id
+    if comment_id := find_comment(client, ticket.address, ticket.comment_marker.hex):
+        client.edit_comment(ticket.address, comment_id, text)
+        return comment_id
     return client.add_comment(ticket.address, text)

@@ -1,12 +1,13 @@
 """Gathers what a ticket should say about some failures, and the tickets that may already say it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
 
 from triage.classify.attributes import resources_named
+from triage.decisions.owners import Teams
 from triage.lib.dates import month_of
 from triage.lib.errors import BadInput
 from triage.models import Failure, Message, Project, Result, Series, Signature, Test
@@ -14,7 +15,7 @@ from triage.models.projects import latest_night_of
 from triage.reported.outcomes import COUNTED
 from triage.tickets.coverage import Coverage
 from triage.tickets.drafts.compose import Evidence
-from triage.tickets.drafts.rates import RECENT_RUNS, RunHistory
+from triage.tickets.drafts.rates import RECENT_RUNS, RunHistory, rate_band
 from triage.tickets.models import Suggestion, Ticket
 from triage.tickets.observations import own_failures
 from triage.tickets.scopes import Lineage, LinkScope
@@ -65,7 +66,25 @@ def gather(project: Project, scope: LinkScope, since: date = date.min) -> Eviden
         histories=_histories(scope, [test_id for test_id, *_ in tests[:RATED_TESTS]]),
         messages=[text for example in examples if (text := example.message.excerpt or example.message.text)],
         builds=list(builds.values())[:BUILDS],
+        team_label=next((team.label for team in Teams(project).of_failures(shown) if team.label), ""),
     )
+
+
+def present_band(scopes: Sequence[LinkScope]) -> int:
+    """The `$rate_band` that a draft for these failures would have now."""
+    histories = []
+    for scope in scopes:
+        by_test = (
+            _recent(scope)
+            .filter(inherited=False)
+            .exclude(test=None)
+            .values_list("test")
+            .annotate(count=Count("pk"))
+        )
+        histories += _histories(
+            scope, [pk for pk, _ in by_test.order_by("-count", "test__name")[:RATED_TESTS]]
+        )
+    return rate_band(histories)
 
 
 def likely_duplicates(project: Project, scope: LinkScope) -> list[tuple[Ticket, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
 from triage.derive.changes import PendingChanges
@@ -12,7 +13,7 @@ from triage.lib.errors import BadInput
 from triage.models import Project, Variant
 from triage.models.locks import require_lock
 from triage.tickets.coverage import Coverage
-from triage.tickets.models import Ticket, Verification
+from triage.tickets.models import Ticket, Transition, Verification
 from triage.tickets.observations import BEGAN, has_retired, observe, other_failure_since, own_failures
 from triage.tickets.scopes import LinkScope
 from triage.tickets.trackers import State
@@ -69,6 +70,21 @@ def scopes_by_ticket(project: Project) -> dict[Ticket, list[LinkScope]]:
     for link, scope in Coverage(project).scopes.items():
         scopes[link.ticket].append(scope)
     return scopes
+
+
+def failed_fixes(project: Project, night: date, only: Q) -> list[Ticket]:
+    """The tickets whose failure first came back on this night, with those that we have reopened for it."""
+    first_back = Verification.objects.filter(state=FixState.FAILED_AGAIN, on=night)
+    reopened = Transition.objects.filter(reopens=True, night=night)
+    found = project.tickets.filter(
+        Q(pk__in=first_back.values("ticket")) | Q(pk__in=reopened.values("ticket"))
+    )
+    scopes = scopes_by_ticket(project) if found else {}
+    return [
+        each
+        for each in found
+        if each in scopes and own_failures(scopes[each]).filter(only, night=night).exists()
+    ]
 
 
 def _stays_fixed(ticket: Ticket, scopes: list[LinkScope], changed_since: date) -> bool:

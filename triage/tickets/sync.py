@@ -1,6 +1,6 @@
 """Keeps tickets current from their tracker. Requests are made outside transactions."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import timedelta
 from itertools import islice
 
@@ -9,13 +9,14 @@ from django.utils import timezone
 
 from triage.lib.errors import BadInput, FinalError, RemoteError, TemporaryError
 from triage.models.jobs import Lease, leased
+from triage.tickets.answers import store_answers
 from triage.tickets.automatic import file_newly_broken
-from triage.tickets.catalogue import rename, ticket_for
 from triage.tickets.comments import keep_comments
 from triage.tickets.discovery import discover, tickets_in_skip_reasons
-from triage.tickets.fixes import note_state, refresh_tickets
 from triage.tickets.models import Suggestion, Ticket, Tracker
-from triage.tickets.trackers import Client, RemoteTicket, State
+from triage.tickets.rate_labels import keep_rate_labels
+from triage.tickets.trackers import Client, State
+from triage.tickets.transitions import close_and_reopen
 
 INTERVAL = timedelta(minutes=15)
 RETRY = timedelta(minutes=2)
@@ -57,8 +58,11 @@ def _sync(tracker: Tracker, lease: Lease[Tracker]) -> None:
         _read_singly(tracker, client, Q(pk__in=skipped) | Q(state=State.OPEN), listed)
     finally:
         discover(tracker.project)
+    close_and_reopen(tracker, client, lease)
     if tracker.files_broken and lease.renew():
         file_newly_broken(tracker)
+    if tracker.keeps_rate_label:
+        keep_rate_labels(tracker, client, lease)
     if tracker.keeps_comment:
         keep_comments(tracker, client, lease)
 
@@ -67,7 +71,7 @@ def _read_listing(tracker: Tracker, client: Client) -> set[int]:
     tickets = islice(client.open_tickets(tracker.query), MAX_LISTED)
     listed: set[int] = set()
     while batch := list(islice(tickets, 100)):
-        listed |= _store(tracker, [(None, remote) for remote in batch])
+        listed |= store_answers(tracker, [(None, remote) for remote in batch])
     return listed
 
 
@@ -76,7 +80,7 @@ def _read_singly(tracker: Tracker, client: Client, unlinked: Q, listed: Collecti
     due = wanted.exclude(pk__in=listed).order_by(F("checked_at").asc(nulls_first=True))
     for ticket in due.defer("body")[:MAX_READS]:
         try:
-            _store(tracker, [(ticket.pk, client.read(ticket.address))])
+            store_answers(tracker, [(ticket.pk, client.read(ticket.address))])
         except FinalError as error:
             if error.status not in (403, 404, 410):
                 raise
@@ -84,27 +88,6 @@ def _read_singly(tracker: Tracker, client: Client, unlinked: Q, listed: Collecti
                 f"It was deleted, or the token's owner cannot see it (the tracker answered {error.status})."
             )
             Ticket.objects.filter(pk=ticket.pk).update(error=note, checked_at=timezone.now())
-
-
-def _store(tracker: Tracker, answers: Iterable[tuple[int | None, RemoteTicket]]) -> set[int]:
-    """Saves the tracker's answers. Each is paired with the id of the ticket requested, or None."""
-    project, stored, changed = tracker.project, set(), []
-    with project.locked():
-        for pk, remote in answers:
-            asked_for = project.tickets.filter(pk=pk).first() if pk else None
-            ticket = asked_for or ticket_for(project, remote.reference)
-            if ticket.address != remote.reference:
-                rename(ticket, remote.reference)
-            ticket.tracker_id = ticket.tracker_id or tracker.pk
-            ticket.title, ticket.body, ticket.assignee = remote.title, remote.body, remote.assignee
-            ticket.checked_at, ticket.error = timezone.now(), ""
-            if note_state(ticket, remote.state, remote.closed_at):
-                changed.append(ticket)
-            ticket.save()
-            stored.add(ticket.pk)
-        if changed:
-            refresh_tickets(project, changed)
-    return stored
 
 
 def _forget(tracker: Tracker, keep: set[int]) -> None:

@@ -19,12 +19,13 @@ def ask_to_confirm(
     form: BaseForm | None = None,
     destructive: bool = True,
     section: str = "",
+    address: str = "",
 ) -> HttpResponse:
-    """Its button posts `confirmed`, and the fields of `form`, to the same address. Cancel goes `back`.
+    """Its button posts `confirmed`, and the fields of `form`, to `address` or else here. Cancel goes `back`.
 
     `facts` are labels and values that show what is meant, and `consequences` are sentences.
     The view must take a second post, for something that is already gone, as no error.
     """
     asked = {"question": question, "button": button, "back": back, "facts": facts, "form": form}
     shown = {"consequences": consequences, "destructive": destructive, "section": section}
-    return render(request, "triage/confirm.html", {**asked, **shown})
+    return render(request, "triage/confirm.html", {**asked, **shown, "address": address})

@@ -33,7 +33,8 @@ SECTIONS = {
         Entry("sources", "Sources", "source", Role.MAINTAINER),
         Entry("upload", "Upload", "upload", Role.MAINTAINER),
         Entry("rules", "Rules", "rules", Role.MAINTAINER),
-        Entry("owners", "Owners", "people", Role.MAINTAINER),
+        Entry("teams", "Owners", "people", Role.MAINTAINER),
+        Entry("alerts", "Alerts", "bell", Role.ADMIN),
         Entry("project_settings", "Settings", "settings", Role.ADMIN),
     ],
 }

@@ -4,7 +4,7 @@ from triage.web import demo, home
 from triage.web.search.views import everywhere
 
 # Each area's routes, below a project's address.
-AREAS: list[str] = ["inbox", "rates", "tokens", "signatures", "nights", "causes", "search"]
+AREAS: list[str] = ["inbox", "rates", "tokens", "signatures", "nights", "causes", "search", "teams", "alerts"]
 
 urlpatterns = [
     path("", home.home, name="home"),

@@ -52,17 +52,17 @@ _NAMES_BY_NEED = {
         owners delete_owner teaching_history sources edit_source act_on_source upload export_history
         uploads runs correct_upload remove_upload correct_run remove_run
         remove_left_out remove_leftover
-        tickets:filing
+        tickets:filing teams add_team import_teams team remove_team
     """,
     (Who.MAINTAINER, Who.ADMIN): "rules",
     (Who.ADMIN, Who.ADMIN): """
         project_settings members change_member remove_member withdraw_invitation tokens revoke_token
         merge_test unmerge_test merge_signature split_signature tickets:setup tickets:tracker
         reports:add_list reports:list reports:remove_list reports:deliveries reports:try_again
-        project_faults
+        project_faults alerts destination test_destination remove_destination
     """,
     (Who.SITE_ADMIN, Who.SITE_ADMIN): """
-        load_demo remove_source connect connect_new upload_new tickets:add_tracker
+        load_demo remove_source connect connect_new upload_new tickets:add_tracker add_destination
     """,
 }
 # The routes that take only a token, with the right that it needs. Any token may use the API's others.
@@ -119,6 +119,10 @@ def furnish(project, user):
         "reports:report": Report.objects.create(project=project, last_night=FIRST_NIGHT),
         "reports:list reports:remove_list": mailing_list,
         "reports:try_again": mail,
+        "team remove_team": project.teams.create(name="storage"),
+        "destination test_destination remove_destination": project.destinations.create(
+            name="chat", url_env="HOOK"
+        ),
     }
     return {(name, "pk"): row.pk for names, row in by_pk.items() for name in names.split()} | {
         "slug": project.slug,

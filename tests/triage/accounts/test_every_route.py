@@ -1,5 +1,6 @@
 """Every route in the URLconf, opened and posted to by every kind of visitor."""
 
+import re
 from itertools import product
 
 import pytest
@@ -15,6 +16,10 @@ from tests.triage.accounts.routes import NEEDS, ONLY_TOKENS, TOKEN_RIGHTS, Who, 
 from triage.models import Note, Project, Role, Token
 
 # Even those who may ask get a 404 here: the link is used up, or there is no page.
+FOR_MAINTAINERS = (
+    r"admin:(index|app_list|jsi18n|password_change|view_on_site|autocomplete"
+    r"|tickets_(ticket|link|suggestion)_|triage_(test|signature)_)"
+)
 MISSING = {"first_admin", "join", "api:api-root"}
 
 
@@ -172,11 +177,15 @@ def test_a_secret_in_an_address_reaches_neither_next_nor_another_site(client, pr
         assert f"next={address}" not in response.text
 
 
-def test_the_django_admin_is_closed_to_every_project_role(client, visitors):
+def test_the_django_admin_opens_only_its_tickets_part_and_only_to_maintainers(client, visitors):
     fillers = {"app_label": "triage", "url": "anything"}
     for name, parameters in routes():
         if name.startswith("admin:") and name not in ("admin:login", "admin:None"):
             address = reverse(name, kwargs={each: fillers.get(each, 1) for each in parameters})
             for who, method in product(set(Who) - {Who.SITE_ADMIN}, ("GET", "POST")):
                 response = ask(client, visitors[who], method, address)
-                assert is_refusal(response) or name == "admin:logout", f"{method} {name} as {who.name}"
+                # The outsider is the admin of another project.
+                is_open = who not in (Who.STRANGER, Who.VIEWER) and re.match(FOR_MAINTAINERS, name)
+                assert is_refusal(response) or is_open or name == "admin:logout", (
+                    f"{method} {name} as {who.name}"
+                )

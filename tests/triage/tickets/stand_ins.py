@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
 from itertools import count
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 from tests.loopback import Reply, StandIn
 from triage.lib.remote import basic
@@ -30,6 +30,12 @@ class Issue:
     created_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     comments: dict = field(default_factory=dict)
     former: list = field(default_factory=list)
+    moves: list = field(default_factory=list)  # "closed" and "reopened", by anybody
+
+    @property
+    def updated(self):
+        changed = self.created_at + timedelta(seconds=len(self.moves) + len(self.comments))
+        return f"{changed:%Y-%m-%dT%H:%M:%SZ}"
 
 
 class TrackerStandIn(StandIn):
@@ -102,9 +108,11 @@ class GitHubStandIn(TrackerStandIn):
 
     def close(self, issue, at, reason="completed"):
         issue.closed_at, issue.reason = at, reason
+        issue.moves.append("closed")
 
     def reopen(self, issue):
         issue.closed_at, issue.reason = None, "reopened"
+        issue.moves.append("reopened")
 
     def rate_limit_reply(self, seconds):
         headers = {"x-ratelimit-remaining": 0, "x-ratelimit-reset": int(time.time() + seconds)}
@@ -120,17 +128,37 @@ class GitHubStandIn(TrackerStandIn):
             for issue in self.issues:
                 if int(edited[1]) in issue.comments and request.method == "PATCH":
                     return Reply({"id": self._save_comment(issue, request, edited[1])})
-        one = re.fullmatch(r"/api/v3/repos/(.+)/issues/(\d+)(/comments)?", path)
+        one = re.fullmatch(r"/api/v3/repos/(.+)/issues/(\d+)(/comments|/labels)?(?:/(.+))?", path)
         if not (issue := one and self.find(one[1], one[2])):
             return Reply({"message": "Not Found"}, 404)
         if issue.number != int(one[2]):
             location = f"{self.url}/api/v3/repos/{issue.place}/issues/{issue.number}{one[3] or ''}"
             return Reply({"message": "Moved Permanently"}, 301, {"Location": location})
         if not one[3]:
-            return Reply(self._json(issue))
+            return Reply(
+                self._json(self._edit(issue, request.json()) if request.method == "PATCH" else issue)
+            )
+        if one[3] == "/labels":
+            return self._label(issue, request, one[4])
         if request.method == "POST":
             return Reply({"id": self._save_comment(issue, request)}, 201)
         return self._paged(request, [{"id": key, "body": text} for key, text in issue.comments.items()])
+
+    def _edit(self, issue, sent):
+        if sent["state"] == "closed" and not issue.closed_at:
+            self.close(issue, datetime.now(UTC), sent["state_reason"])
+        elif sent["state"] == "open" and issue.closed_at:
+            self.reopen(issue)
+        return issue
+
+    def _label(self, issue, request, name):
+        if request.method == "POST":
+            issue.labels = list(dict.fromkeys([*issue.labels, *request.json()["labels"]]))
+        elif unquote(name) in issue.labels:
+            issue.labels.remove(unquote(name))
+        else:
+            return Reply({"message": "Label does not exist"}, 404)
+        return Reply([{"name": label} for label in issue.labels])
 
     def _create(self, sent):
         if len(sent["body"]) > 65_536 or not sent["title"]:
@@ -169,6 +197,7 @@ class GitHubStandIn(TrackerStandIn):
             "assignees": [{"login": issue.assignee}] if issue.assignee else [],
             "state": "closed" if issue.closed_at else "open",
             "state_reason": issue.reason,
+            "updated_at": issue.updated,
             "closed_at": issue.closed_at and f"{issue.closed_at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
             **({"pull_request": {"merged_at": None}} if issue.pull_request else {}),
         }
@@ -184,6 +213,7 @@ class JiraStandIn(TrackerStandIn):
         super().__init__()
         self.cloud = cloud
         self.lagging = False
+        self.locked = False  # the workflow then offers no step
         self.scoped = False  # the token then works only under `gateway`
         self.gateway = f"{self.url}/ex/jira/{CLOUD_ID}"
         self.user = ACCOUNT if cloud else ""
@@ -198,9 +228,11 @@ class JiraStandIn(TrackerStandIn):
 
     def close(self, issue, at, reason="Fixed"):
         issue.closed_at, issue.reason = at, reason
+        issue.moves.append("closed")
 
     def reopen(self, issue):
         issue.closed_at = None  # the resolution stays, as in many workflows
+        issue.moves.append("reopened")
 
     def rate_limit_reply(self, seconds):
         return Reply({"errorMessages": ["Rate limit exceeded."]}, 429, {"Retry-After": seconds})
@@ -218,15 +250,57 @@ class JiraStandIn(TrackerStandIn):
             return self._search(request.query)
         if path == "issue" and request.method == "POST":
             return self._create(request.json()["fields"])
-        one = re.fullmatch(r"issue/(\w+)-(\d+)(/comment)?(?:/(\d+))?", path)
+        one = re.fullmatch(r"issue/(\w+)-(\d+)(/comment|/transitions)?(?:/(\d+))?", path)
         if not (issue := one and self.find(one[1], one[2])) or (one[4] and int(one[4]) not in issue.comments):
             return self._error(410 if path == "search" else 404, "Issue does not exist.")
         if not one[3]:
-            return Reply(self._json(issue, request.query))
+            return (
+                self._edit(issue, request)
+                if request.method == "PUT"
+                else Reply(self._json(issue, request.query))
+            )
+        if one[3] == "/transitions":
+            return self._transitions(issue, request)
         if request.method != "GET":
             return Reply({"id": str(self._save_comment(issue, request, one[4]))}, 200 if one[4] else 201)
         rows = [{"id": str(key), "body": text} for key, text in issue.comments.items()]
         return self._by_offset(request.query, "comments", rows)
+
+    def _edit(self, issue, request):
+        for change in request.json()["update"]["labels"]:
+            issue.labels = [label for label in issue.labels if label not in change.values()]
+            issue.labels += [change["add"]] if "add" in change else []
+        return Reply(b"", 204)
+
+    def _transitions(self, issue, request):
+        """The step that closes it demands a resolution, and one that rejects it is listed first."""
+        resolutions = {"1": "Won't Do", "2": "Fixed"}
+        fields = {
+            "resolution": {"allowedValues": [{"id": pk, "name": name} for pk, name in resolutions.items()]}
+        }
+        steps = {
+            "11": ("Rejected", "done"),
+            "21": ("In Progress", "indeterminate"),
+            "31": ("Resolved", "done"),
+        }
+        steps = {} if self.locked else {"41": ("Backlog", "new")} if issue.closed_at else steps
+        if request.method == "GET":
+            listed = [
+                {"id": pk, "name": name, "to": {"name": name, "statusCategory": {"key": key}}}
+                | ({"fields": fields} if pk == "31" and request.query.get("expand") else {})
+                for pk, (name, key) in steps.items()
+            ]
+            return Reply({"transitions": listed})
+        sent = request.json()
+        step = sent["transition"]["id"]
+        if step not in steps or (step == "31" and "fields" not in sent):
+            return self._error(400, "The transition is not valid.")
+        if step == "41":
+            self.reopen(issue)
+        elif step != "21":
+            reason = resolutions[sent["fields"]["resolution"]["id"]] if step == "31" else "Rejected"
+            self.close(issue, datetime.now(UTC), reason)
+        return Reply(b"", 204)
 
     def _create(self, fields):
         if fields["issuetype"]["name"] != "Bug":
@@ -269,6 +343,8 @@ class JiraStandIn(TrackerStandIn):
                 "name": "Closed" if closed else "Backlog",
                 "statusCategory": {"key": "done" if closed else "new"},
             },
+            "labels": issue.labels,
+            "updated": issue.updated,
             "resolution": issue.reason and {"name": issue.reason},
             "resolutiondate": closed and f"{closed:%Y-%m-%dT%H:%M:%S.000%z}",
             "assignee": {"displayName": issue.assignee} if issue.assignee else None,

@@ -1,7 +1,9 @@
 import pytest
+from django.contrib import admin
 from django.contrib.auth.models import Permission
 
 from tests.histories import store_history
+from tests.triage.accounts.routes import furnish
 from tests.triage.tickets.arrangements import BASIC, NODE, connect, named, references, signature_of
 from triage.models import Project, Role
 from triage.tickets.linking import link_ticket
@@ -76,3 +78,39 @@ def test_only_a_superuser_says_where_a_token_goes(project, client, member, githu
     client.post(f"/admin/tickets/tracker/{tracker.pk}/change/", data)
     tracker.refresh_from_db()
     assert (tracker.url, tracker.token_env, tracker.issue_type) == (github.page, "STAND_IN_TOKEN", "Task")
+
+
+def test_a_maintainer_links_tickets_with_no_permission_granted_by_hand(project, client, member):
+    client.force_login(member(Role.MAINTAINER))
+    listed = [
+        model["object_name"] for app in client.get("/admin/").context["app_list"] for model in app["models"]
+    ]
+    assert sorted(listed) == ["Link", "Signature", "Suggestion", "Test", "Ticket"]
+    picker = {"app_label": "tickets", "model_name": "link", "field_name": "test", "term": "Full"}
+    assert [each["text"] for each in client.get("/admin/autocomplete/", picker).json()["results"]] == [
+        f"{NODE} (tpu, provider)"
+    ]
+    client.post("/admin/tickets/link/add/", {"reference": "b/1", "test": named(project).pk})
+    assert references(project) == [[], ["b/1"]]
+
+
+def test_no_list_or_filter_shows_another_project(project, client, member, admin_user):
+    hidden = Project.objects.create(name="hidden-project")
+    furnish(hidden, admin_user)
+    staff(client, member(Role.ADMIN))
+    for model in admin.site._registry:
+        if model._meta.app_label not in ("auth", "axes"):
+            page = client.get(f"/admin/{model._meta.app_label}/{model._meta.model_name}/")
+            assert "hidden-project" not in page.text, model
+            own = {"Project": 1, "Run": 1, "Test": 2, "Signature": 2}.get(model.__name__, 0)
+            assert page.context["cl"].result_count == own, model
+
+
+def test_a_future_date_and_an_empty_link_are_refused_in_words(project, admin_client):
+    ticket = link_ticket(project, "b/1", test=named(project)).ticket
+    form = {"state": "done", "edited_fix_at_0": "2999-01-01", "edited_fix_at_1": "00:00"}
+    form |= {"links-TOTAL_FORMS": 0, "links-INITIAL_FORMS": 0}
+    assert (
+        "between 1970 and now" in admin_client.post(f"/admin/tickets/ticket/{ticket.pk}/change/", form).text
+    )
+    assert "has_a_target" not in admin_client.post("/admin/tickets/link/add/", {}).text

@@ -12,12 +12,14 @@ from tests.triage.tickets.arrangements import (
     BASIC,
     MARCH,
     NODE,
+    add_nights,
     connect,
     named,
     references,
     signature_of,
     sync,
 )
+from triage.decisions.renames import merge_tests
 from triage.models.jobs import claim
 from triage.tickets.drafts.compose import Draft, compose
 from triage.tickets.drafts.markup import MARKDOWN
@@ -174,3 +176,80 @@ def test_a_cancelled_filing_is_not_sent(project, github, ask):
     filing = ask(connect(project, github))
     cancel(filing)
     assert (send_when_due(filing), github.requests) == ("cancelled", [])
+
+
+def test_a_refused_filing_cannot_be_tried_again_once_it_was_filed_anew(project, server, ask):
+    tracker = connect(project, server)
+    server.refuse_next("POST", Reply({"message": "No"}, 422))
+    refused = ask(tracker)
+    assert (send_when_due(refused), send_when_due(ask(tracker))) == ("refused", "filed")
+    Filing.objects.filter(pk=refused.pk).update(stage="refused")  # as the first release left it
+    send_again(refused)
+    assert (send_when_due(refused), len(server.issues)) == ("cancelled", 1)
+    assert f"already filed as {server.reference(server.issues[0])}" in refused.error
+
+
+def test_a_refused_filing_can_be_edited(project, github, ask, admin_client):
+    github.refuse_next("POST", Reply({"message": "No"}, 422))
+    send_when_due(filing := ask(connect(project, github)))
+    page = project.url("tickets:filing", filing.pk)
+    assert DRAFT.body in admin_client.get(page).context["form"]["body"].value()
+    admin_client.post(page, {"marker": filing.marker, "title": "Shorter", "body": "Less", "labels": "a, b"})
+    assert send_when_due(filing) == "filed"
+    assert (github.issues[0].title, github.issues[0].labels) == ("Shorter", ["a", "b"])
+
+
+def test_a_cancelled_filing_whose_answer_was_lost_is_found_by_the_next(project, server, ask):
+    lost = ask(tracker := connect(project, server))
+    server.lose_next_answer("POST")
+    server.limit_rate("GET")
+    send_when_due(lost)
+    cancel(lost)
+    assert send_when_due(ask(tracker)) == "cancelled"
+    assert references(project) == [[server.reference(issue) for issue in server.issues]]
+
+
+def test_two_filings_that_a_merge_has_made_alike_file_one_ticket(project, github, ask):
+    tracker = connect(project, github)
+    add_nights(project, {BASIC: "C"})
+    first, second = ask(tracker), request_filing(tracker, DRAFT, uuid4(), test=named(project, BASIC))
+    merge_tests(project, named(project), named(project, BASIC))
+    assert [send_when_due(second), send_when_due(first)] == ["cancelled", "filed"]
+
+
+def draft_page(project, tracker):
+    return project.url("tickets:draft", test=named(project).pk, tracker=tracker.pk)
+
+
+def test_a_second_person_with_another_title_is_told_and_keeps_their_text(project, github, ask, admin_client):
+    send_when_due(ask(tracker := connect(project, github)))
+    page = admin_client.post(
+        draft_page(project, tracker), {"marker": uuid4(), "title": "Mine", "body": "My words"}
+    )
+    assert "already filed as acme/provider#1" in page.text
+    assert "My words" in page.text
+    assert Filing.objects.count() == 1
+
+
+def test_the_other_tracker_takes_the_edited_draft_while_the_first_is_down(
+    project, github, jira, ask, admin_client
+):
+    first, other = connect(project, github), connect(project, jira)
+    github.limit_rate("GET")
+    send_when_due(stuck := ask(first))
+    assert "rate limit</h2>" in admin_client.get(project.url("tickets:filing", stuck.pk)).text
+    edited = {"marker": stuck.marker, "title": "Edited", "body": "My words"}
+    assert (
+        "My words" in admin_client.post(draft_page(project, other), edited | {"from_tracker": first.pk}).text
+    )
+    admin_client.post(draft_page(project, other), edited)
+    assert [send_when_due(filing) for filing in Filing.objects.exclude(stage="cancelled")] == ["filed"]
+    assert ([issue.title for issue in jira.issues], github.issues) == (["Edited"], [])
+
+
+def test_removing_a_tracker_warns_of_its_waiting_filings(project, github, ask, admin_client):
+    page = project.url("tickets:tracker", ask(connect(project, github)).tracker_id)
+    assert "1 unfiled draft will be lost" in admin_client.post(page, {"remove": ""}).text
+    for _ in range(2):
+        assert admin_client.post(f"{page}?remove", {"confirmed": "yes"}).status_code == 302
+    assert not project.trackers.exists()

@@ -30,7 +30,7 @@ def without_ticket(scope: Scope, week: Week, coverage: Coverage) -> tuple[Sectio
     note = f"They account for {share.failures:,} of {of_all}."
     if share.failures == share.runs:
         note = f"No ticket covers {of_all}."
-    url = link(project, "inbox", **({"mine": "on"} if scope.owner else {}))
+    url = link(project, "inbox", **(scope.page_filters if scope.share else {}))
     return Section("Signatures with no ticket", items, len(found.by_kind), url, note=note), share
 
 
@@ -45,7 +45,7 @@ def _item(project: Project, week: Week, kind: UnticketedKind) -> Item:
 
 
 def findings(scope: Scope, week: Week) -> list[Section]:
-    narrow = scope.failure_filter
+    narrow = scope.concern_filter
     sections = []
     for category, find, route in FINDINGS:
         found = find(scope.project, week.first, week.last, narrow)

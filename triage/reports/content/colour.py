@@ -3,7 +3,7 @@
 from triage.figures.faults import Split, at_runners_limit, split_of
 from triage.figures.tallies import Tally
 from triage.figures.weeks import Week
-from triage.inbox.colour import NightColour, night_colour
+from triage.inbox.colour import NightColour
 from triage.inbox.overview import read_inbox
 from triage.reports.scope import Scope
 
@@ -16,10 +16,9 @@ def latest_colour(scope: Scope, week: Week) -> NightColour | None:
     inbox = read_inbox(project)
     if scope.is_whole:
         return inbox.colour
-    suites = set(scope.tests.values_list("suite", flat=True).distinct())
-    if not any(suite in suites for _, suite in inbox.arrived.usual):
-        return None  # they did not run that night, and were not due to
-    return night_colour(project, inbox.window, inbox.rows, scope.failure_filter, suites)
+    return (
+        inbox.colour_of(scope.share) if scope.share else inbox.colour_in(scope.suites, scope.failure_filter)
+    )
 
 
 def week_split(scope: Scope, week: Week, total: Tally) -> Split:

@@ -39,7 +39,7 @@ class WeekFigures:
 def week_figures(scope: Scope, week: Week) -> WeekFigures:
     failures = scope.failures(week)
     # Nothing is prepared by test and night, so an owner's results are counted one by one.
-    tallies = nightly_tallies(week.nights, scope.series if scope.owner else scope.suite_nights, failures)
+    tallies = nightly_tallies(week.nights, scope.series if scope.share else scope.suite_nights, failures)
     return WeekFigures(week, tallies, failures.filter(test=None).count())
 
 

@@ -19,7 +19,7 @@ def fixes(scope: Scope, week: Week, coverage: Coverage) -> tuple[Section, Sectio
     covered = defaultdict(list)
     for each, what in coverage.scopes.items():
         covered[each.ticket].append(what)
-    narrow = scope.failure_filter
+    narrow = scope.concern_filter
 
     def section(state: FixState, title: str, tone: str) -> Section:
         items = [

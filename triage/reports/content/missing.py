@@ -47,7 +47,7 @@ def _shortfall(arrived: Completeness, variants: dict[int, str]) -> str:
 
 def latest_results(scope: Scope, before: date) -> date | None:
     """The last earlier night on which one of the scope's tests passed or failed."""
-    if scope.owner:
+    if scope.share:
         months = SeriesMonth.objects.filter(series__in=scope.series, runs__gt=0, month__lt=before)
         month = months.aggregate(latest=Max("month"))["latest"]
         results = Result.objects.filter(series__in=scope.series, outcome__in=COUNTED, night__lt=before)

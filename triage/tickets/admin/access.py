@@ -1,9 +1,9 @@
-"""Staff need a role in a project as well as Django's permission, just as on the site's own pages."""
+"""Every list of the admin holds only the projects in which its reader has a role."""
 
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from triage.models import Project, Role
@@ -25,16 +25,27 @@ class NoAddingAdmin(admin.ModelAdmin):
         return False
 
 
-class ProjectScopedAdmin(NoAddingAdmin):
+class ProjectScoped(admin.ModelAdmin):
     project_path = "project"
     role = Role.MAINTAINER
 
+    def in_projects(self, projects: QuerySet[Project]) -> Q:
+        return Q(**{f"{self.project_path}__in": projects})
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        allowed = {f"{self.project_path}__in": projects_of(request, self.role)}
-        return super().get_queryset(request).filter(**allowed)
+        return super().get_queryset(request).filter(self.in_projects(projects_of(request, self.role)))
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return [(self.project_path, ProjectFilter), *self.list_filter]
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.related_model is Project:
+            kwargs["queryset"] = projects_of(request, self.role)
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+
+class ProjectScopedAdmin(ProjectScoped, NoAddingAdmin):
+    pass
 
 
 class ReadOnlyAdmin(NoAddingAdmin):

@@ -1,3 +1,4 @@
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -27,10 +28,10 @@ class NewLinkForm(forms.ModelForm):
     def clean(self) -> None:
         data = self.cleaned_data
         projects = {each.project for each in (data.get("signature"), data.get("test")) if each}
-        if len(projects) != 1:
-            raise forms.ValidationError("Choose a signature, a test, or one of each from the same project.")
-        self.project = projects.pop()
-        if "reference" in data:
+        if len(projects) > 1:
+            raise forms.ValidationError("Choose a signature and a test from the same project.")
+        if projects and "reference" in data:  # with neither, the model says what is missing
+            self.project = projects.pop()
             with as_form_error("reference"):
                 parse_reference(data["reference"], homes_of(self.project))
 
@@ -56,7 +57,9 @@ class LinkAdmin(ProjectScopedAdmin, ReadOnlyAdmin):
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         allowed = db_field.related_model.objects.filter(project__in=projects_of(request))
-        return super().formfield_for_foreignkey(db_field, request, queryset=allowed, **kwargs)
+        field = super().formfield_for_foreignkey(db_field, request, queryset=allowed, **kwargs)
+        field.label_from_instance = attrgetter("picker_name")
+        return field
 
     def save_form(self, request: HttpRequest, form: Any, change: bool) -> Link:
         form.save(commit=False)

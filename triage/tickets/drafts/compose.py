@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import Template
 
+from triage.lib.wording import clipped
 from triage.tickets.drafts.markup import Markup, one_line
 from triage.tickets.drafts.rates import RunHistory, rate_band, rate_phrases
 from triage.tickets.drafts.template import (
@@ -37,6 +38,7 @@ class Evidence:
     histories: Sequence[RunHistory]
     messages: Sequence[str]
     builds: Sequence[tuple[str, str]]
+    team_label: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +56,8 @@ def compose(evidence: Evidence, template: TicketTemplate, markup: Markup) -> Dra
     title = Template(template.title).substitute({name: one_line(text) for name, text in fields.items()})
     # A comma in a suite's name must not make a second label.
     words = {name: re.sub(r"[^\w./-]+", "-", text) for name, text in fields.items()}
-    labels = split_labels(Template(template.labels).substitute(words))
-    return Draft(_clip(" ".join(title.split()), MAX_TITLE), _body(evidence, template.body, markup), labels)
+    labels = split_labels(f"{Template(template.labels).substitute(words)},{evidence.team_label}")
+    return Draft(clipped(" ".join(title.split()), MAX_TITLE), _body(evidence, template.body, markup), labels)
 
 
 def split_labels(text: str) -> tuple[str, ...]:
@@ -66,10 +68,10 @@ def split_labels(text: str) -> tuple[str, ...]:
 def _line_fields(evidence: Evidence) -> dict[str, str]:
     first, *others = evidence.tests or [evidence.suite or evidence.summary]
     return {
-        "test": _clip(first, 200) + (f" and {len(others)} more" if others else ""),
-        "summary": _clip(evidence.summary, MAX_NAME),
+        "test": clipped(first, 200) + (f" and {len(others)} more" if others else ""),
+        "summary": clipped(evidence.summary, MAX_NAME),
         "category": evidence.category,
-        "suite": _clip(evidence.suite, MAX_NAME),
+        "suite": clipped(evidence.suite, MAX_NAME),
         "project": evidence.project,
         "rate_band": str(rate_band(evidence.histories)),
     }
@@ -80,10 +82,10 @@ def _body(evidence: Evidence, template: str, markup: Markup) -> str:
     fields = {name: markup.text(text) for name, text in _line_fields(evidence).items()}
     lists = {
         "tests": (
-            [markup.text(_clip(name, MAX_NAME)) for name in evidence.tests],
+            [markup.text(clipped(name, MAX_NAME)) for name in evidence.tests],
             "None: the run itself failed.",
         ),
-        "resources": ([markup.text(_clip(name, MAX_NAME)) for name in evidence.resources], "None named."),
+        "resources": ([markup.text(clipped(name, MAX_NAME)) for name in evidence.resources], "None named."),
         "rates": (_rate_lines(evidence, markup), "No counted runs."),
         "builds": ([_build(label, url, markup) for label, url in evidence.builds], "None."),
     }
@@ -101,7 +103,7 @@ def _rate_lines(evidence: Evidence, markup: Markup) -> list[str]:
     lines = []
     for history in evidence.histories:
         name = (
-            f"{_clip(history.test, MAX_NAME)}, {history.variant}" if evidence.tests[1:] else history.variant
+            f"{clipped(history.test, MAX_NAME)}, {history.variant}" if evidence.tests[1:] else history.variant
         )
         if history.runs:
             lines.append(f"{markup.text(name)}: {'; '.join(rate_phrases(history))}")
@@ -123,7 +125,3 @@ def _excerpt(message: str, limit: int) -> str:
         return message
     tail = limit // 4
     return f"{message[: limit - tail]}\n[{len(message) - limit:,} characters left out]\n{message[-tail:]}"
-
-
-def _clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -5,6 +5,7 @@ import uuid
 from datetime import datetime
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
 from django.urls import reverse
@@ -17,6 +18,11 @@ from triage.tickets.trackers import State
 from triage.tickets.verification import FixState
 
 FIX_STATES = [(state.value, state.label) for state in FixState]
+
+
+def validate_past(moment: datetime) -> None:
+    if not (moment.year >= 1970 and moment <= timezone.now()):
+        raise ValidationError("Give a date between 1970 and now.")
 
 
 class TicketQuerySet(models.QuerySet["Ticket"]):
@@ -40,9 +46,13 @@ class Ticket(models.Model):
         max_length=12, choices=[(state.value, state.label) for state in State], default=State.OPEN.value
     )
     assignee = models.TextField(blank=True)
-    closed_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True, validators=[validate_past])
     edited_fix_at = models.DateTimeField(
-        "fix date", null=True, blank=True, help_text="When the fix took effect, if not at the close."
+        "fix date",
+        null=True,
+        blank=True,
+        validators=[validate_past],
+        help_text="When the fix took effect, if not at the close.",
     )
     checked_at = models.DateTimeField(null=True, editable=False)
     error = models.TextField(default="", editable=False)
@@ -52,6 +62,11 @@ class Ticket(models.Model):
     comment_marker = models.UUIDField(default=uuid.uuid4, editable=False)
     comment_id = models.CharField(max_length=40, default="", editable=False)
     comment_text = models.TextField(default="", editable=False)
+    # A person reopened it, or moved it after we did. From then on, only people close or reopen it.
+    left_to_people = models.BooleanField(default=False, editable=False)
+    # For one that was filed from here: the rate's band as last labelled, and the `derived_at` it is as of.
+    rate_band = models.PositiveSmallIntegerField(null=True, editable=False)
+    rated_at = models.DateTimeField(null=True, editable=False)
 
     objects = TicketQuerySet.as_manager()
 
@@ -108,6 +123,7 @@ class Target(models.Model):
             models.CheckConstraint(
                 condition=models.Q(signature__isnull=False) | models.Q(test__isnull=False),
                 name="%(class)s_has_a_target",
+                violation_error_message="Choose a signature, a test or both.",
             )
         ]
 
@@ -156,6 +172,32 @@ class Suggestion(Target):
 
     def __str__(self) -> str:
         return f"{self.ticket} for {self.target}"
+
+
+class Transition(models.Model):
+    """Our own closing or reopening of a ticket. As a row, it survives a crash between its steps."""
+
+    class Stage(models.TextChoices):
+        SENT = "sent"  # and perhaps never received
+        MOVED = "moved"  # its comment is still to come
+        DONE = "done"
+        DROPPED = "dropped"  # the tracker refused, or things have changed
+
+    ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="transitions")
+    reopens = models.BooleanField()
+    night = models.DateField()  # whose cap it uses
+    comment = models.TextField()
+    marker = models.UUIDField(default=uuid.uuid4)
+    version = models.TextField()  # the ticket's, just before it was sent
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.SENT)
+    error = models.TextField(default="")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{'Reopening' if self.reopens else 'Closing'} of {self.ticket}"
 
 
 class Verification(models.Model):

@@ -60,8 +60,24 @@ class Tracker(models.Model):
     files_broken = models.BooleanField(
         "file tickets for newly broken signatures", default=False, help_text="Nobody previews these."
     )
+    closes_passing = models.BooleanField(
+        "close a ticket once its tests are passing again",
+        default=False,
+        help_text="Never one that a person has reopened.",
+    )
+    reopens_failed = models.BooleanField(
+        "reopen a ticket when its own failure returns",
+        default=False,
+        help_text="Never one that a person has closed again.",
+    )
+    keeps_rate_label = models.BooleanField(
+        "keep the rate label current", default=True, help_text="Only on tickets that were filed from here."
+    )
     nightly_cap = models.PositiveSmallIntegerField(
-        "most tickets to file in a night", default=3, validators=[MaxValueValidator(50)]
+        "most tickets in a night",
+        default=3,
+        validators=[MaxValueValidator(50)],
+        help_text="So many are filed, and so many more are closed or reopened.",
     )
     next_sync_at = models.DateTimeField(default=timezone.now, editable=False)
     leased_until = models.DateTimeField(default=timezone.now, editable=False)

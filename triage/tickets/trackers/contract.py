@@ -36,6 +36,10 @@ class RemoteTicket:
     state: State = State.OPEN
     assignee: str = ""
     closed_at: datetime | None = None
+    labels: tuple[str, ...] = ()
+    version: str = ""  # it changes whenever anybody changes the ticket
+    was_reopened: bool = False  # if the tracker tells
+    is_pull_request: bool = False
 
 
 class Client(Protocol):
@@ -57,6 +61,12 @@ class Client(Protocol):
 
     def create(self, title: str, body: str, labels: Sequence[str], issue_type: str) -> Reference: ...
 
+    def move(self, reference: Reference, reopen: bool) -> None:
+        """Reopens it, or else closes it as done."""
+
+    def relabel(self, reference: Reference, old: Sequence[str], new: str) -> None:
+        """Leaves its other labels alone."""
+
     def comments(self, reference: Reference) -> Iterator[tuple[str, str]]:
         """The id and text of each."""
 
@@ -64,6 +74,11 @@ class Client(Protocol):
         """Returns the comment's id."""
 
     def edit_comment(self, reference: Reference, comment_id: str, text: str) -> None: ...
+
+
+def find_comment(client: Client, reference: Reference, marker: str) -> str | None:
+    """An earlier attempt may have posted a comment and lost the answer."""
+    return next((comment_id for comment_id, body in client.comments(reference) if marker in body), None)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, ClassVar
+from urllib.parse import quote
 
 from triage.lib.github import api_url
 from triage.lib.remote import FinalError, Params, Remote, bearer
@@ -26,6 +27,10 @@ def ticket_from(issue: dict[str, Any], site: str) -> RemoteTicket:
         state=_closed_as(issue) if closed else State.OPEN,
         assignee=", ".join(user["login"] for user in assignees),
         closed_at=datetime.fromisoformat(issue["closed_at"]) if closed and issue.get("closed_at") else None,
+        labels=tuple(label["name"] for label in issue.get("labels") or []),
+        version=issue.get("updated_at") or "",
+        was_reopened=issue.get("state_reason") == "reopened",
+        is_pull_request="pull_request" in issue,
     )
 
 
@@ -68,6 +73,17 @@ class GitHubIssues:
         issue = {"title": title, "body": body, "labels": labels}
         with expecting("GitHub"):
             return ticket_from(self._remote.send_json("POST", self._issues, issue), self._site).reference
+
+    def move(self, reference: Reference, reopen: bool) -> None:
+        state, reason = ("open", "reopened") if reopen else ("closed", "completed")
+        with expecting("GitHub"):
+            self._remote.send_json("PATCH", _path(reference), {"state": state, "state_reason": reason})
+
+    def relabel(self, reference: Reference, old: Sequence[str], new: str) -> None:
+        with expecting("GitHub"):
+            self._remote.send_json("POST", f"{_path(reference)}/labels", {"labels": [new]})
+            for label in old:
+                self._remote.send_json("DELETE", f"{_path(reference)}/labels/{quote(label, safe='')}", None)
 
     def comments(self, reference: Reference) -> Iterator[tuple[str, str]]:
         with expecting("GitHub"):

@@ -12,7 +12,9 @@ from triage.tickets.drafts.markup import JIRA_MARKUP, Markup
 from triage.tickets.references import Home, Reference, jira_reference
 from triage.tickets.trackers.contract import PAGE_SIZE, PATIENCE, RemoteTicket, State, expecting, stored_text
 
-FIELDS = "summary,description,status,resolution,resolutiondate,statuscategorychangedate,assignee"
+FIELDS = (
+    "summary,description,status,resolution,resolutiondate,statuscategorychangedate,assignee,labels,updated"
+)
 CLOUD_ADVICE = (
     "On Jira Cloud a token needs its owner's e-mail address, and one with scopes also needs the API URL."
 )
@@ -35,6 +37,8 @@ def ticket_from(issue: dict[str, Any], site: str) -> RemoteTicket:
         state=state,
         assignee=(fields.get("assignee") or {}).get("displayName", ""),
         closed_at=datetime.fromisoformat(closed_at) if closed_at and state != State.OPEN else None,
+        labels=tuple(fields.get("labels") or ()),
+        version=fields.get("updated") or "",
     )
 
 
@@ -42,10 +46,33 @@ def _state(fields: dict[str, Any]) -> State:
     # A resolution can outlive a reopening, so only the status says whether the ticket is closed.
     if fields["status"]["statusCategory"]["key"] != "done":
         return State.OPEN
-    names = f"{fields['status']['name']} {(fields.get('resolution') or {}).get('name', '')}"
+    return _closed_as(f"{fields['status']['name']} {(fields.get('resolution') or {}).get('name', '')}")
+
+
+def _closed_as(names: str) -> State:
     if "duplicate" in names.lower():
         return State.DUPLICATE
     return State.NOT_PLANNED if NOT_A_FIX.search(names) else State.DONE
+
+
+def _closing(transitions: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """The requests that would close a ticket as done, and not as rejected or the like."""
+    for each in transitions:
+        if each["to"]["statusCategory"]["key"] != "done":
+            continue
+        if _closed_as(f"{each['name']} {each['to']['name']}") == State.DONE:
+            offered = each.get("fields", {}).get("resolution", {}).get("allowedValues", [])
+            fixes = [
+                {"resolution": {"id": one["id"]}} for one in offered if _closed_as(one["name"]) == State.DONE
+            ]
+            if fixes or not offered:
+                yield {"transition": {"id": each["id"]}} | ({"fields": fixes[0]} if fixes else {})
+
+
+def _reopening(transitions: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for category in ("new", "indeterminate"):
+        leading = (each for each in transitions if each["to"]["statusCategory"]["key"] == category)
+        yield from ({"transition": {"id": each["id"]}} for each in leading)
 
 
 class Jira:
@@ -86,6 +113,21 @@ class Jira:
         with expecting("Jira"):
             created = self._remote.send_json("POST", "issue", {"fields": fields})
             return jira_reference(self._home.site, created["key"])
+
+    def move(self, reference: Reference, reopen: bool) -> None:
+        path = f"issue/{reference.text}/transitions"
+        with expecting("Jira"):
+            offered = self._get(path, {"expand": "transitions.fields"})["transitions"]
+            if not (request := next((_reopening if reopen else _closing)(offered), None)):
+                raise FinalError(
+                    f"Its workflow offers no step that {'reopens it' if reopen else 'closes it as done'}."
+                )
+            self._remote.send_json("POST", path, request)
+
+    def relabel(self, reference: Reference, old: Sequence[str], new: str) -> None:
+        changes = [*({"remove": label} for label in old), {"add": new}]
+        with expecting("Jira"):
+            self._remote.send_json("PUT", f"issue/{reference.text}", {"update": {"labels": changes}})
 
     def comments(self, reference: Reference) -> Iterator[tuple[str, str]]:
         with expecting("Jira"):

@@ -11,7 +11,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from triage.decisions.owners import maintainers_of
+from triage.decisions.owners import Ownership, maintainers_of
 from triage.decisions.signatures import SNOOZE_CHOICES
 from triage.figures.events import verdict_news
 from triage.figures.nights import nightly_rates
@@ -33,18 +33,15 @@ from triage.web.filters import AddressFilters, paged
 PAGE_SIZE = 40
 PREVIEW_SIZE, STOPPED_SHOWN, OUTAGES_SHOWN = 5, 6, 3
 STOPPED = "stopped"
-HEADINGS = {
-    Group.OUTAGE: ("Outage", "Many tests failed at once. It changes no test's verdict."),
-    Group.TOGETHER: (
-        "Broke together",
-        "Tests of one suite that had been passing, and all began to fail at once.",
-    ),
-    Group.NEW: ("New", "Never seen before. Crashes come first."),
-    Group.WORSE: ("Getting worse", "Failing more than chance explains, or spreading."),
-    Group.FAILING: ("Newly failing tests", "The error is known, but these tests had been passing."),
-    Group.BACK: ("Back again", "Back after a fix or a long quiet spell, or left without its ticket."),
-    Group.ONGOING: ("Ongoing", "No worse than before, and no ticket."),
-    Group.HANDLED: ("Ticketed or snoozed", "They come back if they spread, or get worse while snoozed."),
+ABOUT = {
+    Group.OUTAGE: "Many tests failed at once. It changes no test's verdict.",
+    Group.TOGETHER: "Tests of one suite that had been passing, and all began to fail at once.",
+    Group.NEW: "Never seen before. Crashes come first.",
+    Group.WORSE: "Failing more than chance explains, or spreading.",
+    Group.FAILING: "The error is known, but these tests had been passing.",
+    Group.BACK: "Back after a fix or a long quiet spell, or left without its ticket.",
+    Group.ONGOING: "No worse than before, and no ticket.",
+    Group.HANDLED: "They come back if they spread, or get worse while snoozed.",
 }
 
 
@@ -70,9 +67,11 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
     if night is None:
         return render(request, "triage/inbox/inbox.html", {"inbox": found})
     form = FilterForm(request.GET)
-    form.is_valid()
+    form.offer_teams(project)
+    form.full_clean()
     chosen = defaultdict(str, form.cleaned_data)
-    filters = Filters(project, chosen["q"], chosen["category"], request.user.pk if chosen["mine"] else None)
+    user_id, team = request.user.pk if chosen["mine"] else None, form.chosen_team
+    filters = Filters(project, chosen["q"], chosen["category"], user_id, team)
 
     every_row = found.rows
     sections = _sections(filters.narrow_rows(every_row), chosen["show"], request.GET.get("page"))
@@ -83,6 +82,7 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
     )
     context = {
         "inbox": found,
+        "colour": found.colour_of(Ownership(project, team=team)) if team else found.colour,
         "form": form,
         "show": chosen["show"],
         "filtered": bool(filters),
@@ -99,10 +99,10 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
 
 def _sections(rows: list[InboxRow], show: str, page: str | None) -> list[Section]:
     sections = []
-    for group, (title, about) in HEADINGS.items():
+    for group, about in ABOUT.items():
         own = [row for row in rows if row.placement.group == group]
         shown = Paginator(own, PAGE_SIZE).get_page(page) if show == group else [] if show else _preview(own)
-        sections.append(Section(group, title, about, len(own), shown))
+        sections.append(Section(group, group.heading, about, len(own), shown))
     return sections
 
 

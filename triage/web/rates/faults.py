@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from triage.decisions.owners import Ownership
 from triage.figures.faults import monthly_calm, monthly_split
 from triage.figures.monthly import Months
 from triage.models import Failure, Project, SuiteNight
@@ -13,9 +14,13 @@ from triage.web.rates.charts import split_chart
 from triage.web.rates.filters import SpanFilters
 
 
-def by_fault(project: Project, months: Months, filters: SpanFilters) -> dict[str, Any]:
+def by_fault(
+    project: Project, months: Months, filters: SpanFilters, share: Ownership | None
+) -> dict[str, Any]:
     failures: QuerySet[Failure] = project.failures.all()
     ran = SuiteNight.objects.filter(project=project, night__range=filters.span.nights, runs__gt=0)
+    if share:
+        failures, ran = failures.filter(share.failures_of_tests), ran.filter(suite__in=share.suites)
     if variant := filters.value("variant"):
         failures = failures.filter(variant__name__iexact=variant)
         ran = ran.filter(variant__name__iexact=variant)

@@ -40,8 +40,10 @@ class SpanFilters(AddressFilters):
     outages = forms.ChoiceField(choices=[("in", "in"), ("out", "out")], required=False)
     variant = forms.CharField(required=False)
 
-    def __init__(self, query: QueryDict, history: MonthRange) -> None:
+    def __init__(self, query: QueryDict, history: MonthRange, teams_of: Project | None = None) -> None:
         super().__init__(query)
+        if teams_of:
+            self.offer_teams(teams_of)
         self.history = history
         self.fields["from"] = month_field("From")  # a keyword, so it cannot be declared above
         self.fields["to"] = month_field("To")

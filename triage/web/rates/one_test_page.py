@@ -9,7 +9,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from triage.decisions.owners import owners_of
+from triage.decisions.owners import Teams, owners_of
 from triage.figures.monthly import Months, added_up, series_figures
 from triage.figures.months import MonthRange
 from triage.figures.nights import series_so_far
@@ -50,7 +50,7 @@ def test(request: HttpRequest, project: Project, test_id: int) -> HttpResponseBa
     context = {
         "test": found,
         "section": "tests",
-        "owners": owners_of(project, [found])[found.pk],
+        "owners": [*Teams(project).of(found.pk, found.suite), *owners_of(project, [found])[found.pk]],
         "former_names": found.former_names.order_by("name"),
     }
     ends = SeriesMonth.objects.filter(series__test=found, month__lte=project.counted_until).aggregate(

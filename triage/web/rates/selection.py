@@ -7,7 +7,7 @@ from operator import or_
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from triage.decisions.owners import owned_by
+from triage.decisions.owners import Ownership, owned_by
 from triage.figures.clusters import clusters_begun
 from triage.figures.events import verdict_news
 from triage.figures.monthly import series_figures
@@ -93,4 +93,6 @@ def _about_the_test(project: Project, filters: TestsFilters, user: Visitor) -> l
         conditions.append(Q(variant__name__iexact=variant))
     if filters.value("mine"):
         conditions.append(Q(test__in=owned_by(project, user)))
+    if team := filters.chosen_team:
+        conditions.append(Q(test__in=Ownership(project, team=team).tests))
     return conditions

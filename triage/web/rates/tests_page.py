@@ -29,7 +29,7 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
     history = history_of(project)
     if history is None:
         return render(request, "triage/rates/tests.html")
-    filters = TestsFilters(request.GET, history)
+    filters = TestsFilters(request.GET, history, teams_of=project)
     selection = TestSelection(project, filters, request.user)
     if request.GET.get("format") == "csv":
         return rates_download(project, selection.series, filters)

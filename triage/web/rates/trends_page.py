@@ -6,7 +6,8 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from triage.figures.monthly import MonthlyFigures, Months, project_figures
+from triage.decisions.owners import Ownership
+from triage.figures.monthly import MonthlyFigures, Months, figures_of_tests, project_figures
 from triage.figures.tallies import total
 from triage.figures.time_lost import seconds_lost
 from triage.models import Project
@@ -25,8 +26,12 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
     history = history_of(project)
     if history is None:
         return render(request, "triage/rates/trends.html")
-    filters = SpanFilters(request.GET, history)
-    whole, suites = project_figures(project, filters.value("variant"), filters.without_outages)
+    filters = SpanFilters(request.GET, history, teams_of=project)
+    share = Ownership(project, team=filters.chosen_team) if filters.chosen_team else None
+    chosen = filters.value("variant"), filters.without_outages
+    whole, suites = (
+        figures_of_tests(project, share.tests, *chosen) if share else project_figures(project, *chosen)
+    )
     months = whole.months([project.pk], filters.span)[project.pk]
     with_data = [(start, month) for start, month in months.items() if month.runs]
     all_months = total(months.values())
@@ -38,7 +43,7 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
         "rate": all_months.rate,
         "categories": all_months.categories,
         "figure": rate_chart(months, highest_rate(months), height=320),
-        **by_fault(project, months, filters),
+        **by_fault(project, months, filters, share),
         **_time_lost(whole, months, filters),
         **_by_suite(project, suites, filters, request.GET.get("page")),
     }
@@ -66,7 +71,7 @@ def _by_suite(
     rows = Paginator(names, SUITES_A_PAGE).get_page(page)
     heat_map = HeatMap(filters.span, filters.ranking_span, SUITE_SCALE)
     for suite, months in suites.months(list(rows), filters.span).items():
-        narrowed = {"suite": suite, "variant": filters.value("variant"), "outages": filters.value("outages")}
+        narrowed = {"suite": suite} | {name: filters.value(name) for name in ("variant", "outages", "team")}
         month_url = project.url("tests", **narrowed) + "&from={month}&to={month}"
         heat_map.add(suite, project.url("tests", **filters.kept() | narrowed), months, month_url)
     return {"rows": rows, "heat_map": heat_map}

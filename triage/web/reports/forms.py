@@ -7,8 +7,8 @@ from triage.models.projects import time_zone_names
 from triage.reports.models import Subscription
 
 MOST_SUITES = 200
-WHOLE, SUITES, OWNED = "whole", "suites", "owned"
-COVERS = {WHOLE: "The whole project", SUITES: "Some suites", OWNED: "The tests that I own"}
+WHOLE, SUITES, TEAM, OWNED = "whole", "suites", "team", "owned"
+COVERS = {WHOLE: "The whole project", SUITES: "Some suites", TEAM: "One team", OWNED: "The tests that I own"}
 
 
 def time_zones() -> list[tuple[str, str]]:
@@ -25,17 +25,20 @@ class SubscriptionForm(forms.ModelForm):
 
     class Meta:
         model = Subscription
-        fields = ["suites", "weekday", "hour", "time_zone"]
+        fields = ["suites", "team", "weekday", "hour", "time_zone"]
 
     def __init__(self, data: Any, instance: Subscription) -> None:
-        covers = OWNED if instance.only_owned else SUITES if instance.suites else WHOLE
+        covers = (
+            OWNED if instance.only_owned else TEAM if instance.team else SUITES if instance.suites else WHOLE
+        )
         super().__init__(data, instance=instance, initial={"covers": covers, "address": instance.address})
         known = instance.project.tests.filter(merged_into=None).values_list("suite", flat=True).distinct()
         self.suite_names = sorted({*known, *instance.suites} - {""})
         self.fields["suites"].choices = [(name, name) for name in self.suite_names]  # type: ignore[attr-defined]
-        if instance.user is None:
-            self.fields["covers"].choices = list(COVERS.items())[:2]  # type: ignore[attr-defined]
-        elif instance.address:
+        teams = self.fields["team"].queryset = instance.project.teams.all()  # type: ignore[attr-defined]
+        offered = {TEAM: teams.exists(), OWNED: instance.user is not None}
+        self.fields["covers"].choices = [each for each in COVERS.items() if offered.get(each[0], True)]  # type: ignore[attr-defined]
+        if instance.user and instance.address:
             del self.fields["address"]  # the account's is used
 
     @property
@@ -53,6 +56,10 @@ class SubscriptionForm(forms.ModelForm):
 
     def clean(self) -> None:
         chosen = self.cleaned_data
+        if chosen.get("covers") != TEAM:
+            chosen["team"] = None
+        elif "team" in chosen and not chosen["team"]:
+            self.add_error("team", "Choose a team.")
         if chosen.get("covers") != SUITES:
             chosen["suites"] = []
         elif "suites" in chosen and not 0 < len(chosen["suites"]) <= MOST_SUITES:
@@ -61,7 +68,7 @@ class SubscriptionForm(forms.ModelForm):
     def subscribe(self) -> Subscription:
         subscription, chosen = self.instance, self.cleaned_data
         subscription.suites = sorted(set(chosen["suites"]))
-        subscription.only_owned = chosen["covers"] == OWNED
+        subscription.only_owned, subscription.team = chosen["covers"] == OWNED, chosen["team"]
         if subscription.user is None:
             subscription.list_address = chosen["address"]
         elif "address" in chosen:

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from triage.decisions.owners import owned_by
 from triage.models import Project, Role
 from triage.reports.models import Subscription
 from triage.web.access import project_view
@@ -34,7 +35,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
         "index",
         form=form,
         subscription=subscription if subscription and subscription.next_due_at else None,
-        owns_tests=project.owners.filter(user=request.user.pk or 0).exists(),
+        owns_tests=owned_by(project, request.user).exists(),
         rows=paged(request, sent.defer("html", "text"), PAGE_SIZE),
     )
 

@@ -9,7 +9,7 @@ from django import template
 from django.core.serializers.json import DjangoJSONEncoder
 from django.templatetags.static import static
 from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
+from django.utils.safestring import SafeString, mark_safe
 
 from triage.classify.categories import Category
 from triage.classify.palette import CATEGORY_COLOURS
@@ -27,6 +27,14 @@ WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 def page(context: template.Context, route: str, *args: Any) -> str:
     """The address of one of the present project's pages."""
     return context["project"].url(route, *args)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    """Tags and images in it stay text."""
+    from markdown_it import MarkdownIt  # few pages need it
+
+    return mark_safe(MarkdownIt("commonmark", {"html": False}).disable("image").render(text))
 
 
 @register.simple_tag

@@ -1,28 +1,23 @@
-from datetime import datetime
 from typing import Any
 
 from django import forms
-from django.utils import timezone
 
 from triage.tickets.drafts.compose import MAX_TITLE, Draft, split_labels
 from triage.tickets.drafts.markup import Markup
 from triage.tickets.models import TicketSettings, Tracker
+from triage.tickets.models.tickets import validate_past
 from triage.tickets.trackers import State
 
 FOOTER_ROOM = 100
 
 
-class PastMomentField(forms.DateTimeField):
-    widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
-
-    def validate(self, value: datetime | None) -> None:
-        super().validate(value)
-        if value and not (value.year >= 1970 and value <= timezone.now()):
-            raise forms.ValidationError("Give a date between 1970 and now.")
-
-
 class FixDateForm(forms.Form):
-    fixed_at = PastMomentField(label="Fix date", required=False)
+    fixed_at = forms.DateTimeField(
+        label="Fix date",
+        required=False,
+        validators=[validate_past],
+        widget=forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"}),
+    )
 
 
 class StateForm(forms.Form):
@@ -40,6 +35,10 @@ class DraftForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.longest = markup.max_body - FOOTER_ROOM
 
+    @staticmethod
+    def values_of(draft: Draft) -> dict[str, str]:
+        return {"title": draft.title, "body": draft.body, "labels": ", ".join(draft.labels)}
+
     def clean_body(self) -> str:
         body = self.cleaned_data["body"].replace("\r\n", "\n")
         if len(body) > self.longest:
@@ -56,7 +55,8 @@ class TrackerForm(forms.ModelForm):
         model = Tracker
         fields = (
             *("kind", "url", "token_env", "account", "api_url", "query", "issue_type"),
-            *("links_exact_names", "keeps_comment", "files_broken", "nightly_cap"),
+            *("links_exact_names", "keeps_comment", "keeps_rate_label", "files_broken"),
+            *("closes_passing", "reopens_failed", "nightly_cap"),
         )
 
     def __init__(self, *args: Any, site_admin: bool, **kwargs: Any) -> None:

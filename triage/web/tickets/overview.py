@@ -10,6 +10,7 @@ from triage.figures.weeks import Week
 from triage.models import Project, Signature, Test
 from triage.tickets.coverage import Coverage, load_verifications
 from triage.tickets.discovery import pending
+from triage.tickets.filing import UNFINISHED
 from triage.tickets.models import Filing, Link, Ticket
 from triage.tickets.unticketed import unticketed
 from triage.web.access import project_view
@@ -45,7 +46,7 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
     shown = [row for row in rows if row.ticket.status in statuses and search.lower() in _words(row)]
     page = Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page"))
     load_verifications([row.ticket for row in page])
-    filings = Filing.objects.filter(tracker__project=project, stage__in=["waiting", "unsure", "refused"])
+    filings = Filing.objects.filter(tracker__project=project, stage__in=UNFINISHED)
     context = {
         "rows": page,
         "total": len(rows),

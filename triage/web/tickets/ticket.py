@@ -22,6 +22,7 @@ def ticket_page(request: HttpRequest, project: Project, pk: int) -> HttpResponse
         "section": "tickets:list",
         "ticket": ticket,
         "verifications": ticket.verifications.select_related("variant"),
+        "transitions": ticket.transitions.exclude(stage="dropped", error="").order_by("-pk")[:5],
         "links": live,
         "removed": [link for link in links if link.removed_at],
         "suggested": ticket.suggestions.filter(dismissed=False).count(),

@@ -1,4 +1,4 @@
-"""Who owns which tests."""
+"""The tests that single people own."""
 
 from typing import Any
 
@@ -46,12 +46,13 @@ def owners(request: HttpRequest, project: Project) -> HttpResponse:
         return redirect("owners", project.slug)
     rows = paged(request, project.owners.select_related("user"), PAGE_SIZE)
     context = {
+        "section": "teams",
         "form": form,
         "rows": rows,
         "counted": count_covered(project, list(rows)),
         "suites": project.tests.order_by("suite").values_list("suite", flat=True).distinct(),
     }
-    return render(request, "triage/inbox/owners.html", context)
+    return render(request, "triage/teams/owners.html", context)
 
 
 @project_view(Role.MAINTAINER)

@@ -1,0 +1,1 @@
+"""Where a project's alerts go, and what was sent."""

@@ -1,0 +1,1 @@
+"""Who owns which tests: teams, and single people."""
