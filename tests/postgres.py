@@ -27,7 +27,9 @@ def throwaway_server():
             subprocess.run(command, user=owner, cwd=folder, check=True)
 
         control("init", "-o", "--username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync")
-        control("start", "--log", f"{folder}/log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
+        # Tests roll their rows back, so autovacuum would teach the planner that every table is empty.
+        options = f"-h 127.0.0.1 -p {port} -k {folder} -F -c autovacuum=off"
+        control("start", "--log", f"{folder}/log", "-o", options)
         try:
             yield f"postgres://postgres@127.0.0.1:{port}/postgres"
         finally:

@@ -39,15 +39,15 @@ class Test(models.Model):
     def __str__(self) -> str:
         return self.name
 
-
-class SeriesQuerySet(models.QuerySet["Series"]):
-    def without_results(self) -> "SeriesQuerySet":
-        return self.exclude(results__isnull=False)
-
     @property
     def picker_name(self) -> str:
         """For lists in which two suites, or two projects, can have the same name."""
         return f"{self.name} ({', '.join(filter(None, [self.suite, self.project.name]))})"
+
+
+class SeriesQuerySet(models.QuerySet["Series"]):
+    def without_results(self) -> "SeriesQuerySet":
+        return self.exclude(results__isnull=False)
 
 
 class Series(models.Model):

@@ -82,7 +82,7 @@ def test_the_test_button_sends_one_message_and_the_log_shows_it(project, destina
 
 def test_only_a_superuser_names_the_variable(project, destination, client, admin_client, member):
     form = {"name": "ops", "url_env": "OTHER", "topics": ["night"]}
-    client.force_login(member(Role.ADMIN))
+    client.force_login(member(Role.ADMIN, "lead"))
     client.post(project.url("destination", destination.pk), form)
     assert list(project.destinations.values_list("name", "url_env", "topics")) == [
         ("ops", VARIABLE, ["night"])

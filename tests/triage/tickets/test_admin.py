@@ -97,7 +97,7 @@ def test_a_maintainer_links_tickets_with_no_permission_granted_by_hand(project, 
 def test_no_list_or_filter_shows_another_project(project, client, member, admin_user):
     hidden = Project.objects.create(name="hidden-project")
     furnish(hidden, admin_user)
-    staff(client, member(Role.ADMIN))
+    staff(client, member(Role.ADMIN, "lead"))
     for model in admin.site._registry:
         if model._meta.app_label not in ("auth", "axes"):
             page = client.get(f"/admin/{model._meta.app_label}/{model._meta.model_name}/")

@@ -72,7 +72,11 @@ def _news(series: QuerySet[Series], last: date | None) -> dict[str, Q]:
     """By verdict, the series that were news in the week to that night, whatever they are now."""
     if last is None:
         return {}
-    return {each.value: Q(pk__in=verdict_news(series, Week(last), each).values("series")) for each in Verdict}
+    # Read first: nested in the page's queries, it takes PostgreSQL minutes until it has statistics.
+    found = {
+        each: verdict_news(series, Week(last), each).values_list("series", flat=True) for each in Verdict
+    }
+    return {verdict.value: Q(pk__in=id_list(ids)) for verdict, ids in found.items()}
 
 
 def _listed_in_the_mail(project: Project, filters: TestsFilters) -> Iterator[Q]:
