@@ -33,7 +33,12 @@ def wake_due_work() -> None:
 
 
 @worker_ready.connect
-def retry_stopped_sources(**_: object) -> None:
+def _on_start(**_: object) -> None:
+    wake("ingest.retry_stopped_sources")  # as a task, because the main process must not wait for a writer
+
+
+@shared_task(name="ingest.retry_stopped_sources")
+def retry_stopped_sources() -> None:
     """A corrected token can only reach a worker when it starts."""
     Source.objects.filter(stopped=True).update(next_attempt_at=timezone.now())
 

@@ -53,6 +53,7 @@ def upload_run(
                 started_at=parse_start(options.started_at),
                 attributes=parse_attributes(options.attribute),
                 upload=upload,
+                derive_later=True,
             )
     return Stored(
         message=upload.summary,

@@ -9,6 +9,7 @@ from ingest.formats import UnreadableFile, read_paths
 from ingest.models import Upload
 from ingest.uploads.ledger import from_command_line, note_stored
 from ingest.uploads.summary import summarise
+from triage.data.catching_up import defer_deriving
 from triage.data.reclassifying import upgrade_and_derive
 from triage.lib.errors import BadInput
 from triage.lib.progress import Progress, no_progress
@@ -31,6 +32,7 @@ def import_files(
     attributes: Attributes | None = None,
     progress: Progress = no_progress,
     upload: Upload | None = None,
+    derive_later: bool = False,
 ) -> tuple[Project, Receipt]:
     """Reads every file before it stores anything, a new project included. Raises BadInput.
 
@@ -41,6 +43,12 @@ def import_files(
         checked_name(variant, "variant")
     parts = read_files(paths, progress)
     project = Project.objects.named_or_new(project_name)
+
+    def on_stored(receipt: Receipt) -> None:
+        note_stored(upload or from_command_line(paths), project, receipt)
+        if derive_later:
+            defer_deriving(project)
+
     receipt = record(
         project,
         parts,
@@ -49,10 +57,11 @@ def import_files(
         started_at=started_at,
         attributes=attributes,
         progress=progress,
-        on_stored=partial(note_stored, upload or from_command_line(paths), project),
+        on_stored=on_stored,
     )
     del parts  # a long history is large, and deriving needs none of it
-    upgrade_and_derive(project, progress)
+    if not derive_later:
+        upgrade_and_derive(project, progress)
     return project, receipt
 
 

@@ -4,6 +4,9 @@ import subprocess
 import sys
 
 BENCHMARKS = (
+    "importing",
+    "uploads",
+    "serving",
     "history",
     "one_file",
     "readers",

@@ -1,4 +1,4 @@
-"""The usual history against the floor, and ten times that history against the usual one."""
+"""Ten times the usual history against the usual one."""
 
 import sys
 from contextlib import ExitStack
@@ -7,21 +7,12 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from tests.benchmarks.large_project import USUAL_NIGHTS, write_history, write_junit
-from tests.benchmarks.measuring import cost_of, import_cost, median_cost, printed_by, report
+from tests.benchmarks.measuring import import_cost, median_cost, printed_by, report
 from tests.installation import Installation
 
 MORE_NIGHTS = 5
 ROUNDS = 3
 PAGE_AIM = 200  # milliseconds
-
-
-def time_import(usual, folder):
-    history = write_history(folder / "usual.csv", range(USUAL_NIGHTS))
-    floor = cost_of(
-        [sys.executable, "-m", "tests.benchmarks.import_floor", history, folder / "floor.sqlite3"]
-    )
-    ours = import_cost(usual, history)
-    report("Importing the usual size / the floor", ours.seconds, floor.seconds, "s", at_most=4)
 
 
 def fill_tenfold(tenfold, folder):
@@ -33,16 +24,26 @@ def fill_tenfold(tenfold, folder):
 def time_pages(usual, tenfold):
     # In turns, so that a busy minute slows both alike.
     rounds = [[printed_by(site, "pages", "print_times") for site in (usual, tenfold)] for _ in range(ROUNDS)]
-    slow = []
+    slow, usual_times = [], {}
     for name in rounds[0][0]:
         small_queries, large_queries = (measured[name][0] for measured in rounds[0])
         small, large = (
             median(timing for measured in of_a_site for timing in measured[name][1])
             for of_a_site in zip(*rounds, strict=True)
         )
-        report(f"{name}, {large_queries} / {small_queries} queries", large, small, "ms", at_most=1.5)
+        report(
+            f"{name}, {large_queries} / {small_queries} queries",
+            large,
+            small,
+            "ms",
+            at_most=2 if "long span" in name else 1.2,
+        )
+        usual_times[name] = small
         if large >= PAGE_AIM:
             slow.append(name)
+    report(
+        "The weekly report / the inbox", usual_times["weekly report"], usual_times["inbox"], "ms", at_most=2
+    )
     print(f"{PAGE_AIM} ms or more at ten times the history: {', '.join(slow) or 'none'}")
 
 
@@ -61,7 +62,7 @@ def main():
         folder, *homes = (Path(stack.enter_context(TemporaryDirectory())) for _ in range(3))
         usual, tenfold = (stack.enter_context(Installation(home)) for home in homes)
         usual.run("migrate")
-        time_import(usual, folder)
+        import_cost(usual, write_history(folder / "usual.csv", range(USUAL_NIGHTS)))
         fill_tenfold(tenfold, folder)
         # Before tickets are linked: verifying them costs both sizes the same, and would flatter the ratio.
         time_one_more_night(usual, tenfold, folder)

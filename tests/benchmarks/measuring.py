@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import time
+from math import inf
 from statistics import median
 from typing import NamedTuple
 
@@ -36,8 +37,9 @@ def median_cost(costs):
     return Cost(*map(median, zip(*costs, strict=True)))
 
 
-def report(what, ours, theirs, unit, *, at_most):
+def report(what, ours, theirs, unit, *, at_most=inf, at_least=0):
     ratio = ours / theirs
-    verdict = "met" if ratio <= at_most else "MISSED"
+    verdict = "met" if at_least <= ratio <= at_most else "MISSED"
+    target = f"at least {at_least:.2f}" if at_least else f"at most {at_most:.2f}"
     figures = f"{ours:7.2f} / {theirs:7.2f} {unit:2} = {ratio:5.2f}"
-    print(f"{what:52} {figures}  (at most {at_most:.2f}: {verdict})", flush=True)
+    print(f"{what:52} {figures}  ({target}: {verdict})", flush=True)

@@ -23,6 +23,8 @@ PLAIN_ROUTES = (
         "rules",
         "teaching_history",
         "owners",
+        "teams",
+        "alerts",
         "skip_list",
         "flakiest",
         "switched_off",

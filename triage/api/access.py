@@ -9,6 +9,7 @@ from django.utils import timezone
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
+from triage.data.catching_up import for_a_script
 from triage.lib.wording import some_of
 from triage.models import Project, Token
 
@@ -37,7 +38,7 @@ def project_to_read(request: HttpRequest, name: str) -> Project:
     caller = vars(request)["auth"]
     project = Project.objects.find(name)
     if project and (_owns(caller, project) or project.role_of(request.user)):
-        return project
+        return for_a_script(project)
     if isinstance(caller, Token) or request.user.is_authenticated:
         raise HttpError(404, f"There is no project named “{name}” that you may read.")
     raise HttpError(401, "Sign in, or send the project's token as “Authorization: Bearer …”.")
@@ -49,7 +50,7 @@ def project_to_upload_to(request: HttpRequest, name: str) -> Project:
 
 def project_to_decide_in(request: HttpRequest, name: str) -> tuple[Project, User]:
     """With the author to record."""
-    return _project_to_change(request, name, "decide"), vars(request)["auth"].author()
+    return for_a_script(_project_to_change(request, name, "decide")), vars(request)["auth"].author()
 
 
 def _project_to_change(request: HttpRequest, name: str, right: str) -> Project:

@@ -44,8 +44,8 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
         for done, step in enumerate(steps):
             progress("Preparing figures", done, len(steps))
             step(project, changes)
-        project.nights.stale().update(staleness=Staleness.FRESH)
-        project.derived_at = timezone.now()
-        project.save(update_fields=["derived_at"])
+        project.nights.stale().update(staleness=Staleness.FRESH, added_runs=None)
+        project.derived_at, project.uploaded_at = timezone.now(), None
+        project.save(update_fields=["derived_at", "uploaded_at"])
         derived.send(sender=Project, project=project, changes=changes)
         drop_unused_variants(project, variant_ids)  # last, when nothing derived points at them

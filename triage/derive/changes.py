@@ -3,8 +3,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 
+from django.db.models import QuerySet
+
 from triage.lib.dates import month_of
-from triage.models import Project, Staleness
+from triage.models import Project, Result, Staleness
+from triage.models.bulk import id_list
 
 
 @dataclass
@@ -14,14 +17,22 @@ class PendingChanges:
     nights: set[date]  # whose failures may differ in any way
     nights_with_new_results: set[date]  # those of them whose counts may differ too
     signature_ids: set[int] = field(default_factory=set)  # that had or have failures in those nights
+    # If nothing has changed but that these runs brought results to known nights, their ids.
+    added_runs: set[int] | None = None
 
     @classmethod
     def pending(cls, project: Project) -> "PendingChanges":
-        stale = list(project.nights.stale().values_list("date", "staleness"))
+        stale = list(project.nights.stale().values_list("date", "staleness", "added_runs"))
+        added = [runs for *_, runs in stale]
         return cls(
-            {night for night, _ in stale},
-            {night for night, staleness in stale if staleness == Staleness.RESULTS},
+            {night for night, *_ in stale},
+            {night for night, staleness, _ in stale if staleness == Staleness.RESULTS},
+            added_runs=None if None in added else set().union(*added),
         )
+
+    @property
+    def added_results(self) -> QuerySet[Result] | None:
+        return None if self.added_runs is None else Result.objects.filter(run__in=id_list(self.added_runs))
 
 
 def by_month(nights: Iterable[date]) -> Iterator[tuple[date, list[date]]]:

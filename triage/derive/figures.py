@@ -19,7 +19,7 @@ from triage.models import (
     SuiteNight,
     VariantMonthCategory,
 )
-from triage.models.bulk import insert_selected
+from triage.models.bulk import id_list, insert_selected
 from triage.models.figures import IN_TOTALS
 from triage.reported.outcomes import COUNTED, FAILING, Outcome
 
@@ -50,13 +50,12 @@ def refresh_result_figures(project: Project, changes: PendingChanges) -> None:
             by=_columns("variant_id", "suite"),
             totals=SUMS,
         )
-        _replace(
-            SeriesMonth,
-            {"project": project, "month": month},
-            _results(project, days_of(month)),
-            by=_columns("series_id"),
-            totals=RESULT_COUNTS,
-        )
+        scope: dict[str, Any] = {"project": project, "month": month}
+        results = _results(project, days_of(month))
+        if (added := changes.added_results) is not None:
+            scope["series__in"] = id_list(added.values_list("series", flat=True).distinct())
+            results = Result.objects.filter(series__in=scope["series__in"], night__in=days_of(month))
+        _replace(SeriesMonth, scope, results, by=_columns("series_id"), totals=RESULT_COUNTS)
         _total_nights(project, nights)
 
 

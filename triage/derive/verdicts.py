@@ -38,6 +38,7 @@ def refresh_outages_and_verdicts(project: Project, changes: PendingChanges) -> N
         outages = history.add_night(stored.results)
         if assign_failures(project, stored, outages.owners):
             changes.nights.add(night)
+            changes.added_runs = None  # an outage reaches other runs too
         events.write(night, outages)
         if night in to_keep:
             checkpoints.save(project, night, history)

@@ -11,6 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from triage.data.catching_up import for_a_command
 from triage.data.reclassifying import upgrade_and_derive
 from triage.derive.latest_night import projects_behind_the_clock
 from triage.lib.errors import BadInput
@@ -49,9 +50,14 @@ class ListingCommand(DatabaseCommand):
         parser.add_argument("--format", choices=FORMATS, default="table", help="(%(default)s)")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        rows = self.rows(Project.objects.named(options["project"]))
+        rows = self.rows(current_project(options["project"]))
         self.stdout.ending = ""
         write_rows(self.stdout, self.columns, rows, options["format"])
+
+
+def current_project(name: str) -> Project:
+    """With everything that is stored derived."""
+    return for_a_command(Project.objects.named(name))
 
 
 def migrate_if_needed() -> None:

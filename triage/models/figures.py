@@ -70,6 +70,7 @@ class NightQuerySet(models.QuerySet["Night"]):
         """Has the next `derive` go over these nights again."""
         for project_id in self.order_by().values_list("project", flat=True).distinct():
             require_lock(project_id)
+        self.stale().exclude(added_runs=None).update(added_runs=None)
         return self.filter(staleness__lt=staleness).update(staleness=staleness)
 
 
@@ -80,6 +81,8 @@ class Night(Counts):
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="nights", db_index=False)
     date = models.DateField()
     staleness = models.PositiveSmallIntegerField(choices=Staleness, default=Staleness.RESULTS, db_index=True)
+    # While it is stale only because these runs brought results, their ids. Then `derive` has less to do.
+    added_runs = models.JSONField(null=True)
 
     objects = NightQuerySet.as_manager()
 

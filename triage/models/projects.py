@@ -110,6 +110,9 @@ class Project(models.Model):
     made_up = models.BooleanField(default=False, editable=False)
     latest_night = models.DateField(null=True, editable=False)
     derived_at = models.DateTimeField(null=True, editable=False)
+    uploaded_at = models.DateTimeField(
+        null=True, editable=False
+    )  # of the last API upload, until it is derived
 
     objects = ProjectQuerySet.as_manager()
 

@@ -1,5 +1,6 @@
 """Stores runs' own rows, and keeps each in the right night."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -58,8 +59,11 @@ def store_runs(
 
     new_runs = Run.objects.bulk_create(each.run for each in stored if not each.run.pk)
     Delivery.objects.bulk_create(delivery for each in stored for delivery, _ in each.new_parts)
-    for run in {(run.variant_id, run.night): run for run in new_runs}.values():
-        mark_changed(run, run.night)
+    by_night = defaultdict(list)
+    for run in new_runs:
+        by_night[run.variant_id, run.night].append(run)
+    for runs in by_night.values():
+        _mark_added(runs)
     return stored
 
 
@@ -85,7 +89,10 @@ def _add_parts(project: Project, run: Run, arrival: IncomingRun, writer: Attribu
     run.build_key = run.build_key or arrival.first("build_key")
     run.url = run.url or web_link(arrival.first("url"))
     run.log_url = run.log_url or web_link(arrival.first("log_url"))
-    if run.pk:
+    if run.pk and run.night == _night_of(project, run):
+        run.save()
+        _mark_added([run])
+    elif run.pk:
         _save_in_its_night(project, run)
     else:
         run.night = _night_of(project, run)
@@ -197,8 +204,21 @@ def _save_in_its_night(project: Project, run: Run) -> None:
 
 def mark_changed(run: Run, night: date) -> None:
     require_lock(run.project_id)
-    if not Night.objects.filter(variant=run.variant_id, date=night).update(staleness=Staleness.RESULTS):
+    rows = Night.objects.filter(variant=run.variant_id, date=night)
+    if not rows.update(staleness=Staleness.RESULTS, added_runs=None):
         Night.objects.create(project_id=run.project_id, variant_id=run.variant_id, date=night)
+
+
+def _mark_added(runs: Sequence[Run]) -> None:
+    """For runs of one variant and night that only bring results."""
+    run = runs[0]
+    night = Night.objects.filter(variant=run.variant_id, date=run.night).first()
+    if night is None or (night.staleness and night.added_runs is None):
+        mark_changed(run, run.night)
+    else:
+        night.staleness = Staleness.RESULTS
+        night.added_runs = sorted({*(night.added_runs or ()), *(each.pk for each in runs)})
+        night.save(update_fields=["staleness", "added_runs"])
 
 
 def _earliest(*moments: datetime | None) -> datetime | None:

@@ -7,7 +7,7 @@ from celery import Celery
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.site.settings")
 
 SECONDS_BETWEEN = {
-    "triage.derive_stale_projects": 10,
+    "triage.derive_stale_projects": 5,
     "triage.reclassify_outdated_projects": 15,
     "tickets.wake_due": 30,
     "tickets.discover_without_trackers": 3600,

@@ -8,8 +8,8 @@ from django.http import Http404, HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from triage.lib.heartbeats import PROCESSES, silence_of
 from triage.models import Project
-from triage.site.heartbeats import PROCESSES, silence_of
 from triage.site.storage import trouble_with_storage
 
 logger = logging.getLogger(__name__)

@@ -7,6 +7,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from django.db import connection
 from gunicorn.app.base import BaseApplication
 
 from ingest.formats.limits import MAX_UPLOAD_BYTES, in_megabytes
@@ -14,7 +15,6 @@ from triage.site.storage import DISK_FULL, means_disk_full
 
 OPTIONS = {
     "worker_class": "gthread",
-    "threads": 8,
     "graceful_timeout": 3,  # `serve` kills what has not stopped after five seconds
     "timeout": 120,  # for a process that no longer answers; a request may take longer
     "loglevel": "warning",
@@ -24,6 +24,9 @@ OPTIONS = {
     "limit_request_field_size": 2**16,  # sign-on proxies set large cookies
     "forwarded_allow_ips": "",  # `trust_proxies` decides, by TRIAGE_PROXIES
 }
+# On SQLite every writer waits for any long import, and readers need threads that are not waiting.
+# On PostgreSQL each thread costs one of the server's connections.
+THREADS = {"sqlite": 48, "postgresql": 8}
 TOO_LARGE = f"A request may have at most {in_megabytes(MAX_UPLOAD_BYTES)}, so nothing was stored."
 _PIECE = 2**16
 
@@ -41,6 +44,7 @@ class Server(BaseApplication):
         self._options = OPTIONS | {
             "bind": [f"fd://{each.detach()}" for each in sockets],
             "workers": processes,
+            "threads": THREADS[connection.vendor],
         }
         super().__init__()
 

@@ -5,6 +5,7 @@ from celery import shared_task
 from django.conf import settings
 
 from triage.data import retention
+from triage.data.catching_up import is_in_a_burst
 from triage.data.reclassifying import awaits_upgrade, due_reclassifications, run_reclassification
 from triage.derive import derive
 from triage.derive.latest_night import projects_behind_the_clock
@@ -22,6 +23,7 @@ def derive_project(project_id: int) -> None:
 @shared_task(name="triage.derive_stale_projects")
 def derive_stale_projects() -> None:
     stale = set(Night.objects.stale().values_list("project_id", flat=True).distinct())
+    stale -= {project.pk for project in Project.objects.exclude(uploaded_at=None) if is_in_a_burst(project)}
     for project_id in stale | {project.pk for project in projects_behind_the_clock()}:
         wake("triage.derive_project", project_id)
 

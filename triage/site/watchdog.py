@@ -14,7 +14,7 @@ from billiard import active_children
 from celery.bootsteps import StartStopStep
 from celery.worker.state import active_requests
 
-from triage.site.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
+from triage.lib.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
 
 logger = logging.getLogger(__name__)
 

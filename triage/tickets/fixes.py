@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from triage.derive.changes import PendingChanges
 from triage.lib.errors import BadInput
-from triage.models import Project, Variant
+from triage.models import Project, SignatureNight, Variant
+from triage.models.bulk import id_list
 from triage.models.locks import require_lock
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket, Transition, Verification
@@ -59,10 +60,35 @@ def refresh_tickets(project: Project, tickets: Iterable[Ticket]) -> None:
 
 
 def refresh_after_derive(project: Project, changes: PendingChanges, **_: Any) -> None:
-    variants = list(project.variants.all())
-    for ticket, scopes in scopes_by_ticket(project).items():
+    variants, tickets = list(project.variants.all()), scopes_by_ticket(project)
+    for ticket, scopes in _borne_on(tickets, changes).items():
         if not _stays_fixed(ticket, scopes, min(changes.nights)):
             _refresh(ticket, scopes, variants)
+
+
+def _borne_on(
+    tickets: dict[Ticket, list[LinkScope]], changes: PendingChanges
+) -> dict[Ticket, list[LinkScope]]:
+    """Added results bear only on their tests' tickets, and on those of signatures seen in their suites."""
+    if not tickets or (added := changes.added_results) is None:
+        return tickets
+    tests = dict(added.values_list("series__test", "series__test__suite"))
+    # Whether a suite's run fails is judged by all of the night's runs.
+    seen = SignatureNight.objects.filter(Q(suite__in=set(tests.values())) | Q(run_failures__gt=0))
+    linked = {
+        scope: {scope.signature_id, *scope.part_ids, *scope.divided_ids}
+        for each in tickets.values()
+        for scope in each
+    }
+    wanted = id_list(pk for ids in linked.values() for pk in ids if pk)
+    signatures = set(seen.filter(signature__in=wanted).values_list("signature", flat=True).distinct())
+
+    def bears_on(scope: LinkScope) -> bool:
+        if scope.test_ids:
+            return not scope.test_ids.isdisjoint(tests)
+        return bool(scope.outage_ids or linked[scope] & signatures)
+
+    return {ticket: scopes for ticket, scopes in tickets.items() if any(map(bears_on, scopes))}
 
 
 def scopes_by_ticket(project: Project) -> dict[Ticket, list[LinkScope]]:

@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 
+from triage.data.catching_up import for_a_page
 from triage.models import Project, Role
 
 View = Callable[..., HttpResponseBase]
@@ -37,7 +38,7 @@ def project_view(role: Role = Role.VIEWER, *, to_change: Role = Role.MAINTAINER)
             vars(request).update(project=project, role=held)
             if held < needed:
                 raise PermissionDenied(f"This needs the {needed.label.lower()} role in {project}.")
-            return view(request, project, **kwargs)
+            return view(request, for_a_page(project), **kwargs)
 
         vars(guarded).update(role_to_read=role, role_to_change=max(role, to_change))
         return login_not_required(guarded)

@@ -8,8 +8,7 @@ from triage.checks.conclusions import COLUMNS, TABLE_COLUMNS
 from triage.checks.markdown import as_markdown
 from triage.lib.tables import FORMATS, write_rows
 from triage.lib.wording import some_of
-from triage.management.base import DatabaseCommand
-from triage.models import Project
+from triage.management.base import DatabaseCommand, current_project
 
 HAS_NEW_FAILURES = 3
 
@@ -27,7 +26,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--format", choices=(*FORMATS, "markdown"), default="table", help="(%(default)s)")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        project, form = Project.objects.named(options["project"]), options["format"]
+        project, form = current_project(options["project"]), options["format"]
         check = check_files(project, list(map(Path, options["paths"])), options["variant"])
         self.stdout.ending = ""
         if form == "markdown":

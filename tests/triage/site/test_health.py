@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.programs import children_of, wait_for
-from triage.site.heartbeats import leave_heartbeat
+from triage.lib.heartbeats import leave_heartbeat
 
 HISTORY = "run,started_at,suite,test,status\n1,2023-03-01,tpu,TestAccNode,passed\n"
 # Holds the project as a long import does, with a task queued that has to wait for it.

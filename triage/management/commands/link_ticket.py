@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from triage.lib.errors import BadInput
-from triage.management.base import DatabaseCommand
-from triage.models import Project
+from triage.management.base import DatabaseCommand, current_project
 from triage.models.naming import named_signature, named_test
 from triage.tickets.linking import link_ticket, unlink_ticket
 from triage.tickets.references import EXAMPLES
@@ -24,7 +23,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--undo", action="store_true", help="remove that link instead")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        project = Project.objects.named(options["project"])
+        project = current_project(options["project"])
         if not (options["signature"] or options["test"]):
             raise BadInput("Say what the ticket covers, with --signature, --test or both.")
         signature = None if options["signature"] is None else named_signature(project, options["signature"])

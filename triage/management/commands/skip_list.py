@@ -6,8 +6,7 @@ from triage.figures.window import WINDOW_NIGHTS
 from triage.inbox.skip_forms import SKIP_FORMS
 from triage.inbox.skipping import SKIPPED_VERDICTS, parse_least_rate, skip_list, written_as
 from triage.lib.wording import some_of
-from triage.management.base import DatabaseCommand
-from triage.models import Project
+from triage.management.base import DatabaseCommand, current_project
 from triage.models.naming import named_scope
 
 
@@ -44,7 +43,7 @@ class Command(DatabaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        project, form = Project.objects.named(options["project"]), SKIP_FORMS[options["format"]]
+        project, form = current_project(options["project"]), SKIP_FORMS[options["format"]]
         variant, suite = named_scope(project, options["variant"], options["suite"])
         least_rate = parse_least_rate(options["min_rate"])
         rows = skip_list(project, options["verdict"], variant, suite, least_rate, options["nights"])

@@ -3,10 +3,10 @@ from typing import Any
 
 from celery.beat import Scheduler
 
+from triage.lib.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
 from triage.management.base import DatabaseCommand
 from triage.site.broker import create_queue
 from triage.site.celery import app
-from triage.site.heartbeats import SECONDS_BETWEEN_BEATS, leave_heartbeat
 from triage.site.supervision import stop_with_supervisor
 
 

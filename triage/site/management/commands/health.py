@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from triage.site.heartbeats import PROCESSES, silence_of
+from triage.lib.heartbeats import PROCESSES, silence_of
 from triage.site.storage import trouble_with_storage
 
 
