@@ -22,6 +22,7 @@ from triage.lib.tables import column_name
 from triage.lib.wording import some_of
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 from triage.reported.attributes import COLUMN_PREFIX, add_attributes
+from triage.reported.spool import spooled
 
 _COLUMNS = ("run", "started_at", "suite", "test", "status", "duration", "message", "variant", "url", "commit")
 _REQUIRED = ("run", "started_at", "test", "status")
@@ -110,7 +111,7 @@ class _History:
         run_of, status_of, test_of = lru_cache(4096)(self._run), cache(self._status), cache(_text)
         suite_of = cache(lambda cell: short_suite(_text(cell)))
         seconds_of = lru_cache(100_000)(self._seconds)
-        message_of = lru_cache(1024)(lambda cell: tidy_message(_FORMULA_GUARD.sub("", cell)))
+        message_of = lru_cache(128)(lambda cell: spooled(tidy_message(_FORMULA_GUARD.sub("", cell))))
         most = limits.MAX_TESTS_IN_RUN
         cells_above = None
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from triage.reported import Place, ReportedAttempt, Status
+from triage.reported.spool import text_of
 from triage.reported.subtests import parents_of
 
 # Go prints t.Log and t.Error alike, so only the wording shows that a parent has an error of its own.
@@ -38,8 +39,8 @@ def inherit_subtest_failures(attempts: Iterable[ReportedAttempt]) -> list[Report
 
 
 def _has_own_error(parent: ReportedAttempt, subtests: list[ReportedAttempt]) -> bool:
-    errors = {line for line in map(str.strip, parent.message.splitlines()) if _OWN_ERROR.match(line)}
-    return any(all(error not in subtest.message for subtest in subtests) for error in errors)
+    errors = {line for line in map(str.strip, text_of(parent.message).splitlines()) if _OWN_ERROR.match(line)}
+    return any(all(error not in text_of(subtest.message) for subtest in subtests) for error in errors)
 
 
 def _message_to_take(subtests: list[ReportedAttempt], retry: int) -> str:

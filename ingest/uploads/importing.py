@@ -18,10 +18,12 @@ from triage.models.projects import checked_name
 from triage.record import Receipt, record
 from triage.reported import ReportedRun
 from triage.reported.attributes import Attributes
+from triage.reported.spool import spooling
 
 __all__ = ["import_files", "parse_start", "summarise"]
 
 
+@spooling()
 def import_files(
     paths: Sequence[Path],
     project_name: str,

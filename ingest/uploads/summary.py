@@ -31,7 +31,8 @@ def page_of(project: Project, runs: Sequence[Run]) -> Destination:
     last = max(runs, key=lambda run: run.night)
     if last.night > project.tonight:
         return Destination(project.url("run", last.pk), f"Open the run of {day(last.night)}")
-    return Destination(project.url("night", last.night.isoformat()), f"Open the night of {day(last.night)}")
+    # Written out, because `reverse` would load every page, which adds a third to a command's import.
+    return Destination(f"/p/{project.slug}/nights/{last.night}/", f"Open the night of {day(last.night)}")
 
 
 def nights_of(runs: Sequence[Run]) -> str:

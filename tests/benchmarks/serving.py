@@ -36,7 +36,7 @@ class Visitor:
         session, self._signature = site.run("shell", "-v0", "-c", SIGN_IN).stdout.split()
         site.serve()
         self._url, self._cookies = f"{site.url}/p/large/", {"sessionid": session, "csrftoken": TOKEN}
-        site.log.write_text("")
+        site.log.unlink()  # or the installation would print it
 
     def seconds_for(self, page, form=None):
         started = time.perf_counter()

@@ -4,14 +4,16 @@ It takes minutes, so `make test` leaves it out. `make replay` and CI run it.
 """
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+import time_machine
 
 from tests.replay.maintainer import Maintainer, listed_tests
 from tests.replay.replaying import HISTORIES, Claims, replay
 from tests.shared_data import needs_shared
+from triage.alerts.queueing import queue_news
 from triage.inbox.filtering import Filters
 from triage.inbox.overview import read_inbox
 from triage.inbox.stopped import stopped_signatures, with_endings
@@ -22,7 +24,7 @@ from triage.reports.scope import Scope
 ALWAYS_MADE = [
     *("all clear", "is asked about", "new row", "newly failing", "stopped"),
     *("rate", "not quiet", "Newly broken", "Just began to fail", "Failing repeatedly", "Fixed"),
-    *("Fixes verified", "Fixes that failed"),
+    *("Fixes verified", "Fixes that failed", "alerts"),
 ]
 
 
@@ -40,7 +42,9 @@ def uncut_lists(monkeypatch):
 @pytest.mark.parametrize("name", HISTORIES)
 def test_the_inbox_and_the_mail_say_nothing_that_the_csv_contradicts(project, name):
     claims, maintainer, gone = Claims(), Maintainer(project), set()
+    destination = project.destinations.create(name="chat", url_env="UNUSED")
     for step in replay(project, name):
+        claims.add(step, _alerts(destination, step))
         inbox = read_inbox(project, step.now)
         claims.add(step, _nothing_is_hidden(inbox, step.record, maintainer))
         claims.add(step, _rows(inbox, step.record))
@@ -54,6 +58,16 @@ def test_the_inbox_and_the_mail_say_nothing_that_the_csv_contradicts(project, na
         maintainer.tidy_up(step)
     of_alibaba = ["broke together", "Broke together", "last week"] if name.startswith("alibaba") else []
     claims.assert_true(ALWAYS_MADE + of_alibaba)
+
+
+def _alerts(destination, step):
+    """They are queued as each run arrives, and once more an hour later. None is sent."""
+    for hours in (0, 1):
+        with time_machine.travel(step.now + timedelta(hours=hours)):
+            queue_news(destination.project)
+    titles = list(destination.alerts.filter(night=step.record.night).values_list("title", flat=True))
+    if titles:
+        yield "alerts", len(titles) <= 3 and len(set(titles)) == len(titles), titles
 
 
 def _uncovered(record, maintainer, since):

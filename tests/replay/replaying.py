@@ -7,6 +7,8 @@ from collections import Counter, defaultdict
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+import time_machine
+
 from ingest.formats import read_stream
 from tests.histories import store
 from tests.replay.record_so_far import RecordSoFar
@@ -30,10 +32,11 @@ def replay(project, name):
     record, last_mail = RecordSoFar(), date.min
     for rows in _runs_in(SHARED / "history" / name / "results.csv.gz"):
         record.add(rows)
-        store(project, *read_stream(_as_csv(rows), name))
+        now = datetime.fromisoformat(rows[0]["started_at"]) + timedelta(minutes=1)
+        with time_machine.travel(now):
+            store(project, *read_stream(_as_csv(rows), name))
         mail_is_due = (record.night - last_mail).days >= 7
         last_mail = record.night if mail_is_due else last_mail
-        now = datetime.fromisoformat(rows[0]["started_at"]) + timedelta(minutes=1)
         yield Step(record, now, Week(record.night) if mail_is_due else None)
 
 

@@ -10,6 +10,7 @@ from triage.record.attributes import AttributeWriter
 from triage.record.text import digest_of, storable
 from triage.reported import ReportedRun
 from triage.reported.attributes import COMMIT, Attributes
+from triage.reported.spool import text_of
 
 MAX_ID_LENGTH = 500
 YEARS = range(1970, 2200)
@@ -96,10 +97,10 @@ def identify_runs(
 def _as_text(part: ReportedRun) -> list[str]:
     # The parsed results are hashed, not the bytes, so that a zipped or re-saved file gets the same digest.
     attempts = [
-        f"{suite}\x1f{test}\x1f{status}\x1f{duration}\x1f{message}"
+        f"{suite}\x1f{test}\x1f{status}\x1f{duration}\x1f{message and text_of(message)}"
         for suite, test, status, duration, message, *_ in part.attempts
     ]
-    failures = [f"{suite}\x1f{message}" for suite, message in part.failures]
+    failures = [f"{suite}\x1f{text_of(message)}" for suite, message in part.failures]
     return attempts + failures
 
 

@@ -10,6 +10,9 @@ from triage.models.bulk import in_batches
 from triage.models.locks import require_lock
 from triage.record.text import digest_of, storable
 from triage.reported import ReportedAttempt, ReportedRun, Status
+from triage.reported.spool import spooled, text_of
+
+STORED_AT_ONCE = 100
 
 
 def classified_fields(text: str) -> dict[str, Any]:
@@ -55,7 +58,7 @@ class MessageBatch:
         texts.update(failure.message for part in parts for failure in part.failures)
         self.ids: dict[str, int] = {}
         self._project = project
-        self._texts = {digest_of(text): text for text in sorted(texts)}
+        self._texts = {digest_of(text_of(text)): text for text in sorted(texts)}
         missing = self._look_up()
         self._drafts: dict[str, Message] = {}
         for done, digest in enumerate(missing, start=1):
@@ -65,12 +68,20 @@ class MessageBatch:
     def store(self) -> None:
         require_lock(self._project.pk)
         missing = self._look_up()  # again, as some may have been stored or removed meanwhile
-        drafts = (self._drafts.get(digest) or self._draft(digest) for digest in missing)
-        created = Message.objects.bulk_create(drafts, batch_size=500)
-        self.ids.update((self._texts[message.digest], message.pk) for message in created)
+        for start in range(0, len(missing), STORED_AT_ONCE):
+            digests = missing[start : start + STORED_AT_ONCE]
+            drafts = [self._drafts.pop(digest, None) or self._draft(digest) for digest in digests]
+            for draft in drafts:
+                draft.text = text_of(draft.text)
+            self.ids.update(
+                (self._texts[each.digest], each.pk) for each in Message.objects.bulk_create(drafts)
+            )
 
     def _draft(self, digest: str) -> Message:
-        return draft_message(self._project, digest, self._texts[digest])
+        reported = self._texts[digest]
+        draft = draft_message(self._project, digest, text := text_of(reported))
+        draft.text = reported if draft.text == text else spooled(draft.text)
+        return draft
 
     def _look_up(self) -> list[str]:
         """Sets `ids` to the texts that are stored, and returns the digests of the others."""

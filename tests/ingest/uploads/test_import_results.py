@@ -7,6 +7,9 @@ from collections import Counter
 import pytest
 from django.core.management import CommandError, call_command
 
+from ingest.formats import read_paths
+from ingest.uploads.importing import import_files
+from tests.histories import store
 from tests.ingest.uploads.samples import REPORT
 from tests.shared_data import SHARED, needs_shared
 from triage.models import Project, Result
@@ -85,3 +88,26 @@ def test_every_public_result_file_is_stored_with_its_expected_counts(db):
             low, high = entry.get(f"{name}_range", [entry[name]] * 2)
             assert low <= found <= high, entry["file"]
         Project.objects.all().delete()
+
+
+def test_long_messages_are_stored_as_they_are_without_the_spool(db, tmp_path):
+    log, secret = "Still creating… é\n" * 200, "password=hunter2hunter2"
+    cells = [
+        ("TestA", f"{log}FAIL"),
+        ("TestA/one", f"{log}panic: x"),
+        ("TestB", log + secret),
+        ("", f"{log}undefined: y"),
+    ]
+    rows = "".join(f'1,2023-03-01,tpu,{test},failed,"{text}"\n' for test, text in cells)
+    (path := tmp_path / "history.csv").write_text(f"run,started_at,suite,test,status,message\n{rows}")
+    spooled, _ = import_files([path], "spooled")
+    store(plain := Project.objects.create(name="plain"), *read_paths([path]))
+    stored = [
+        (
+            sorted(each.failures.values_list("inherited", "message__digest", "message__text")),
+            each.runs.get().deliveries.get().digest,
+        )
+        for each in (spooled, plain)
+    ]
+    assert stored[0] == stored[1]
+    assert "hunter2" not in str(stored)
