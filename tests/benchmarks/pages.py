@@ -103,7 +103,7 @@ def signed_in_client():
 
 
 def milliseconds_for(client, address):
-    cache.clear()  # the weekly report keeps its verdicts there
+    cache.clear()  # as for the first reader after a change
     started = time.perf_counter()
     response = client.get(address)
     assert response.status_code == 200, address

@@ -34,3 +34,14 @@ CAUSES: dict[Category, tuple[str, ...]] = {
     Category.BUILD: ("compile", "dependency"),
     Category.UNKNOWN: ("none",),
 }
+_CAUSE_NAMES = {"oom": "out of memory", "non_empty_plan": "plan not empty", "check": "failed check"}
+
+
+def cause_name(cause: str) -> str:
+    return _CAUSE_NAMES.get(cause, cause.replace("_", " "))
+
+
+def label_name(category: str, cause: str) -> str:
+    """Such as "Capacity: rate limit"."""
+    name = Category(category).label
+    return name if category == Category.UNKNOWN else f"{name}: {cause_name(cause)}"

@@ -27,7 +27,7 @@ class PendingChanges:
         return cls(
             {night for night, *_ in stale},
             {night for night, staleness, _ in stale if staleness == Staleness.RESULTS},
-            added_runs=None if None in added else set().union(*added),
+            added_runs=None if None in added else {pk for runs in added for pk in runs or ()},
         )
 
     @property

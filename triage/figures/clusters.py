@@ -11,6 +11,7 @@ from django.db.models import Sum
 
 from triage.figures.nights import counted_nights, latest_nights
 from triage.figures.recent_results import RecentResult, passes_at_end, recent_results
+from triage.figures.remembered import remembered
 from triage.figures.window import WINDOW_NIGHTS, VariantSuite
 from triage.lib.errors import BadInput
 from triage.lib.wording import counted
@@ -90,7 +91,10 @@ def clusters_begun(project: Project, first: date, last: date) -> list[Cluster]:
 def present_clusters(project: Project) -> list[Cluster]:
     """Those of the inbox's nights that still have a failing test."""
     nights = latest_nights(project, WINDOW_NIGHTS + HISTORY_NIGHTS + 1)
-    return [each for each in _clusters(project, nights, WINDOW_NIGHTS) if each.failing] if nights else []
+    found = (
+        remembered(project, "clusters", lambda: _clusters(project, nights, WINDOW_NIGHTS)) if nights else []
+    )
+    return [each for each in found if each.failing]
 
 
 def named_clusters(project: Project, keys: Sequence[str]) -> list[Cluster]:

@@ -12,6 +12,7 @@ from triage.figures.clusters import Cluster, present_clusters
 from triage.figures.completeness import RECENT_NIGHTS
 from triage.figures.endings import signature_endings
 from triage.figures.outages import OutageState, outage_states
+from triage.figures.remembered import remembered
 from triage.figures.rhythm import rhythm_of
 from triage.figures.run_changes import AttributeChange, changes_at_break, outage_changes
 from triage.figures.signature_trends import (
@@ -134,7 +135,7 @@ class InboxRow:
         if self.outage:
             return outage_changes(self.outage).start
         if self.cluster:
-            return changes_at_break([each.series_id for each in self.cluster.members], self.cluster.night)
+            return self._changes_at([each.series_id for each in self.cluster.members], self.cluster.night)
         if self.placement.group == Group.FAILING:
             failing, night = self.newly_failing, self._commonest_onset
         else:
@@ -142,7 +143,10 @@ class InboxRow:
         series = [
             each.series_id for each in failing if each.streak.began == night and each.streak.follows_a_pass
         ]
-        return changes_at_break(series, night) if series else []
+        return self._changes_at(series, night) if series else []
+
+    def _changes_at(self, series: list[int], night: date) -> list[AttributeChange]:
+        return remembered(self.signature.project, (series, night), lambda: changes_at_break(series, night))
 
     @property
     def changes_lead(self) -> str:
@@ -161,7 +165,9 @@ class InboxRow:
 def inbox_rows(project: Project, window: Window, coverage: Coverage) -> list[InboxRow]:
     """What most needs a decision comes first."""
     start = window.nights[-LONGEST_WAIT:][0]
-    failing = list(failing_tests(project, window, start))
+    failing = remembered(
+        project, ("failing", window.nights), lambda: list(failing_tests(project, window, start))
+    )
     rows = _signature_rows(project, window, coverage, start)
     rows = _without_stopped(project, rows, window, {each.streak.signature_id for each in failing})
     rows = _without_repeats(rows, list(_cluster_rows(project, window, coverage)))
@@ -179,7 +185,7 @@ def _signature_rows(project: Project, window: Window, coverage: Coverage, start:
     # An outage with no common error can outlast the signature that it is listed under.
     signatures += project.signatures.filter(pk__in=outages, last_seen__lt=start)
     decisions = decisions_of(project, [signature.pk for signature in signatures])
-    affected = affected_since(project, start)
+    affected = remembered(project, ("affected", start), lambda: affected_since(project, start))
     in_outages = affected_by_outages(list(outages.values()))
 
     rows = []

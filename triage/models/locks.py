@@ -23,8 +23,12 @@ def note_lock(project_id: int) -> None:
     transaction.on_commit(_Held(project_id))
 
 
-def require_lock(project_id: int) -> None:
-    """Raises unless the lock was taken in an atomic block that is still open."""
+def holds_lock(project_id: int) -> bool:
+    """Whether it was taken in an atomic block that is still open."""
     held, open_blocks = _Held(project_id), set(connection.savepoint_ids)
-    if not any(hook == held and blocks <= open_blocks for blocks, hook, *_ in connection.run_on_commit[::-1]):
+    return any(hook == held and blocks <= open_blocks for blocks, hook, *_ in connection.run_on_commit[::-1])
+
+
+def require_lock(project_id: int) -> None:
+    if not holds_lock(project_id):
         raise LockNotHeld(f"This must run inside `with project.locked():` for project {project_id}.")

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from functools import cache
 from itertools import count
 from typing import Any
+from uuid import uuid4
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
@@ -20,7 +21,7 @@ from django.utils.text import slugify
 from triage.lib.dates import night_of
 from triage.lib.errors import BadInput
 from triage.models.faults import RUNNERS_LIMIT, Fault, usual_environment_faults
-from triage.models.locks import note_lock
+from triage.models.locks import holds_lock, note_lock
 
 DEFAULT_VARIANT = "default"
 MAX_NAME_LENGTH = 200
@@ -113,6 +114,8 @@ class Project(models.Model):
     uploaded_at = models.DateTimeField(
         null=True, editable=False
     )  # of the last API upload, until it is derived
+    # New whenever a writer takes the lock, so whatever was read under the same edition still holds.
+    edition = models.UUIDField(null=True, editable=False)
 
     objects = ProjectQuerySet.as_manager()
 
@@ -175,6 +178,9 @@ class Project(models.Model):
     def lock(self) -> None:
         """Like `locked`, for code that is already in a transaction."""
         self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+        if not holds_lock(self.pk):
+            self.edition = uuid4()
+            self.save(update_fields=["edition"])
         note_lock(self.pk)
 
     def variant_or_new(self, name: str) -> "Variant":

@@ -70,7 +70,9 @@ class MessageBatch:
         missing = self._look_up()  # again, as some may have been stored or removed meanwhile
         for start in range(0, len(missing), STORED_AT_ONCE):
             digests = missing[start : start + STORED_AT_ONCE]
-            drafts = [self._drafts.pop(digest, None) or self._draft(digest) for digest in digests]
+            drafts = [
+                self._drafts.pop(each) if each in self._drafts else self._draft(each) for each in digests
+            ]
             for draft in drafts:
                 draft.text = text_of(draft.text)
             self.ids.update(

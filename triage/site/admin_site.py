@@ -12,7 +12,7 @@ from triage.accounts.backends import may_enter_admin
 
 class Picker(AutocompleteJsonView):
     def serialize_result(self, obj: Any, to_field_name: str) -> dict[str, str]:
-        return super().serialize_result(obj, to_field_name) | {"text": getattr(obj, "picker_name", str(obj))}
+        return {"id": str(getattr(obj, to_field_name)), "text": getattr(obj, "picker_name", str(obj))}
 
 
 class Site(admin.AdminSite):

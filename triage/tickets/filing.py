@@ -150,7 +150,7 @@ def _alike(filing: Filing) -> QuerySet[Filing]:
     wanted = target(filing.signature_id, filing.test_id, filing.other_tests)
     others = Filing.objects.filter(tracker__project=filing.tracker.project).exclude(pk=filing.pk)
     rows = others.values_list("pk", "signature", "test", "other_tests")
-    return Filing.objects.filter(pk__in=[pk for pk, *its in rows if target(*its) == wanted])
+    return Filing.objects.filter(pk__in=[row[0] for row in rows if target(*row[1:]) == wanted])
 
 
 def _live(filings: QuerySet[Filing]) -> QuerySet[Filing]:

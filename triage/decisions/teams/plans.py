@@ -7,12 +7,11 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from triage.classify.categories import CAUSES, Category
+from triage.classify.categories import CAUSES, Category, label_name
 from triage.lib.errors import BadInput
 from triage.models import Project, Team, TeamPattern
 from triage.models.decisions import MAX_PATTERN_LENGTH
 from triage.models.projects import checked_name
-from triage.teaching.choices import label_name
 
 MOST_TEAMS, MOST_PATTERNS = 1000, 20_000
 # What a team can take in any suite: a category, or one of its causes.

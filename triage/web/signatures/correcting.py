@@ -6,9 +6,10 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
+from triage.classify.categories import label_name
 from triage.models import Failure, Project, Signature
 from triage.teaching import corrections
-from triage.teaching.choices import LABEL_CHOICES, label_name, parse_label
+from triage.teaching.choices import LABEL_CHOICES, parse_label
 from triage.web.access import project_view
 from triage.web.redirects import redirect_back
 from triage.web.signatures.feedback import report_change

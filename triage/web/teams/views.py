@@ -54,7 +54,9 @@ class TeamForm(forms.Form):
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
-    members = forms.ModelMultipleChoiceField(None, required=False, widget=forms.CheckboxSelectMultiple)
+    members: forms.Field = forms.ModelMultipleChoiceField(
+        None, required=False, widget=forms.CheckboxSelectMultiple
+    )
 
     def __init__(self, data: Any, team: Team) -> None:
         initial = {name: getattr(team, name) for name in ("name", "label", "takes_the_rest", "categories")}

@@ -8,9 +8,10 @@ from django import template
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
+from triage.classify.categories import cause_name, label_name
 from triage.lib.wording import counted, day
 from triage.models import Project
-from triage.teaching.choices import LABEL_CHOICES, cause_name, label_name
+from triage.teaching.choices import LABEL_CHOICES
 from triage.web.forms import option_tags
 
 register = template.Library()

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from django import template
 from django.core.serializers.json import DjangoJSONEncoder
+from django.template.defaultfilters import stringfilter
 from django.templatetags.static import static
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
@@ -82,9 +84,11 @@ def rate(value: Rate) -> SafeString:
 
 
 @register.filter
+@stringfilter
+@lru_cache(maxsize=4096)
 def breakable(name: str) -> SafeString:
     """Lets a long test name wrap between its words."""
-    return format_html_join(SafeString("<wbr>"), "{}", ((word,) for word in WORD_STARTS.split(str(name))))
+    return format_html_join(SafeString("<wbr>"), "{}", ((word,) for word in WORD_STARTS.split(name)))
 
 
 @register.simple_tag
