@@ -3,7 +3,7 @@ INSTALL = .venv/bin/pip install --quiet --disable-pip-version-check --constraint
 # pip compiles everything else. Where Python caches no bytecode, each command would compile these again.
 COMPILE = .venv/bin/python -m compileall -q ingest triage
 
-.PHONY: install run test replay lint bench
+.PHONY: install run test replay pages lint bench
 
 install: .venv/installed
 
@@ -15,6 +15,9 @@ test: .venv/installed-dev
 
 replay: .venv/installed-dev
 	.venv/bin/pytest --numprocesses 3 tests/replay/check_histories.py $(ARGS)
+
+pages: .venv/installed-dev .venv/node_modules/axe-core
+	.venv/bin/pytest --numprocesses 2 tests/pages/check_every_page.py $(ARGS)
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .
@@ -38,3 +41,6 @@ bench: .venv/installed-dev
 	$(INSTALL) --editable '.[dev]'
 	$(COMPILE)
 	touch $@ .venv/installed
+
+.venv/node_modules/axe-core: | .venv/bin/pip
+	npm install --silent --no-save --no-package-lock --prefix .venv axe-core@4.14.1

@@ -6,7 +6,9 @@ from django.shortcuts import render
 
 from ingest.checks.files import check_sent_files
 from ingest.uploads.forms import SeveralFilesField
+from triage.checks import check_results
 from triage.checks.markdown import as_markdown
+from triage.demo.results import made_up_pull_request
 from triage.lib.errors import BadInput
 from triage.models import Project, Role
 from triage.models.projects import DEFAULT_VARIANT
@@ -35,7 +37,10 @@ class CheckForm(forms.Form):
 def check_page(request: HttpRequest, project: Project) -> HttpResponse:
     form = CheckForm(project, request.POST, request.FILES) if request.method == "POST" else CheckForm(project)
     context: dict[str, Any] = {"form": form, "most_shown": MOST_SHOWN}
-    if form.is_valid():
+    if project.made_up and "example" in request.GET and not form.is_bound:
+        check = check_results(project, [made_up_pull_request()], "GA")
+        context |= {"check": check, "markdown": as_markdown(check)}
+    elif form.is_valid():
         try:
             check = check_sent_files(
                 project, form.cleaned_data["results"], form.cleaned_data.get("variant", "")

@@ -15,7 +15,9 @@ SUITES, TESTS_IN_SUITE = 100, 100
 USUAL_NIGHTS = 100
 NIGHTS_IN_ERA = 60
 LAST_NIGHT = date(2026, 6, 25)
-MESSAGES = [text for name, text in vars(messages).items() if name.isupper() and name != "STEP"]
+MESSAGES = [
+    text for name, text in vars(messages).items() if name.isupper() and name not in ("STEP", "BARE_APPLY")
+]
 TESTS = [
     (f"service{suite}", f"TestAccService{suite}Resource{number // 10}_case{number}")
     for suite in range(SUITES)

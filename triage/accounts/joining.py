@@ -45,6 +45,8 @@ def join(request: HttpRequest) -> HttpResponse:
     with transaction.atomic():
         if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:  # someone else was quicker
             return _expired(request)
+        if invitation.email:  # a spare one would let them back in after a removal
+            project.invitations.filter(email__iexact=invitation.email).delete()
         if not request.user.is_authenticated:
             login(request, form.save(), backend=PASSWORD_BACKEND)
         membership, _ = project.memberships.get_or_create(user_id=request.user.pk)

@@ -1,6 +1,8 @@
 """A project's members, and inviting more."""
 
 import logging
+import secrets
+from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -17,10 +19,14 @@ from triage.models import Invitation, Membership, Project, Role
 from triage.web.access import project_view
 from triage.web.confirming import ask_to_confirm
 
+SENT_KEYS, MOST_SENT_KEYS = "invitations_made", 20
+
 logger = logging.getLogger(__name__)
 
 
 class InvitationForm(forms.ModelForm):
+    request_key = forms.CharField(widget=forms.HiddenInput, required=False, initial=secrets.token_urlsafe)
+
     class Meta:
         model = Invitation
         fields = ["email", "role"]
@@ -35,10 +41,7 @@ class RoleForm(forms.Form):
 def members(request: HttpRequest, project: Project) -> HttpResponse:
     form, link = InvitationForm(request.POST or None), ""
     if form.is_valid():
-        secret = Invitation.objects.issue(project=project, created_by=request.user, **form.cleaned_data)
-        link = settings.TRIAGE_URL + reverse("invitation", args=[secret])
-        if form.cleaned_data["email"]:
-            _mail_invitation(request, project, form.cleaned_data["email"], link)
+        link = _invite(request, project, **form.cleaned_data)
         form = InvitationForm()
     context = {
         "section": "project_settings",
@@ -89,10 +92,35 @@ def withdraw_invitation(request: HttpRequest, project: Project, invitation_id: i
     return _back(request, project)
 
 
+def _invite(request: HttpRequest, project: Project, request_key: str, **fields: Any) -> str:
+    """Its link. A reload shows the same one, and never revives one that was used or withdrawn."""
+    key, sent = request_key or secrets.token_urlsafe(), request.session.get(SENT_KEYS, [])
+    with project.locked():
+        invitation, secret, is_new = Invitation.objects.issue_once(
+            key, project_id=project.pk, created_by_id=request.user.pk, **fields
+        )
+        if is_new and invitation.digest in sent:
+            invitation.delete()
+            messages.info(request, "This form was sent before, so no other invitation was made.")
+            return ""
+    link = settings.TRIAGE_URL + reverse("invitation", args=[secret])
+    if is_new:
+        request.session[SENT_KEYS] = [*sent, invitation.digest][-MOST_SENT_KEYS:]
+    if is_new and invitation.email:
+        _mail_invitation(request, project, invitation.email, link)
+    return link
+
+
 def _ask_to_remove(request: HttpRequest, membership: Membership) -> HttpResponse:
+    unaddressed = (
+        Invitation.objects.open()
+        .filter(project=membership.project, email="")
+        .exclude(created_by=membership.user)
+    )
     consequences = [
         "They stop being an owner, an assignee and a member of any team.",
         "Invitations that they made, or that were sent to their address, stop working.",
+        "Invitations with no address still work for anyone who has the link." * unaddressed.exists(),
         _tokens_of(membership),
     ]
     return ask_to_confirm(

@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 
 from triage.data.export import history_csv
 from triage.lib.forms import as_form_error
@@ -15,6 +14,7 @@ from triage.models.faults import FAULT_CHOICES
 from triage.models.projects import checked_name, time_zone_names
 from triage.record.runs import recut_nights
 from triage.web.access import project_view
+from triage.web.downloads import csv_response
 
 
 class SettingsForm(forms.ModelForm):
@@ -72,8 +72,4 @@ def project_faults(request: HttpRequest, project: Project) -> HttpResponse:
 
 @project_view(Role.MAINTAINER)
 def export_history(request: HttpRequest, project: Project) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        history_csv(project),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": str(content_disposition_header(True, f"{project.slug}-history.csv"))},
-    )
+    return csv_response(f"{project.slug}-history.csv", history_csv(project))

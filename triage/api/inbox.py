@@ -12,7 +12,7 @@ from ninja.errors import HttpError
 
 from triage.api import inbox_schemas as schemas
 from triage.api.access import TOKEN_OR_VISITOR, project_to_read
-from triage.api.listings import decided, failure_rows, signed
+from triage.api.listings import decided, signed
 from triage.api.paging import given, page_of
 from triage.api.schemas import DatedFilter, Page, Paging, Text
 from triage.classify.categories import Category
@@ -31,6 +31,7 @@ from triage.models.bulk import in_batches
 from triage.reported.outcomes import Outcome
 from triage.teaching.explain import describe_rule_id
 from triage.tickets.coverage import links_about
+from triage.tickets.failure_rows import failure_rows
 
 LATEST_FAILURES = 10
 

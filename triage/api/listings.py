@@ -8,41 +8,13 @@ from django.db.models import QuerySet
 from triage.decisions.signatures import Decisions
 from triage.figures.nights import series_so_far
 from triage.models import Failure, Project, Series
-from triage.tickets.coverage import Coverage
 from triage.tickets.models import Link
 
-FAILURE_COLUMNS = (
-    *("run", "started_at", "suite", "test", "variant"),
-    *("category", "cause", "signature", "evidence", "facts", "tickets"),
-)
 VERDICT_COLUMNS = ("suite", "test", "variant", "verdict", "since", "reason")
 
 
 def failures_of(project: Project) -> QuerySet[Failure]:
     return project.failures.listed().order_by("run__started_at", "run__ci_id", "suite", "test__name", "pk")
-
-
-def failure_rows(project: Project, failures: QuerySet[Failure]) -> Iterator[dict[str, Any]]:
-    coverage = Coverage(project)
-    related = failures.select_related("run", "test", "variant", "signature", "message")
-    for failure in related.defer("message__text", "message__excerpt").iterator():
-        tickets = coverage.linked_tickets(
-            failure.signature_id, failure.test_id, failure.suite, failure.outage_id
-        )
-        yield {
-            "run": failure.run.ci_id,
-            "started_at": failure.run.started_at,
-            "suite": failure.suite,
-            "test": failure.test.name if failure.test else None,
-            "variant": failure.variant.name,
-            "category": failure.category,
-            "cause": failure.cause,
-            "signature": failure.signature.key,
-            "evidence": failure.evidence,
-            "facts": failure.message.facts,
-            "tickets": [ticket.reference for ticket in tickets],
-            "id": failure.pk,
-        }
 
 
 def series_of(project: Project) -> QuerySet[Series]:

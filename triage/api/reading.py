@@ -14,6 +14,7 @@ from triage.api.schemas import DatedFilter, Page, Paging, SeriesFilter, TestFilt
 from triage.classify.categories import Category
 from triage.figures import rate_table
 from triage.lib.dates import month_of
+from triage.tickets.failure_rows import failure_rows
 from triage.tickets.models import Link, Ticket
 
 router = Router(tags=["Read"], auth=TOKEN_OR_VISITOR)
@@ -65,7 +66,7 @@ def failures(
     )
     if signature:
         found = found.filter(pk__in=readable.failures.of_signature(signature))
-    return page_of(request, query, found, partial(listings.failure_rows, readable))
+    return page_of(request, query, found, partial(failure_rows, readable))
 
 
 @router.get("/projects/{project}/verdicts", response=Page[schemas.VerdictRow])

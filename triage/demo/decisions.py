@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from triage.classify import classify
 from triage.decisions.signatures import add_note, snooze
+from triage.decisions.teams.plans import TeamPlan, save_plans
 from triage.demo import messages, stories
 from triage.models import Project, Signature
 from triage.tickets.fixes import refresh_tickets
@@ -74,6 +75,18 @@ def link_demo_tickets(project: Project, today: date) -> None:
         ticket.save()
     with project.locked():
         refresh_tickets(project, project.tickets.all())
+
+
+def add_teams(project: Project) -> None:
+    def owning(name: str, *suites: str) -> TeamPlan:
+        return TeamPlan(name, [(suite, "") for suite in suites], label=f"team/{name}")
+
+    teams = [
+        owning("compute", "compute", "container", "dns", "tpu"),
+        owning("data", "ecs", "emr", "sql", "storage", "org.apache.spark.*"),
+        TeamPlan("cloud accounts", categories=["quota", "permission"], label="team/accounts"),
+    ]
+    save_plans(project, teams)
 
 
 def snooze_the_hang(project: Project) -> None:

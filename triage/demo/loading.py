@@ -1,7 +1,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from triage.demo.decisions import link_demo_tickets, snooze_the_hang
+from triage.demo.decisions import add_teams, link_demo_tickets, snooze_the_hang
 from triage.demo.results import made_up_runs
 from triage.derive import derive
 from triage.lib.errors import BadInput
@@ -25,4 +25,5 @@ def load_demo(progress: Progress = no_progress) -> tuple[Project, bool]:
     derive(project, progress)
     link_demo_tickets(project, today)
     snooze_the_hang(project)
+    add_teams(project)
     return project, True

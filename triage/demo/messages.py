@@ -24,6 +24,7 @@ def _drift(resource: str, attribute: str, before: str, after: str) -> str:
     )
 
 
+BARE_APPLY = STEP + "Error: the apply of tf-test-{id} did not complete"
 TPU_CAPACITY = (
     STEP + "Error: Error waiting to create Node: Error waiting for Creating Node: Error code 8, message: "
     'There is no more capacity in the zone "us-central1-b"; you can try in another zone where Cloud TPU '

@@ -33,6 +33,8 @@ def _run(today: date, ago: int, suite: str, variant: str) -> ReportedRun:
         log_url=f"https://logs.example.com/{variant}/{number}/{{test}}.txt",
         commit=_commit(ago),
     )
+    if suite == stories.DNS_SUITE:
+        run.attributes["terraform_version"] = "1.9.8" if ago > stories.TERRAFORM_UPGRADED else "1.10.0"
     if (ago, suite) == (stories.COMPILE_ERROR_NIGHT, "storage"):
         run.failures.append(ReportedRunFailure(suite, messages.COMPILE_ERROR))
         return run
@@ -69,3 +71,20 @@ def _happens(random: Random, ago: int, trouble: Trouble) -> bool:
 def _commit(ago: int) -> str:
     made = next((quiet[-1] for quiet in stories.NO_NEW_COMMITS if ago in quiet), ago)
     return sha1(f"{SEED} {made}".encode(), usedforsecurity=False).hexdigest()
+
+
+def made_up_pull_request() -> ReportedRun:
+    """One failure is known, one is the environment's, and one is a new panic in a flaky test."""
+    random = Random(SEED)
+    failed = [
+        ("tpu", "TestAccTPUNode_tpuNodeBasicExample", messages.TPU_DRIFT),
+        ("compute", "TestAccComputeInstance_basic", messages.CPU_QUOTA),
+        ("tpu", "TestAccTPUNode_tpuNodeFullExample", messages.CLUSTER_CRASH),
+    ]
+    attempts = [
+        ReportedAttempt(suite, test, Status.FAILED, 60, messages.filled_in(text, random))
+        for suite, test, text in failed
+    ]
+    return ReportedRun(
+        [*attempts, ReportedAttempt("container", "TestAccContainerCluster_withVersion", Status.PASSED)]
+    )

@@ -34,6 +34,8 @@ CREDENTIALS_OUTAGE = (27, 26)
 VERSION_RETIRED = 22
 # Trouble that comes or goes while the code stands still is the cloud's doing.
 NO_NEW_COMMITS = (range(ECS_LAST - 1, ECS_FIRST + 2), range(VERSION_RETIRED, VERSION_RETIRED + 2))
+# Four tests of this suite break together, under an old and vague error, when its Terraform is upgraded.
+DNS_SUITE, TERRAFORM_UPGRADED = "dns", 1
 CI_DOWN = (161, 160, 159)
 COMPILE_ERROR_NIGHT = 17
 SPARK_TIME_LIMIT = Trouble(messages.JENKINS_TIME_LIMIT, 0.12, first=90)
@@ -122,6 +124,16 @@ SUITES: dict[str, dict[str, Script]] = {
         ),
         **_healthy("TestAccStorage", "Bucket_basic", "Bucket_cors", "Bucket_versioning", minutes=0.5),
         **_healthy("TestAccStorage", "HmacKey_basic", "Notification_basic", "Object_basic", minutes=0.5),
+    },
+    DNS_SUITE: {
+        "TestAccDNSPolicy_basic": Script((Trouble(messages.BARE_APPLY, 0.2, first=120),), minutes=1),
+        **{
+            f"TestAccDNSRecordSet_{name}": Script(
+                (Trouble(messages.BARE_APPLY, 1, first=TERRAFORM_UPGRADED),), 1
+            )
+            for name in ("basic", "nestedNS", "routingPolicy", "uppercaseMX")
+        },
+        **_healthy("TestAccDNS", "ManagedZone_basic", "ManagedZone_private", "Keys_basic", minutes=1),
     },
     SPARK_SUITE: {
         "run Spark in yarn-cluster mode": Script((_no_containers,), minutes=1),

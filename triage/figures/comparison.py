@@ -1,16 +1,16 @@
 """Reads two nights side by side."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Min, QuerySet, When
+from django.db.models import Case, Min, OuterRef, Q, QuerySet, Subquery, When
 
 from triage.figures.result_changes import WORST_FIRST, ResultChange, change_between
 from triage.models import Failure, Project, Result, Series
-from triage.models.bulk import in_batches
-from triage.reported.outcomes import Outcome
+from triage.models.bulk import id_list, in_batches
+from triage.reported.outcomes import COUNTED, Outcome
 
 Pair = tuple[date, date]
 
@@ -45,9 +45,8 @@ def changed_tests(project: Project, pair: Pair) -> dict[ResultChange, list[int]]
     parents = set(project.failures.filter(night__in=pair, inherited=True).values_list("series", "night"))
     changes = {
         series: change
-        for series, before, after in rows
-        if (change := change_between(_outcome(before), _outcome(after)))
-        and (series, pair[0 if change is ResultChange.FIXED else 1]) not in parents
+        for series, change in _changes(rows, pair).items()
+        if change and (series, pair[0 if change is ResultChange.FIXED else 1]) not in parents
     }
     tests: dict[ResultChange, dict[int, None]] = {change: {} for change in ResultChange}
     named = Series.objects.values_list("test__suite", "test__name", "test", "pk")
@@ -62,16 +61,17 @@ def steps_of(project: Project, tests: Collection[int], pair: Pair) -> dict[int, 
     """By test, for each variant in which it has a result on either night."""
     series = project.series.filter(test__in=tests).select_related("test", "variant").in_bulk()
     failing = Failure.objects.filter(test__in=tests, night__in=pair).select_related("signature")
-    failures = {(failure.series_id, failure.night): failure for failure in failing.order_by("-pk")}
-    steps = defaultdict(list)
-    for pk, *places in _worst(Result.objects.filter(series__in=series, night__in=pair), pair):
+    # Later rows replace earlier ones, so a night keeps its first failure that no retry saved.
+    failing = failing.alias(outright=Q(result__outcome=Outcome.FAILED)).order_by("outright", "-pk")
+    failures = {(failure.series_id, failure.night): failure for failure in failing}
+    rows = list(_worst(Result.objects.filter(series__in=series, night__in=pair), pair))
+    steps, changes = defaultdict(list), _changes(rows, pair)
+    for pk, *places in rows:
         before, after = (
             Side(_outcome(place), failures.get((pk, night)))
             for place, night in zip(places, pair, strict=True)
         )
-        steps[series[pk].test_id].append(
-            Step(series[pk], before, after, change_between(before.outcome, after.outcome))
-        )
+        steps[series[pk].test_id].append(Step(series[pk], before, after, changes[pk]))
     return steps
 
 
@@ -87,6 +87,19 @@ def commit_ranges(project: Project, pair: Pair) -> list[CommitRange]:
     for variant, by_night in commits.items():
         sharing[_distinct(by_night[pair[0]]), _distinct(by_night[pair[1]])].append(variant)
     return [CommitRange(variants, *ends) for ends, variants in sharing.items()]
+
+
+def _changes(rows: Sequence[Any], pair: Pair) -> dict[int, ResultChange | None]:
+    """By series. One that had no pass or failure on the earlier night is judged by its last before that."""
+    sides = {series: (_outcome(before), _outcome(after)) for series, before, after in rows}
+    unknown = [
+        pk for pk, (before, after) in sides.items() if after is Outcome.FAILED and before not in COUNTED
+    ]
+    earlier = Result.objects.filter(series=OuterRef("pk"), night__lt=pair[0], outcome__in=COUNTED)
+    last = Subquery(earlier.order_by("-night", "-run__started_at").values("outcome")[:1])
+    were_failing = Series.objects.alias(last=last).filter(pk__in=id_list(unknown), last=Outcome.FAILED)
+    sides |= dict.fromkeys(were_failing.values_list("pk", flat=True), (Outcome.FAILED, Outcome.FAILED))
+    return {series: change_between(*each) for series, each in sides.items()}
 
 
 def _worst(results: QuerySet[Result], pair: Pair) -> QuerySet[Any, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 
-from triage.models import Night, Outage, Project, Result, Run, Series, SignatureNight
+from triage.models import Night, Outage, Project, Result, Run, Series, SignatureNight, SuiteNight
 from triage.stats.rates import Rate
 
 
@@ -44,7 +44,10 @@ def series_so_far(project: Project) -> QuerySet[Series]:
     return project.series.filter(Exists(results))
 
 
-def nightly_rates(project: Project, nights: Iterable[date]) -> dict[date, Rate]:
+def nightly_rates(project: Project, nights: Iterable[date], **only: Any) -> dict[date, Rate]:
+    """`only` narrows them to some variants or suites."""
+    if only:
+        return _rates(SuiteNight.objects.filter(project=project, night__in=nights, **only), "night")
     return _rates(project.nights.filter(date__in=nights), "date")
 
 
@@ -76,6 +79,6 @@ def signature_totals(project: Project, night: date) -> list[Any]:
     return list(totals.filter(count__gt=0).order_by("-count", "signature"))
 
 
-def _rates(nights: QuerySet[Night], by: str) -> dict[Any, Rate]:
+def _rates(nights: QuerySet[Any], by: str) -> dict[Any, Rate]:
     totals = nights.values_list(by).annotate(Sum("failures"), Sum("runs"))
     return defaultdict(Rate, {key: Rate(failures, runs) for key, failures, runs in totals})

@@ -11,12 +11,15 @@ WORST_FIRST = (Outcome.FAILED, Outcome.PASSED_ON_RETRY, Outcome.PASSED, Outcome.
 class ResultChange(Enum):
     """In the order in which they matter to a release."""
 
-    NEWLY_FAILING = "Newly failing", "Failed on the later night, and not on the earlier."
+    NEWLY_FAILING = "Newly failing", "Failed on the later night, and had not been failing."
     FIXED = "Fixed", "Failed on the earlier night, and passed on the later at the first attempt."
     NEWLY_SKIPPED = "Newly skipped", "Skipped on the later night only, so nothing is known of them."
     NOT_RUN = "Not run", "No result on the later night, or interrupted. They may still be failing."
     RETRIED = "Passed on retry", "Passed on the later night, but only after a failed attempt."
-    STILL_FAILING = "Still failing", "Failed on both nights."
+    STILL_FAILING = (
+        "Still failing",
+        "Failed on the later night, and on the earlier or when last run before it.",
+    )
     NEWLY_RUN = "Newly run", "Passed on the later night, and had no pass or failure on the earlier."
 
     def __init__(self, label: str, meaning: str) -> None:

@@ -1,7 +1,7 @@
 """One thing to say about a group of failures."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
@@ -97,3 +97,9 @@ def extent(failures: list[FailureFacts]) -> str:
 
 def quoted(text: str) -> str:
     return f"“{Truncator(text).chars(LONGEST_QUOTE)}”"
+
+
+def by_facts(findings: Sequence[Finding]) -> tuple[list[FailureFacts], list[FailureFacts]]:
+    """Their failures with facts, and those without. One failure can be in several findings of drift."""
+    named = {each.failure_id: each for one in findings if one.has_facts for each in one.failures}
+    return list(named.values()), [each for one in findings if not one.has_facts for each in one.failures]

@@ -8,7 +8,7 @@ from django.db import models
 from django.utils import timezone
 
 from triage.models.projects import Project, Role
-from triage.models.tokens import secret_digest
+from triage.models.tokens import derived_secret, secret_digest
 
 LASTS = timedelta(days=7)
 
@@ -18,6 +18,12 @@ class InvitationQuerySet(models.QuerySet["Invitation"]):
         secret = secrets.token_urlsafe(32)
         self.create(digest=secret_digest(secret), **fields)
         return secret
+
+    def issue_once(self, request_key: str, **fields: object) -> tuple["Invitation", str, bool]:
+        """With its secret, and whether it is new. The same random key and fields give the same one again."""
+        secret = derived_secret("invitation", request_key, fields)
+        invitation, is_new = self.get_or_create(digest=secret_digest(secret), defaults=fields)
+        return invitation, secret, is_new
 
     def open(self) -> "InvitationQuerySet":
         return self.filter(created_at__gt=timezone.now() - LASTS)

@@ -19,6 +19,11 @@ def secret_digest(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
 
 
+def derived_secret(purpose: str, request_key: str, fields: dict[str, object]) -> str:
+    """Lets a form that is sent twice show the same secret twice, though none is stored."""
+    return salted_hmac(purpose, repr([request_key, sorted(fields.items())]), algorithm="sha256").hexdigest()
+
+
 class TokenQuerySet(models.QuerySet["Token"]):
     def issue(self, **fields: object) -> str:
         secret = PREFIX + secrets.token_urlsafe(32)
@@ -27,8 +32,7 @@ class TokenQuerySet(models.QuerySet["Token"]):
 
     def issue_once(self, request_key: str, **fields: object) -> tuple["Token", str]:
         """The token and its secret. The same random key and fields give the same pair again."""
-        asked = repr([request_key, sorted(fields.items())])
-        secret = PREFIX + salted_hmac("API token", asked, algorithm="sha256").hexdigest()
+        secret = PREFIX + derived_secret("API token", request_key, fields)
         return self.get_or_create(digest=secret_digest(secret), defaults=fields)[0], secret
 
     def matching(self, secret: str) -> "Token | None":

@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "triage.accounts.backends.ProxyMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "triage.site.repeats.answer_repeats",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",

@@ -1,15 +1,21 @@
-"""The queue of unknown signatures, and which other signatures are like a given one."""
+"""The queue of unknown signatures, which other signatures are like a given one, and a rule for it."""
 
+import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from triage.classify import Category
-from triage.models import Project, Signature
+from triage.classify.titles import Title
+from triage.derive.labels.patterns import LONGEST_PATTERN, Matcher, searchable
+from triage.models import Failure, Project, ProjectRule, Signature
 from triage.teaching.similarity import TitleIndex
 
 MOST_COMPARED = 1500
+MOST_RULE_WORDS = 20
+_WORD = re.compile(r"\w+")
 
 
 class SimilarSignature(NamedTuple):
@@ -44,3 +50,28 @@ def _most_like(
     found = [index.most_like(signature.title, count) for signature in signatures]
     chosen = Signature.objects.in_bulk({rows[place][0] for alike in found for place, _ in alike})
     return [[SimilarSignature(chosen[rows[place][0]], score) for place, score in alike] for alike in found]
+
+
+def rule_text(examples: Sequence[Failure]) -> str:
+    """The longest run of words that all the examples have, and that no id, name or time is part of."""
+    if not examples:
+        return ""
+    first = examples[0].message
+    pattern = Title.from_json(first.title_parts).pattern if first.title_parts else first.title
+    steady = set(_WORD.findall(pattern.lower()))
+    runs = [
+        " ".join(list(words)[:MOST_RULE_WORDS])
+        for line in f"{examples[0].evidence}\n{first.excerpt}".splitlines()
+        for is_steady, words in groupby(line.split(), lambda word: _is_steady(word, steady))
+        if is_steady
+    ]
+    logs = [searchable(each.message.text) for each in examples]
+    for run in sorted(runs, key=len, reverse=True):
+        if len(run) <= LONGEST_PATTERN and all(map(Matcher(ProjectRule.Kind.TEXT, run).evidence, logs)):
+            return run
+    return ""
+
+
+def _is_steady(word: str, steady: set[str]) -> bool:
+    parts = _WORD.findall(word.lower())
+    return bool(parts) and steady.issuperset(parts)

@@ -1,6 +1,6 @@
 """The parts that the pages' Plotly figures share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -37,3 +37,8 @@ def date_axis(nights: Sequence[date]) -> Figure:
         room = timedelta(days=(8 - days) // 2)
         axis |= {"tickvals": list(nights), "range": [nights[0] - room, nights[-1] + room]}
     return axis
+
+
+def opening(urls: Iterable[str | None]) -> Figure:
+    """For a trace: what a click on each of its points opens. See charts.js."""
+    return {"meta": {"urls": list(urls)}}

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from django.contrib.auth.models import User
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, reverse
 
 from ingest.models import Source, Upload
 from tests.histories import FIRST_NIGHT, store_history
@@ -43,7 +43,7 @@ _NAMES_BY_NEED = {
         tickets:link tickets:unlink tickets:restore tickets:suggestions tickets:draft tickets:sync
         api:tests api:rates api:failures api:verdicts api:tickets api:upload_run
         api:inbox api:signature api:failure api:events api:outages
-        flakiest switched_off api:skip_list api:skip_list_text api:switched_off
+        failures flakiest switched_off api:skip_list api:skip_list_text api:switched_off
     """,
     (
         Who.MAINTAINER,
@@ -151,3 +151,16 @@ def furnish(project, user):
         "uidb64": "MQ",
         "part": "database",
     }
+
+
+def addresses_of(project, user):
+    """Furnishes the project, and returns each of the site's own routes: its name, address and parameters."""
+    values = furnish(project, user)
+    found = []
+    for name, parameters in routes():
+        if not name.startswith("admin:"):
+            filled = {each: values.get((name, each), values.get(each)) for each in parameters}
+            assert name in NEEDS, f"say in routes.py who may use {name}"
+            assert None not in filled.values(), f"say in routes.py how to fill {name}: {filled}"
+            found.append((name, reverse(name, kwargs=filled), filled))
+    return found

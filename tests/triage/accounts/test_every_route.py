@@ -12,14 +12,14 @@ from django.utils import timezone
 
 from ingest.models import Upload
 from tests.ingest.uploads.samples import report
-from tests.triage.accounts.routes import NEEDS, ONLY_TOKENS, TOKEN_RIGHTS, Who, furnish, routes
+from tests.triage.accounts.routes import NEEDS, ONLY_TOKENS, TOKEN_RIGHTS, Who, addresses_of, routes
 from triage.models import Note, Project, Role, Token
 
-# Even those who may ask get a 404 here: the link is used up, or there is no page.
 FOR_MAINTAINERS = (
     r"admin:(index|app_list|jsi18n|password_change|view_on_site|autocomplete"
     r"|tickets_(ticket|link|suggestion)_|triage_(test|signature)_)"
 )
+# Even those who may ask get a 404 here: the link is used up, or there is no page.
 MISSING = {"first_admin", "join", "api:api-root"}
 
 
@@ -43,16 +43,7 @@ def visitors(users):
 
 @pytest.fixture
 def addresses(project, users):
-    """The address of each of the site's own routes."""
-    values = furnish(project, users[Who.ADMIN])
-    found = []
-    for name, parameters in routes():
-        if not name.startswith("admin:"):
-            filled = {each: values.get((name, each), values.get(each)) for each in parameters}
-            assert name in NEEDS, f"say in routes.py who may use {name}"
-            assert None not in filled.values(), f"say in routes.py how to fill {name}: {filled}"
-            found.append((name, reverse(name, kwargs=filled), filled))
-    return found
+    return addresses_of(project, users[Who.ADMIN])
 
 
 def ask(client, cookie, method, address, form=""):

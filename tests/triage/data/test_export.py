@@ -5,12 +5,13 @@ from io import StringIO
 from django.core.management import call_command
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
-from triage.api.listings import failure_rows, failures_of
+from triage.api.listings import failures_of
 from triage.decisions.renames import merge_tests
 from triage.derive import derive
 from triage.figures.rate_table import months_of, rate_rows
 from triage.models import Project, Role
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+from triage.tickets.failure_rows import failure_rows
 
 
 def exported(project):

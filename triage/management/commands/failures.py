@@ -1,9 +1,10 @@
 from collections.abc import Iterable
 
-from triage.api.listings import FAILURE_COLUMNS, failure_rows, failures_of
+from triage.api.listings import failures_of
 from triage.lib.tables import Row
 from triage.management.base import ListingCommand
 from triage.models import Project
+from triage.tickets.failure_rows import FAILURE_COLUMNS, failure_rows
 
 
 class Command(ListingCommand):

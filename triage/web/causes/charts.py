@@ -12,13 +12,17 @@ from triage.classify.palette import CATEGORY_COLOURS
 from triage.findings.failures import FailureFacts, grouped
 from triage.findings.timeouts import TimeoutFinding
 from triage.lib.wording import day, duration, exact_duration
-from triage.web.charts import Figure, clear_dots, date_axis, dots, shade
+from triage.models import Project
+from triage.web.charts import Figure, clear_dots, date_axis, dots, opening, shade
+from triage.web.failures.selection import FailureSelection
 
 
 class NightCount(NamedTuple):
     night: date
     with_facts: int
     without_facts: int
+    with_url: str | None
+    without_url: str | None
 
 
 class Timing(NamedTuple):
@@ -34,10 +38,26 @@ class Timing(NamedTuple):
 
 
 def night_counts(
-    nights: Sequence[date], named: Sequence[FailureFacts], unnamed: Sequence[FailureFacts]
+    nights: Sequence[date],
+    named: Sequence[FailureFacts],
+    unnamed: Sequence[FailureFacts],
+    counted: FailureSelection,
 ) -> list[NightCount]:
     with_facts, without = (Counter(failure.night for failure in failures) for failures in (named, unnamed))
-    return [NightCount(night, with_facts[night], without[night]) for night in nights]
+
+    def url(night: date, counts: Counter[date], details: str) -> str | None:
+        return counted.on(night).but(details=details).url if counts[night] else None
+
+    return [
+        NightCount(
+            night,
+            with_facts[night],
+            without[night],
+            url(night, with_facts, "with"),
+            url(night, without, "without"),
+        )
+        for night in nights
+    ]
 
 
 def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
@@ -45,19 +65,20 @@ def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
     clear = [each.night for each in counts if not each.with_facts + each.without_facts]
     mixed = any(each.without_facts for each in counts)
     stacks = [
-        ("With details" if mixed else "Failures", 1, [each.with_facts or None for each in counts]),
-        ("No details", 0.4, [each.without_facts or None for each in counts]),
+        ("With details" if mixed else "Failures", 1, [(each.with_facts, each.with_url) for each in counts]),
+        ("No details", 0.4, [(each.without_facts, each.without_url) for each in counts]),
     ]
     bars = [
         {
             "type": "bar",
             "name": name,
             "x": nights,
-            "y": ys,
+            "y": [count or None for count, _ in cells],
             "marker": {"color": shade(category, opacity)},
+            **opening(url for _, url in cells),
         }
-        for name, opacity, ys in stacks
-        if any(ys)
+        for name, opacity, cells in stacks
+        if any(count for count, _ in cells)
     ]
     tallest = max(each.with_facts + each.without_facts for each in counts)
     layout = {
@@ -71,7 +92,7 @@ def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
     return {"data": [*bars, clear_dots("None that night", clear)], "layout": layout}
 
 
-def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
+def durations_chart(project: Project, finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
     names = {failure.test_id: escape(failure.test_name or "") for failure in finding.failures}
     timed = [failure for failure in finding.failures if failure.duration]
     longest = max([each.seconds for each in finding.passes] + [failure.duration or 0 for failure in timed])
@@ -92,7 +113,8 @@ def durations_chart(finding: TimeoutFinding, nights: Sequence[date]) -> Figure:
             "Timed out",
             [(failure.night, failure.test_id, failure.duration or 0) for failure in timed],
             {"color": CATEGORY_COLOURS[Category.TIMEOUT], "size": 10, "symbol": "x"},
-        ),
+        )
+        | opening(project.url("failure", failure.failure_id) for failure in timed),
     ]
     layout = {
         "height": 250,

@@ -17,6 +17,7 @@ from triage.findings.failures import FailureFacts, grouped
 from triage.models import Failure, Project
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket
+from triage.web.failures.selection import FailureSelection
 from triage.web.nights.filters import NightSpanFilters
 
 MOST_BARS = 30
@@ -89,10 +90,14 @@ class CauseSummary:
         return self.project, self.nights[0], self.nights[-1], narrow
 
     @property
-    def failures(self) -> QuerySet[Failure]:
+    def counted(self) -> FailureSelection:
         """Of every category."""
-        project, first, last, narrow = self.scope
-        return project.failures.listed().filter(narrow, night__range=(first, last))
+        chosen = {name: self.filters.value(name) or "" for name in ("variant", "suite")}
+        return FailureSelection(self.project, self.nights[0], self.nights[-1]).but(**chosen)
+
+    @property
+    def failures(self) -> QuerySet[Failure]:
+        return self.counted.failures
 
     @property
     def unread(self) -> Unread:

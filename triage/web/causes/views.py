@@ -10,6 +10,7 @@ from triage.classify.categories import Category
 from triage.findings import Finding, capacity_findings, drift_findings, possible_leaks, timeout_findings
 from triage.findings.capacity import place_of
 from triage.findings.failures import FailureFacts
+from triage.findings.finding import by_facts
 from triage.findings.leaks import SAYS_SO
 from triage.models import Project
 from triage.web.access import project_view
@@ -18,7 +19,7 @@ from triage.web.causes.summary import CauseSummary
 from triage.web.causes.values import value_rows
 from triage.web.facts import fact_text
 from triage.web.filters import paged
-from triage.web.nights.filters import NightSpanFilters
+from triage.web.nights.filters import GridFilters, NightSpanFilters
 
 FINDINGS_A_PAGE = 10
 MOST_DURATION_CHARTS = 6
@@ -68,7 +69,10 @@ def drift(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
 def timeouts(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
     context = _overview(request, summary, Category.TIMEOUT, timeout_findings(*summary.scope), TIMEOUT_FACETS)
     timed = [finding for finding in context["rows"] if finding.passes][:MOST_DURATION_CHARTS]
-    waits = [(finding, durations_chart(finding, summary.nights), timings(finding)) for finding in timed]
+    waits = [
+        (finding, durations_chart(summary.project, finding, summary.nights), timings(finding))
+        for finding in timed
+    ]
     return context | {"waits": waits}
 
 
@@ -92,12 +96,9 @@ def _overview(
     findings: Sequence[Finding],
     facets: dict[str, Callable[[FailureFacts], str]],
 ) -> dict[str, Any]:
-    # One failure can be in several findings of drift.
-    named = list(
-        {each.failure_id: each for one in findings if one.has_facts for each in one.failures}.values()
-    )
-    unnamed = [failure for finding in findings if not finding.has_facts for failure in finding.failures]
-    counts = night_counts(sorted(summary.ran), named, unnamed)
+    named, unnamed = by_facts(findings)
+    counted = summary.counted.but(category=category)
+    counts = night_counts(sorted(summary.ran), named, unnamed, counted)
     rows = paged(request, findings, FINDINGS_A_PAGE)
     entries = [summary.entry(finding) for finding in rows]
     return {
@@ -110,6 +111,10 @@ def _overview(
         "total": len(named) + len(unnamed),
         "without_facts": len(unnamed),
         "counts": counts,
+        "list_url": counted.url,
+        "unread_url": counted.but(category=Category.UNKNOWN).url,
+        "fits_the_grid": summary.filters.length in GridFilters.lengths
+        and any(each.test_id for each in named + unnamed),
         "figure": nights_chart(counts, category) if findings else None,
         "facets": [summary.facet(title, named + unnamed, name_of) for title, name_of in facets.items()],
     }

@@ -67,7 +67,7 @@ class NightSpanFilters(NightFilters):
 
 
 class GridFilters(NightSpanFilters):
-    lengths = (14, 30, 60)
+    lengths = (14, 30, 60, 90)
 
     category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
     passing = forms.BooleanField(required=False)

@@ -15,6 +15,7 @@ from triage.models import Project, Result, Series
 from triage.models.tests import VERDICTS
 from triage.stats.rates import Rate
 from triage.web.access import project_view
+from triage.web.failures.selection import FailureSelection
 from triage.web.filters import paged
 from triage.web.nights.cells import grid_rows
 from triage.web.nights.filters import GridFilters
@@ -30,6 +31,7 @@ class Column(NamedTuple):
     night: date
     rate: Rate
     in_outage: bool
+    url: str
 
 
 @project_view()
@@ -47,7 +49,13 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
     ids = list(page)
     by_id = Series.objects.select_related("test", "variant").in_bulk(ids)
     rows = grid_rows(project, [by_id[pk] for pk in ids], nights)
-    columns = _columns(project, nights)
+    chosen = {name: filters.value(name) or "" for name in ("variant", "suite")}
+    only = {
+        "variant__name__iexact" if name == "variant" else name: value
+        for name, value in chosen.items()
+        if value
+    }
+    columns = _columns(FailureSelection(project, in_rates=True).but(**chosen), nights, only)
     context = {
         "filters": filters,
         "problems": dict.fromkeys(filters.problems + of_tests.problems),
@@ -60,7 +68,7 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
         "legend": [name for name in Category if any(name in row.categories for row in rows)],
         "columns": columns,
         # A failure of the run has no row, and must not go unseen.
-        "failed_runs": nights_with(project, nights, run_failures__gt=0),
+        "failed_runs": nights_with(project, nights, run_failures__gt=0, **only),
         "highest_rate": max(column.rate.value or 0 for column in columns),
         "months": [list(month) for _, month in groupby(nights, lambda night: night.replace(day=1))],
         "earlier": counted_nights(project).filter(date__lt=nights[0]).first(),
@@ -86,6 +94,17 @@ def _in_order(project: Project, matching: QuerySet[Series], filters: GridFilters
     ]
 
 
-def _columns(project: Project, nights: list[date]) -> list[Column]:
-    rates, in_outage = nightly_rates(project, nights), nights_with(project, nights, in_outage=True)
-    return [Column(night, rates[night], night in in_outage) for night in nights]
+def _columns(counted: FailureSelection, nights: list[date], only: dict[str, Any]) -> list[Column]:
+    """A night's page is about all its variants and suites, so a narrowed bar opens its own failures."""
+    project = counted.project
+    rates = nightly_rates(project, nights, **only)
+    in_outage = nights_with(project, nights, in_outage=True, **only)
+    return [
+        Column(
+            night,
+            rates[night],
+            night in in_outage,
+            counted.on(night).url if only else project.url("night", night),
+        )
+        for night in nights
+    ]

@@ -9,31 +9,36 @@ from triage.figures.faults import Split
 from triage.figures.monthly import Months, rates_of
 from triage.figures.tallies import Tally, total
 from triage.models.faults import Fault
-from triage.web.charts import Figure
+from triage.web.charts import Figure, opening
+from triage.web.failures.selection import FailureSelection
 
 FEWEST_COLUMNS = 6  # so that a first month is a bar, not a wall
 MOST_TICKS = 12
 FAULT_COLOURS = {Fault.CODE: "var(--bad)", Fault.ENVIRONMENT: "var(--yellow)"}
 
 
-def rate_chart(months: Months, top: float, height: int) -> Figure:
+def rate_chart(months: Months, counted: FailureSelection, top: float, height: int) -> Figure:
     """Bars stacked by category, each with its count and its interval. `top` is the highest rate to fit."""
     top = top or 1
-    bars = [each | {"hoverinfo": "skip"} for each in _category_bars(months)]
+    bars = [each | {"hoverinfo": "skip"} for each in _category_bars(months, counted)]
     return {
-        "data": [*bars, _counts(months), _intervals(months)],
+        "data": [
+            *bars,
+            _counts(months),
+            _intervals(months) | _opening([each.rate.failures for each in months.values()], months, counted),
+        ],
         "layout": _layout(months, height)
         | {"yaxis": {"tickformat": ".1~%", "range": [-0.02 * top, 1.1 * top]}, "hovermode": "x"},
     }
 
 
-def margin_chart(months: Months) -> Figure:
+def margin_chart(months: Months, counted: FailureSelection) -> Figure:
     """Bare bars, which line up with a heat map's columns and share their labels."""
     tallest = max(rate.value or 0 for rate in rates_of(months)) or 1
     hover = {"hoverinfo": "text", "hovertext": [_description(*month) for month in months.items()]}
     layout = _layout(months, height=76)
     return {
-        "data": [bars | hover for bars in _category_bars(months)],
+        "data": [bars | hover for bars in _category_bars(months, counted)],
         "layout": layout
         | {
             "margin": dict.fromkeys("lrtb", 0),
@@ -49,10 +54,12 @@ def highest_rate(months: Months) -> float:
     return max((rate.high or 0 for rate in rates_of(months)), default=0)
 
 
-def hours_chart(months: Months, hours: dict[str, list[float]], height: int) -> Figure:
+def hours_chart(
+    months: Months, counted: FailureSelection, hours: dict[str, list[float]], height: int
+) -> Figure:
     """`hours` has a figure a month for each category."""
     bars = [
-        _bars(category, hours[category], months) | {"hovertemplate": "%{y:,.1f} h"}
+        _bars(category, hours[category], months, counted) | {"hovertemplate": "%{y:,.1f} h"}
         for category in Category
         if category in hours
     ]
@@ -60,7 +67,7 @@ def hours_chart(months: Months, hours: dict[str, list[float]], height: int) -> F
     return {"data": bars, "layout": _layout(months, height) | layout}
 
 
-def split_chart(months: Months, split: dict[date, Split], height: int) -> Figure:
+def split_chart(months: Months, counted: FailureSelection, split: dict[date, Split], height: int) -> Figure:
     """The two rates side by side, so that each can be followed from month to month."""
     bars = [
         {
@@ -71,6 +78,7 @@ def split_chart(months: Months, split: dict[date, Split], height: int) -> Figure
             "marker": {"color": colour},
             "hovertext": [str(each[fault]) for each in split.values()],
             "hovertemplate": "%{hovertext}",
+            **_opening([each[fault].failures for each in split.values()], months, counted.but(fault=fault)),
         }
         for fault, colour in FAULT_COLOURS.items()
     ]
@@ -80,23 +88,30 @@ def split_chart(months: Months, split: dict[date, Split], height: int) -> Figure
     return {"data": bars, "layout": _layout(months, height) | layout}
 
 
-def _category_bars(months: Months) -> list[Figure]:
+def _category_bars(months: Months, counted: FailureSelection) -> list[Figure]:
     present = total(months.values()).by_category
     return [
-        _bars(category, [_share(month, category) for month in months.values()], months)
+        _bars(category, [_share(month, category) for month in months.values()], months, counted)
         for category in Category
         if category in present
     ]
 
 
-def _bars(category: Category, heights: list[Any], months: Months) -> Figure:
+def _bars(category: Category, heights: list[Any], months: Months, counted: FailureSelection) -> Figure:
     return {
         "type": "bar",
         "name": category.label,
         "x": _labels(months),
         "y": [height or None for height in heights],
         "marker": {"color": CATEGORY_COLOURS[category], "line": {"color": "var(--surface)", "width": 0.5}},
+        **_opening(heights, months, counted.but(category=category)),
     }
+
+
+def _opening(heights: list[Any], months: Months, counted: FailureSelection) -> Figure:
+    return opening(
+        counted.in_month(start).url if height else None for start, height in zip(months, heights, strict=True)
+    )
 
 
 def _share(month: Tally, category: str) -> float | None:

@@ -2,6 +2,7 @@
 
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -10,11 +11,18 @@ from triage.figures.months import MOST_MONTHS, MonthRange
 from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
 from triage.models.tests import VERDICTS
+from triage.web.failures.selection import FailureSelection
 from triage.web.filters import AddressFilters
 
 # Tabs above a chart: the `months` parameter, and how many it means.
 PRESETS = {"3": 3, "12": 12, "24": 24, "all": MOST_MONTHS}
 RANKING_MONTHS = 3
+ORDERS = {
+    "changed": "Recently changed",
+    "worst": "Highest rate",
+    "flakiest": "Flakiest",
+    "time": "Most time lost",
+}
 
 
 def month_field(label: str) -> forms.DateField:
@@ -59,6 +67,11 @@ class SpanFilters(AddressFilters):
         months = {name: self.value(name).isoformat()[:7] for name in ("from", "to") if self.value(name)}
         return months | {name: self.value(name) for name in ("months", "outages") if self.value(name)}
 
+    def counted(self, project: Project, **more: Any) -> FailureSelection:
+        """The failures that its months' rates count."""
+        chosen = {name: self.value(name) or "" for name in ("variant", "outages")}
+        return FailureSelection(project, *self.span.nights, team=self.chosen_team).but(**chosen | more)
+
     @property
     def has_dates(self) -> bool:
         return any(self._dates)
@@ -102,10 +115,16 @@ class TestsFilters(SpanFilters):
     category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
     verdict = forms.ChoiceField(choices=[(name, name) for name in VERDICTS], required=False)
     mine = forms.BooleanField(required=False)
+    order = forms.ChoiceField(choices=ORDERS, required=False)
     news = forms.DateField(label="News of the week to", required=False)
     repeating = forms.DateField(label="Failing repeatedly in the week to", required=False)
     together = forms.DateField(label="Broke together in the week to", required=False)
     began = forms.DateField(label="Broke together on", required=False)
+
+    @property
+    def chosen_order(self) -> str:
+        """What changed lately says nothing of one category, or of months that were picked by date."""
+        return self.value("order") or ("worst" if self.has_dates or self.value("category") else "changed")
 
     def clean_news(self) -> date | None:
         return self._week_ending("news")
@@ -130,9 +149,10 @@ class TestsFilters(SpanFilters):
 
 
 class OneTestFilters(SpanFilters):
-    """`month` and `signature` narrow only the list of failures."""
+    """`month`, `category` and `signature` narrow only the list of failures."""
 
     usual_preset = "24"
 
     month = month_field("Month")
+    category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
     signature = forms.CharField(required=False)

@@ -81,5 +81,8 @@ class HeatMap:
 
 @lru_cache(maxsize=4096)
 def _look(rate: Rate, scale: Scale) -> tuple[str, str, str]:
-    text = f"<b>{escape(rate.percent)}</b><small>{rate.short_count}</small>"
+    # A cell that is too narrow for its count hides it, by these classes, and never shows a part of it.
+    length = len(rate.short_count)
+    wide = ' class="longest"' if length > 7 else ' class="long"' if length > 5 else ""
+    text = f"<b>{escape(rate.percent)}</b><small{wide}>{rate.short_count}</small>"
     return f"shade-{scale.shade(rate)}", text, escape(f"{rate}, 95% interval {rate.interval}")

@@ -16,11 +16,13 @@ from triage.figures.nights import series_so_far
 from triage.figures.run_changes import StartAndEnd, series_changes
 from triage.figures.tallies import total
 from triage.findings.knock_on import knock_on_failures
+from triage.lib.dates import month_of
 from triage.models import Project, Series, SeriesMonth, Test
 from triage.models.failures import FailureQuerySet
 from triage.stats.rates import Rate
 from triage.web.access import project_view
 from triage.web.charts import Figure
+from triage.web.failures.selection import FailureSelection
 from triage.web.marks import Mark
 from triage.web.rates.charts import highest_rate, rate_chart
 from triage.web.rates.downloads import rates_download
@@ -36,6 +38,7 @@ class Panel(NamedTuple):
 
     series: Series
     months: Months
+    counted: FailureSelection
     rate: Rate
     figure: Figure
     marks: list[Mark]
@@ -79,32 +82,31 @@ def _history(project: Project, found: Test, filters: OneTestFilters, page: str |
         Panel(
             each,
             row,
+            counted := filters.counted(project, test=found, variant=each.variant.name),
             total(row.values()).rate,
-            rate_chart(row, top, height=250),
+            rate_chart(row, counted, top, height=250),
             recent_marks(each),
             series_changes(each),
         )
         for each, row in zip(series, months.values(), strict=True)
     ]
-    failures = found.failures.so_far().filter(night__range=span.nights)
-    if filters.without_outages:
-        failures = failures.filter(outage=None)
+    every = filters.counted(project, test=found, variant="")
     return {
         "filters": filters,
         "panels": panels,
         "knock_ons": knock_on_failures(found),
         "categories": whole.categories,
-        "signatures": signatures_of(project, found, failures, together),
+        "signatures": signatures_of(project, found, every.failures.so_far(), together),
         "skip_reasons": skip_reasons(series, span) if whole.skips else [],
-        "rows": Paginator(_narrowed(failures, filters).to_show(), FAILURES_A_PAGE).get_page(page),
+        "rows": Paginator(_narrowed(every, filters).to_show(), FAILURES_A_PAGE).get_page(page),
     }
 
 
-def _narrowed(failures: FailureQuerySet, filters: OneTestFilters) -> FailureQuerySet:
+def _narrowed(every: FailureSelection, filters: OneTestFilters) -> FailureQuerySet:
+    chosen = every.but(**{name: filters.value(name) or "" for name in ("variant", "category")})
     if month := filters.value("month"):
-        failures = failures.filter(night__year=month.year, night__month=month.month)
+        chosen = chosen.in_month(month_of(month))
+    failures = chosen.failures.so_far()
     if key := filters.value("signature"):
         failures = failures.of_signature(key)
-    if variant := filters.value("variant"):
-        failures = failures.filter(variant__name__iexact=variant)
     return failures.order_by("-night", "-pk")

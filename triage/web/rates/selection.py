@@ -1,11 +1,11 @@
 """The rows of the tests page: which series match the filters, and in what order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import reduce
 from operator import or_
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
 from triage.decisions.owners import Ownership, owned_by
 from triage.figures.clusters import clusters_begun
@@ -13,6 +13,8 @@ from triage.figures.events import verdict_news
 from triage.figures.monthly import series_figures
 from triage.figures.nights import series_so_far
 from triage.figures.weeks import Week
+from triage.figures.window import WINDOW_NIGHTS
+from triage.inbox.skipping import flakiest
 from triage.models import Project, Series
 from triage.models.bulk import id_list
 from triage.models.projects import Visitor
@@ -26,7 +28,7 @@ MOST_SEARCH_WORDS = 12
 
 class TestSelection:
     def __init__(self, project: Project, filters: TestsFilters, user: Visitor) -> None:
-        self.filters = filters
+        self.project, self.filters = project, filters
         self.figures = series_figures(filters.without_outages, filters.value("category"))
         known = series_so_far(project)
         chosen = [*_about_the_test(project, filters, user), *_listed_in_the_mail(project, filters)]
@@ -45,7 +47,37 @@ class TestSelection:
             return {name: self._any_verdict.filter(told).count() for name, told in self._news.items()}
         return dict(self._any_verdict.values_list("verdict").annotate(Count("pk")))
 
-    def worst_first(self) -> Iterator[int]:
+    def in_order(self) -> Iterator[int]:
+        """Ids of those that the chosen order ranks, and then the rest, worst first."""
+        ranked = dict.fromkeys(self._ranked())
+        yield from ranked
+        yield from (pk for pk in self._worst_first() if pk not in ranked)
+
+    def _ranked(self) -> Iterable[int]:
+        match self.filters.chosen_order:
+            case "changed":
+                troubled = self.series.exclude(verdict__in=(Verdict.HEALTHY, Verdict.INACTIVE))
+                lately = troubled.filter(since__gte=self.filters.span.first)
+                return lately.order_by("-since", "test__suite", "test__name", "variant").values_list(
+                    "pk", flat=True
+                )
+            case "flakiest":
+                listed = set(self.series.filter(verdict=Verdict.FLAKY).values_list("pk", flat=True))
+                ranked = flakiest(self.project, None, "", WINDOW_NIGHTS)
+                return [each.series.pk for each in ranked if each.series.pk in listed]
+            case "time":
+                first, last = self.filters.ranking_span.nights
+                counted = self.filters.counted(
+                    self.project, first=first, last=last, category=self.figures.category or ""
+                )
+                lost = counted.failures.filter(series__in=self.series, duration__gt=0).values("series")
+                return [
+                    row["series"]
+                    for row in lost.annotate(seconds=Sum("duration")).order_by("-seconds", "series")
+                ]
+        return ()
+
+    def _worst_first(self) -> Iterator[int]:
         """Ids of those that failed in the ranking months, then earlier in the span, then the rest by name.
 
         Each group is only looked up if a page reaches it, so the first pages read three months of figures.

@@ -15,7 +15,7 @@ from triage.web.access import project_view
 from triage.web.filters import paged
 from triage.web.rates.charts import margin_chart
 from triage.web.rates.downloads import rates_download
-from triage.web.rates.filters import TestsFilters, history_of
+from triage.web.rates.filters import ORDERS, TestsFilters, history_of
 from triage.web.rates.heat_map import TEST_SCALE, HeatMap
 from triage.web.rates.selection import TestSelection
 
@@ -32,13 +32,13 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = TestsFilters(request.GET, history, teams_of=project)
     selection = TestSelection(project, filters, request.user)
     if request.GET.get("format") == "csv":
-        return rates_download(project, selection.series, filters)
+        return rates_download(project, selection.series, filters, filters.value("category") or "")
 
     counts = selection.verdict_counts()
     total = sum(counts.values())
     verdict = filters.value("verdict")
     rows = paged(request, range(counts.get(verdict, 0) if verdict else total), ROWS_A_PAGE)
-    ids = list(islice(selection.worst_first(), rows[0], rows[-1] + 1)) if rows else []
+    ids = list(islice(selection.in_order(), rows[0], rows[-1] + 1)) if rows else []
     suites = project.tests.order_by("suite").values_list("suite", flat=True).distinct()
     suite_names = list(suites[: MOST_SUITES_TO_PICK + 1])
     context = {
@@ -46,6 +46,7 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
         "rows": rows,
         **_heat_map(project, selection, ids),
         "total": total,
+        "orders": ORDERS,
         "verdicts": [(name, counts.get(name, 0)) for name in VERDICTS],
         "suites": suite_names,
         "type_suite": len(suite_names) > MOST_SUITES_TO_PICK,
@@ -61,15 +62,17 @@ def _heat_map(project: Project, selection: TestSelection, ids: list[int]) -> dic
     series = Series.objects.select_related("test", "variant").in_bulk(ids)
     months = selection.figures.months(ids, filters.span)
     heat_map = HeatMap(filters.span, filters.ranking_span, TEST_SCALE)
-    kept = filters.kept()
+    kept, category = filters.kept(), filters.value("category") or ""
     for pk in ids:
         url = project.url("test", series[pk].test_id, **kept)
-        of_variant = project.url("test", series[pk].test_id, **kept, variant=series[pk].variant.name)
+        of_variant = project.url(
+            "test", series[pk].test_id, **kept, variant=series[pk].variant.name, category=category
+        )
         month_url = of_variant + "&month={month}#failures"
         heat_map.add(series[pk].test.name, url, months[pk], month_url, series[pk])
     together = added_up(list(months.values()))
     return {
         "heat_map": heat_map,
-        "figure": margin_chart(together),
+        "figure": margin_chart(together, filters.counted(project, series=tuple(ids), category=category)),
         "failures": tallies.total(together.values()).categories,
     }

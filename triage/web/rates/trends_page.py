@@ -12,6 +12,7 @@ from triage.figures.tallies import total
 from triage.figures.time_lost import seconds_lost
 from triage.models import Project
 from triage.web.access import project_view
+from triage.web.failures.selection import FailureSelection
 from triage.web.rates.charts import highest_rate, hours_chart, rate_chart
 from triage.web.rates.faults import by_fault
 from triage.web.rates.filters import SpanFilters, history_of
@@ -35,30 +36,37 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
     months = whole.months([project.pk], filters.span)[project.pk]
     with_data = [(start, month) for start, month in months.items() if month.runs]
     all_months = total(months.values())
+    counted = filters.counted(project, in_rates=True)
     context = {
+        "counted": counted,
         "filters": filters,
         "variants": list(project.variants.values_list("name", flat=True)),
         "months": months,
         "latest_months": with_data[:-3:-1],
         "rate": all_months.rate,
         "categories": all_months.categories,
-        "figure": rate_chart(months, highest_rate(months), height=320),
-        **by_fault(project, months, filters, share),
-        **_time_lost(whole, months, filters),
+        "figure": rate_chart(months, counted, highest_rate(months), height=320),
+        **by_fault(counted, months, filters, share),
+        **_time_lost(whole, months, filters, counted),
         **_by_suite(project, suites, filters, request.GET.get("page")),
     }
     return render(request, "triage/rates/trends.html", context)
 
 
-def _time_lost(whole: MonthlyFigures, months: Months, filters: SpanFilters) -> dict[str, Any]:
+def _time_lost(
+    whole: MonthlyFigures, months: Months, filters: SpanFilters, counted: FailureSelection
+) -> dict[str, Any]:
     seconds = seconds_lost(whole, filters.span)
     hours = {category: (seconds[category] / SECONDS_AN_HOUR).tolist() for category in seconds.columns}
     by_month = seconds.sum(axis=1).tolist()
     return {
         "seconds_lost": sum(by_month),
-        "lost_by_month": list(zip(months, months.values(), by_month, strict=True)),
+        "lost_by_month": [
+            (start, month, lost, counted.in_month(start).url)
+            for (start, month), lost in zip(months.items(), by_month, strict=True)
+        ],
         "lost_by_category": sorted(seconds.sum().to_dict().items(), key=lambda item: -item[1]),
-        "hours_figure": hours_chart(months, hours, height=240),
+        "hours_figure": hours_chart(months, counted, hours, height=240),
     }
 
 

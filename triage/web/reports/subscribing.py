@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -27,14 +28,22 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
         form = _form(request, own_subscription(request, project) or _new(project, request.user))
         if _subscribed(request, form):
             return redirect("reports:index", project.slug)
+    mails = project.mails.exclude(sent_at=None)
+    of_lists = mails.filter(subscription__isnull=False, subscription__user=None)
+    own = mails.filter(
+        Q(subscription__user=request.user.pk or 0) | Q(address=getattr(request.user, "email", "") or "-")
+    )
+    shows_lists = request.GET.get("of") == "lists"
     sent = readable_reports(request, project).filter(
-        pk__in=project.mails.exclude(sent_at=None).values("report")
+        pk__in=(of_lists if shows_lists else own).values("report")
     )
     return show(
         request,
         "index",
         form=form,
         subscription=subscription if subscription and subscription.next_due_at else None,
+        shows_lists=shows_lists,
+        has_lists=of_lists.exists(),
         owns_tests=owned_by(project, request.user).exists(),
         rows=paged(request, sent.defer("html", "text"), PAGE_SIZE),
     )

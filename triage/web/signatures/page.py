@@ -23,11 +23,13 @@ from triage.models import Correction, Merge, Project, Signature, Split, Test
 from triage.stats.stopping import NIGHTS_BEFORE
 from triage.teaching.explain import describe_rule_id
 from triage.teaching.merging import dimensions_left
+from triage.teaching.suggestions import rule_text
 from triage.web.access import project_view
+from triage.web.failures.selection import FailureSelection
 from triage.web.filters import paged
 from triage.web.signatures.history import entries
 from triage.web.signatures.sample import sample_of
-from triage.web.signatures.trend import trend_chart
+from triage.web.signatures.trend import cell_urls, trend_chart
 
 MOST_FORERUNNERS = 2
 TESTS_A_PAGE, PARTS_A_PAGE, MOST_OVERRIDES, MOST_RULES, MOST_OUTAGES = 12, 50, 10, 3, 3
@@ -80,6 +82,7 @@ def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -
     outage = outages[0] if outages and in_outage else None
     ending = signature_endings(signature.project, [signature]).get(signature.pk)
     sample, trend = sample_of(signature), history_of(signature, span)
+    urls = cell_urls(trend, signature)
     totals = signature.nights.filter(night__range=span.bounds)
     suites = list(totals.values("suite").annotate(of_runs=Sum("run_failures"), time=Sum("seconds")))
     return {
@@ -100,7 +103,16 @@ def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -
         "limit": _limit_advice(signature, span, sample.limit_seconds) if sample.limit_seconds else "",
         "spread": _spread(signature, by_series),
         "trend": trend,
-        "figure": trend_chart(trend, signature.category),
+        "figure": trend_chart(trend, signature.category, urls),
+        "trend_rows": [
+            (
+                period,
+                [(rate, urls.get((period, name))) for name, rate in zip(trend.variants, rates, strict=True)],
+            )
+            for period, rates in trend.rows
+        ],
+        "all_failures": FailureSelection(signature.project, signature=signature).url,
+        "rule_text": rule_text(sample.examples),
         "sample": sample,
         "deciders": [(describe_rule_id(rule), count) for rule, count in sample.rules.most_common(MOST_RULES)],
     }

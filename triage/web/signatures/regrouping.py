@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from triage.lib.errors import BadInput
-from triage.models import Project, Role
+from triage.models import Project, Role, Signature
 from triage.teaching import merging
 from triage.teaching.suggestions import by_size, similar_to
 from triage.web.access import project_view
@@ -23,9 +23,13 @@ class SearchForm(forms.Form):
 
 @project_view(Role.ADMIN)
 def merge(request: HttpRequest, project: Project, key: str) -> HttpResponse:
-    signature = find_signature(project, key).current()
+    signature = find_signature(project, key)
+    if signature.merged_into:
+        return _merged_meanwhile(request, signature)
     if request.method == "POST":
         target = find_signature(project, request.POST.get("target", ""))
+        if target.merged_into:
+            return _merged_meanwhile(request, target)
         try:
             made = merging.merge(signature, target, request.user)
         except BadInput as error:
@@ -46,7 +50,9 @@ def merge(request: HttpRequest, project: Project, key: str) -> HttpResponse:
 
 @project_view(Role.ADMIN)
 def split(request: HttpRequest, project: Project, key: str) -> HttpResponse:
-    signature = find_signature(project, key).current()
+    signature = find_signature(project, key)
+    if signature.merged_into:
+        return _merged_meanwhile(request, signature)
     if request.method == "POST":
         try:
             made = merging.split(signature, request.POST.get("by", ""), request.user)
@@ -68,3 +74,9 @@ def split(request: HttpRequest, project: Project, key: str) -> HttpResponse:
     previewed = min(signature.failure_count, merging.SAMPLED_FAILURES)
     context = {"section": "inbox", "signature": signature, "choices": choices, "previewed": previewed}
     return render(request, "triage/signatures/split.html", context)
+
+
+def _merged_meanwhile(request: HttpRequest, signature: Signature) -> HttpResponse:
+    """The page that was open named another signature than the one that would now change."""
+    messages.warning(request, f"Nothing changed: “{signature}” has already been merged into this signature.")
+    return redirect(signature.current())

@@ -6,14 +6,23 @@ from html import escape
 from itertools import cycle
 
 from triage.figures.signature_history import SignatureHistory
-from triage.web.charts import Figure, clear_dots, date_axis, shade
+from triage.models import Signature
+from triage.web.charts import Figure, clear_dots, date_axis, opening, shade
+from triage.web.failures.selection import FailureSelection
 
 # Variants share the category's colour, and differ in shade and hatching.
 LOOKS = [(1, ""), (0.5, ""), (0.85, "/"), (0.85, "."), (0.3, ""), (0.85, "x")]
 HEIGHT = 230
 
 
-def trend_chart(trend: SignatureHistory, category: str) -> Figure:
+def cell_urls(trend: SignatureHistory, signature: Signature) -> dict[tuple[date, str], str]:
+    """The failures of each period and variant that has any."""
+    counted = FailureSelection(signature.project, signature=signature, in_rates=bool(trend.runs))
+    within = counted.in_month if trend.by_month else counted.on
+    return {key: within(key[0]).but(variant=key[1]).url for key, count in trend.failures.items() if count}
+
+
+def trend_chart(trend: SignatureHistory, category: str, urls: dict[tuple[date, str], str]) -> Figure:
     bars = [
         (_rate_bars(trend, variant) if trend.runs else _count_bars(trend, variant))
         | {
@@ -22,6 +31,7 @@ def trend_chart(trend: SignatureHistory, category: str) -> Figure:
             "showlegend": len(trend.variants) > 1,
             "x": trend.periods,
             "marker": {"color": shade(category, opacity), "pattern": {"shape": hatch}},
+            **opening(urls.get((period, variant)) for period in trend.periods),
         }
         for variant, (opacity, hatch) in zip(trend.variants, cycle(LOOKS))
     ]

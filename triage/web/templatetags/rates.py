@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from django import template
+from django.conf import settings
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -13,6 +14,7 @@ from triage.figures.months import MOST_MONTHS, MonthRange
 from triage.figures.tallies import Tally
 from triage.models.failures import CATEGORY_CHOICES
 from triage.stats.rates import Rate
+from triage.web.failures.selection import FailureSelection
 from triage.web.forms import option_tags
 from triage.web.marks import Mark, MarkLinks
 from triage.web.templatetags.triage import colour
@@ -40,20 +42,33 @@ def month_options(history: MonthRange, chosen: date | None) -> SafeString:
 
 
 @register.filter
-def breakdown(tally: Tally) -> str:
-    """Such as "Capacity 7, Timeout 3"."""
-    return ", ".join(f"{Category(name).label} {count:,}" for name, count in tally.categories)
+def month_rows(months: Months, counted: FailureSelection) -> SafeString:
+    rows = (_month_row(start, month, counted.in_month(start)) for start, month in reversed(months.items()))
+    return SafeString("".join(rows))
 
 
 @register.filter
-def month_rows(months: Months) -> SafeString:
-    return format_html_join(
-        "",
-        '<tr><th scope="row">{}</th><td class="number">{}</td><td class="number">{}</td><td>{}</td></tr>',
-        (
-            (f"{start:%b %Y}", month.rate, month.rate.interval, breakdown(month))
-            for start, month in reversed(months.items())
-        ),
+def opens(text: object, url: str | None) -> SafeString:
+    """A count, as a link to the failures that it counts."""
+    return format_html('<a href="{}">{}</a>', url, text) if url else format_html("{}", text)
+
+
+def _month_row(start: date, month: Tally, counted: FailureSelection) -> str:
+    rate, url = month.rate, counted.url
+    parts = (
+        opens(f"{Category(name).label} {count:,}", counted.but(category=name).url)
+        for name, count in month.categories
+    )
+    sentence = f"{rate.percent} in {start:%B %Y} ({rate.count}) {settings.TRIAGE_URL}{url}"
+    button = '<button class="quiet small" data-copy-text="{}" aria-label="Copy {}">Copy</button>'
+    return format_html(
+        '<tr><th scope="row">{}</th><td class="number">{}</td><td class="number wide-only">{}</td>'
+        '<td>{}</td><td class="number">{}</td></tr>',
+        f"{start:%b %Y}",
+        opens(rate, url if rate.failures else None),
+        rate.interval,
+        SafeString(", ".join(parts)),
+        format_html(button, sentence, f"{start:%B %Y}") if rate.runs else "",
     )
 
 

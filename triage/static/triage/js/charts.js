@@ -32,10 +32,30 @@
     return Plotly.react(chart, data, { ...layout, template }, { displayModeBar: false, responsive: true });
   }
 
+  // A trace's `meta.urls` says what each of its points opens. A click above a stack opens its whole column.
+  function urlAt(chart, points, x, y) {
+    const urlOf = (trace, index) => chart.data[trace].meta?.urls?.[index];
+    for (const shape of chart.querySelectorAll(".barlayer .point")) {
+      const box = shape.getBoundingClientRect();
+      if (x < box.left || x > box.right || y < box.top || y > box.bottom) continue;
+      const url = urlOf(shape.closest(".trace").__data__[0].trace.index, shape.__data__.i);
+      if (url) return url;
+    }
+    return points.map((point) => urlOf(point.curveNumber, point.pointIndex)).find(Boolean);
+  }
+
+  function followClicks(chart) {
+    chart.on("plotly_click", ({ points, event }) => {
+      const { clientX, clientY } = event.changedTouches?.[0] ?? event;
+      const url = urlAt(chart, points, clientX, clientY);
+      if (url) event.ctrlKey || event.metaKey ? open(url) : location.assign(url);
+    });
+  }
+
   const plotly = document.createElement("script");
   plotly.src = document.currentScript.dataset.plotly;
   plotly.onload = () => {
-    charts.forEach(draw);
+    for (const chart of charts) draw(chart).then(followClicks);
     document.addEventListener("themechange", () => charts.forEach(draw));
   };
   document.head.append(plotly);

@@ -5,12 +5,14 @@
   document.addEventListener("click", async ({ target }) => {
     for (const menu of openMenus()) if (!menu.contains(target)) menu.open = false;
 
-    // <button data-copy="id of the element that has the text">
-    const button = target.closest("[data-copy]");
+    // <button data-copy="id of the element that has the text">, or <button data-copy-text="the text">
+    const button = target.closest("[data-copy], [data-copy-text]");
     if (!button) return;
     const source = document.getElementById(button.dataset.copy);
-    if (!navigator.clipboard) return getSelection().selectAllChildren(source); // plain HTTP has none
-    await navigator.clipboard.writeText(source.value ?? source.textContent);
+    const text = button.dataset.copyText ?? source.value ?? source.textContent;
+    // Plain HTTP has no clipboard.
+    if (!navigator.clipboard) return source ? getSelection().selectAllChildren(source) : prompt("Copy this:", text);
+    await navigator.clipboard.writeText(text);
     button.textContent = "Copied";
   });
 
@@ -24,7 +26,6 @@
   });
 
   document.addEventListener("change", ({ target }) => {
-    if (target.matches(".filters :is(select, [type=checkbox])")) target.form.requestSubmit();
     // <input type="checkbox" data-select-all="name of the rows' boxes">
     if (target.dataset.selectAll) {
       for (const box of document.getElementsByName(target.dataset.selectAll)) box.checked = target.checked;

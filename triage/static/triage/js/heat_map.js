@@ -25,15 +25,15 @@
     if (!step || !row.cells) return null;
     const column = link.parentElement.cellIndex;
     for (let other = row[step]; other; other = other[step]) {
-      const found = other.cells[column].querySelector("a");
+      const found = other.cells[column]?.querySelector("a");
       if (found) return found;
     }
     return null;
   }
 
-  for (const area of document.querySelectorAll(".heat-map tbody, .strip")) {
+  for (const area of document.querySelectorAll(".heat-map tbody, .night-grid .months, .strip")) {
     const links = [...area.querySelectorAll("a")];
-    let current = area.matches(".strip") ? links.at(-1) : links[0];
+    let current = area.matches(".strip, .months") ? links.at(-1) : links[0];
     for (const link of links) link.tabIndex = link === current ? 0 : -1;
 
     area.addEventListener("focusin", (event) => {

@@ -22,7 +22,7 @@
 
   // One form has several actions, and Enter means the one beside the field.
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing || !event.target.matches(".control input")) return;
+    if (event.key !== "Enter" || event.isComposing || !event.target.matches(".control :is(input, select)")) return;
     event.preventDefault();
     event.target.nextElementSibling.click();
   });

@@ -1,0 +1,59 @@
+"""A form that is sent twice, by a double click or a reload, acts once and gets the same answer twice.
+
+Every rendering of a page has a CSRF token of its own, so only the very same form looks like a repeat.
+A form that answers with a page, as one that shows a secret does, must see to its own repeats.
+"""
+
+import fcntl
+import json
+import time
+from collections.abc import Callable
+from hashlib import sha256
+from typing import Any
+
+from django.conf import settings
+from django.contrib.messages.storage.cookie import CookieStorage
+from django.http import HttpRequest, HttpResponseRedirect
+from django.middleware.csrf import CSRF_TOKEN_LENGTH
+
+REPEAT_SECONDS = 60
+MESSAGES = CookieStorage.cookie_name
+
+
+def answer_repeats(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
+    def middleware(request: HttpRequest) -> Any:
+        is_form = request.method == "POST" and request.user.is_authenticated
+        if not (is_form and len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH):
+            return get_response(request)
+        files = [(each.name, each.size) for name in request.FILES for each in request.FILES.getlist(name)]
+        sent = repr([request.session.session_key, request.get_full_path(), list(request.POST.lists()), files])
+        digest = sha256(sent.encode(errors="replace")).hexdigest()
+        # A file, as a row would wait for any long import. Its lock makes the repeat wait its turn.
+        (folder := settings.TRIAGE_HOME / "last-forms").mkdir(exist_ok=True)
+        with (folder / str(request.user.pk)).open("a+") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.seek(0)
+            last = json.loads(file.read() or "{}")
+            if last.get("digest") == digest and time.time() - last["at"] < REPEAT_SECONDS:
+                return _again(last)
+            file.truncate(0)
+            response = get_response(request)
+            if isinstance(response, HttpResponseRedirect):
+                told = response.cookies.get(MESSAGES)
+                json.dump(
+                    {"digest": digest, "at": time.time(), "to": response.url, "told": told and told.value},
+                    file,
+                )
+            return response
+
+    return middleware
+
+
+def _again(last: dict[str, Any]) -> HttpResponseRedirect:
+    """After a double click the browser has dropped the first answer, with what it told."""
+    response = HttpResponseRedirect(last["to"])
+    if last["told"]:
+        response.set_cookie(
+            MESSAGES, last["told"], httponly=True, samesite="Lax", secure=settings.SESSION_COOKIE_SECURE
+        )
+    return response

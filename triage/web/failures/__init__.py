@@ -1,0 +1,1 @@
+"""Lists of failures. Every count on a chart or in a table opens one."""

@@ -1,0 +1,123 @@
+"""Which failures a number counts. Pages build one, links carry it, and the list and its CSV read it back."""
+
+from dataclasses import dataclass, fields, replace
+from datetime import date
+from typing import Any
+
+from django.db.models import Q
+
+from triage.classify.categories import Category
+from triage.decisions.owners import Ownership
+from triage.findings import capacity_findings, drift_findings, timeout_findings
+from triage.findings.finding import by_facts
+from triage.lib.dates import days_of
+from triage.lib.wording import counted, period
+from triage.models import Project, Signature, Team, Test
+from triage.models.bulk import id_list
+from triage.models.failures import FailureQuerySet
+from triage.models.faults import Fault
+
+FINDINGS = {
+    Category.CAPACITY: capacity_findings,
+    Category.PLAN_DRIFT: drift_findings,
+    Category.TIMEOUT: timeout_findings,
+}
+
+
+@dataclass(frozen=True)
+class FailureSelection:
+    """Each field is a parameter of the list's address. An empty one narrows nothing."""
+
+    project: Project
+    first: date | None = None
+    last: date | None = None
+    suite: str = ""
+    variant: str = ""
+    category: str = ""
+    fault: str = ""
+    signature: Signature | None = None
+    team: Team | None = None  # its tests
+    # With either of these, a Go parent's failures are included, as they are in its own rate.
+    test: Test | None = None
+    series: tuple[int, ...] = ()
+    in_rates: bool = False  # leaves out failures of the run
+    outages: str = ""  # "out" leaves them out
+    details: str = ""  # "with" or "without" the facts that a cause page groups by
+
+    def but(self, **changes: Any) -> "FailureSelection":
+        return replace(self, **changes)
+
+    def in_month(self, start: date) -> "FailureSelection":
+        return replace(self, first=start, last=days_of(start)[-1])
+
+    def on(self, night: date) -> "FailureSelection":
+        return replace(self, first=night, last=night)
+
+    @property
+    def url(self) -> str:
+        query = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
+        query |= {"series": ",".join(map(str, self.series)), "in_rates": int(self.in_rates)}
+        query |= {"signature": self.signature and self.signature.key}
+        return self.project.url(
+            "failures", **{name: getattr(each, "pk", each) for name, each in query.items()}
+        )
+
+    @property
+    def failures(self) -> FailureQuerySet:
+        project = self.project
+        lookups = {
+            "night__gte": self.first,
+            "night__lte": self.last or project.counted_until,
+            "suite": self.suite,
+            "variant__name__iexact": self.variant,
+            "category": self.category,
+            "test": self.test,
+            "series__in": self.series,
+        }
+        narrow = Q(**{lookup: value for lookup, value in lookups.items() if value})
+        found = project.failures.filter(narrow)
+        found = found if self.test or self.series else found.listed()
+        if self.signature:
+            found = found.of_signature(self.signature.key)
+        if self.team:
+            found = found.filter(Ownership(project, team=self.team).failures_of_tests)
+        if self.fault:
+            found = (found.filter if self.fault == Fault.CODE else found.exclude)(project.faults_of_the_code)
+        if self.details:
+            findings = FINDINGS[Category(self.category)](
+                project, self.first or date.min, self.last or project.counted_until, narrow
+            )
+            found = found.filter(
+                pk__in=id_list(each.failure_id for each in by_facts(findings)[self.details == "without"])
+            )
+        found = found.exclude(test=None) if self.in_rates else found
+        return found.filter(outage=None) if self.outages == "out" else found
+
+    @property
+    def when(self) -> str:
+        if self.first and self.first.day == 1 and self.last == days_of(self.first)[-1]:
+            return f"in {self.first:%B %Y}"
+        return period(self.first, self.last or self.project.counted_until) if self.first else "in all history"
+
+    @property
+    def conditions(self) -> list[tuple[str, str]]:
+        """Each in words, with the address of the list without it."""
+        words = {
+            "test": self.test and self.test.name,
+            "series": self.series and f"{counted(len(self.series), 'row')} of the heat map",
+            "signature": self.signature and self.signature.title,
+            "suite": self.suite and f"Suite {self.suite}",
+            "variant": self.variant and f"Variant {self.variant}",
+            "team": self.team and f"Tests of {self.team}",
+            "category": self.category and Category(self.category).label,
+            "fault": self.fault and f"{Fault(self.fault).label.capitalize()} fault",
+            "details": self.details and f"{self.details.capitalize()} details",
+            "outages": self.outages == "out" and "Outside outages",
+            "in_rates": self.in_rates and "Of tests, not whole runs",
+        }
+        bare = FailureSelection(self.project)
+        return [
+            (str(text), replace(self, **{"details": "", name: getattr(bare, name)}).url)
+            for name, text in words.items()
+            if text
+        ]
