@@ -16,21 +16,25 @@ from triage.demo.loading import load_demo
 AXE = CHECKOUT / ".venv/node_modules/axe-core/axe.min.js"
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
   .filter((each) => ["serious", "critical"].includes(each.impact))
-  .map((each) => `${each.id}: ${each.nodes[0].html.slice(0, 160)} ${each.nodes[0].any[0]?.message ?? ""}`)"""
+  .map(({ id, nodes: [first] }) => `${id}: ${first.html.slice(0, 160)} ${first.any[0]?.message ?? ""}`)"""
 LAYOUT = """() => {
   const found = [], width = document.documentElement.clientWidth;
   const name = (element) => element.outerHTML.slice(0, 160);
   if (document.documentElement.scrollWidth > width) found.push("the page scrolls sideways");
-  const shown = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility({ visibilityProperty: true }));
+  const shown = (selector) => [...document.querySelectorAll(selector)]
+    .filter((each) => each.checkVisibility({ visibilityProperty: true }));
   for (const each of shown(".heat-map td a :is(b, small), .stat > b, .rate, td.number")) {
     const range = document.createRange();
     range.selectNodeContents(each);
-    const text = range.getBoundingClientRect(), box = each.closest("a, td, .stat, .card, main").getBoundingClientRect();
-    if (text.width && (text.left < box.left - 1 || text.right > box.right + 1)) found.push(`clipped: ${name(each)}`);
+    const text = range.getBoundingClientRect();
+    const box = each.closest("a, td, .stat, .card, main").getBoundingClientRect();
+    const sticksOut = text.left < box.left - 1 || text.right > box.right + 1;
+    if (text.width && sticksOut) found.push(`clipped: ${name(each)}`);
   }
   for (const each of shown("main *")) {
     const hasText = [...each.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
-    if (hasText && !each.closest("svg") && parseFloat(getComputedStyle(each).fontSize) < 9) found.push(`tiny: ${name(each)}`);
+    const size = parseFloat(getComputedStyle(each).fontSize);
+    if (hasText && !each.closest("svg") && size < 9) found.push(`tiny: ${name(each)}`);
   }
   for (const menu of shown("details.menu").slice(0, 3)) {
     menu.open = true;
@@ -46,8 +50,8 @@ def of_the_demo(_project, _user):
     demo, _ = load_demo()
     test = demo.tests.get(name="TestAccTPUNode_tpuNodeFullExample")
     failure, night = test.failures.latest("night", "pk"), demo.latest_night
-    routes = """inbox tests flakiest switched_off skip_list trends failures grid compare outages capacity drift
-        timeouts leaks unknown teams alerts tickets:list reports:preview"""
+    routes = """inbox tests flakiest switched_off skip_list trends failures grid compare outages capacity
+        drift timeouts leaks unknown teams alerts tickets:list reports:preview"""
     return [
         *(demo.url(route) for route in routes.split()),
         demo.url("test", test.pk),

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from celery import current_app
 from celery.signals import worker_ready
 from django.core.management import CommandError
 from django.urls import reverse
@@ -96,6 +97,7 @@ def test_a_401_names_the_variable_and_a_fixed_token_soon_ends_it(
 
     monkeypatch.setenv("CI_TOKEN", "second")
     if then == "a restart":
+        monkeypatch.setattr(background, "wake", lambda name: current_app.tasks[name]())
         worker_ready.send(sender=None)
     elif then == "scrape now":
         act(maintainer, source, "scrape")

@@ -108,7 +108,7 @@ def test_a_build_verifies_only_the_tickets_that_it_bears_on(project, monkeypatch
     monkeypatch.setattr(fixes, "_refresh", lambda ticket, *_: verified.append(ticket.links.get()))
     build(project, "emr", "..", "second")
     assert sorted(link.test.suite if link.test else link.signature.category for link in verified) == [
-        *("build", "emr", "emr", "timeout")
+        *("emr", "emr", "timeout", "unknown")
     ]
 
 

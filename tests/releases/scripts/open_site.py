@@ -6,6 +6,7 @@ import harness
 harness.start()
 
 from html import unescape
+from unittest.mock import patch
 
 from contents import contents
 from django.test import Client
@@ -30,7 +31,9 @@ def open_site(given):
     access = given["access"]
     if given["backup"]:
         harness.output_of("restore", given["backup"])
-    found = {"opened": contents(given["projects"])}
+    # A command would first apply today's classifier. This stage checks what the migrations alone leave.
+    with patch("triage.management.base.for_a_command", lambda project: project):
+        found = {"opened": contents(given["projects"])}
 
     returning, signing_in = visitor(), visitor()
     returning.cookies["sessionid"] = access["session"]

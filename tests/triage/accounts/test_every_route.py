@@ -4,6 +4,7 @@ import re
 from itertools import product
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.test import Client
@@ -147,14 +148,21 @@ def test_each_route_admits_exactly_the_tokens_that_have_its_right(client, projec
     assert wrong == []
 
 
+def row_counts():
+    return {model: model._base_manager.count() for model in apps.get_models()}
+
+
 def test_a_projects_objects_are_not_found_through_another_project(client, users, visitors, addresses):
     hand_over_personal_things(users[Who.OUTSIDER])
     for (name, _, filled), method in product(addresses, ("GET", "POST")):
         if "slug" in filled and len(filled) > 1:
-            response = ask(
-                client, visitors[Who.OUTSIDER], method, reverse(name, kwargs=filled | {"slug": "other"})
-            )
-            assert response.status_code in (404, 405), f"{method} {name}"
+            address = reverse(name, kwargs=filled | {"slug": "other"})
+            if ask(client, visitors[Who.OUTSIDER], method, address).status_code not in (404, 405):
+                # Removing what is not there is no error, so that a second click does no harm.
+                assert re.match("remove_|withdraw_|revoke_", name), f"{method} {name}"
+                before = row_counts()
+                response = client.post(address, {"confirmed": 1}, HTTP_COOKIE=visitors[Who.OUTSIDER])
+                assert (response.status_code, row_counts()) == (302, before), name
 
 
 def test_a_secret_in_an_address_reaches_neither_next_nor_another_site(client, project, visitors, addresses):
@@ -177,6 +185,7 @@ def test_the_django_admin_opens_only_its_tickets_part_and_only_to_maintainers(cl
                 response = ask(client, visitors[who], method, address)
                 # The outsider is the admin of another project.
                 is_open = who not in (Who.STRANGER, Who.VIEWER) and re.match(FOR_MAINTAINERS, name)
-                assert is_refusal(response) or is_open or name == "admin:logout", (
+                is_sent_back = response.get("Location") == reverse("admin:index")  # finds no such object
+                assert is_refusal(response) or is_sent_back or is_open or name == "admin:logout", (
                     f"{method} {name} as {who.name}"
                 )

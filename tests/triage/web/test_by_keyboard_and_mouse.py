@@ -19,7 +19,8 @@ def visit(page, live_server, project, admin_user):
 def test_a_segment_opens_its_own_failures_and_the_space_above_it_the_months(page, visit):
     for segment, above, heading in ((0, 0, "4 failures"), (1, 0, "2 failures"), (1, 110, "8 failures")):
         visit("trends")
-        box = page.locator(".chart .barlayer .point").nth(segment).bounding_box()
+        (shape := page.locator(".chart .barlayer .point").nth(segment)).wait_for()
+        box = shape.bounding_box()
         page.mouse.move(x := box["x"] + box["width"] / 4, y := box["y"] + box["height"] / 2 - above)
         page.locator(".hovertext").first.wait_for()
         page.mouse.click(x, y)

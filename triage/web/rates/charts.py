@@ -22,11 +22,7 @@ def rate_chart(months: Months, counted: FailureSelection, top: float, height: in
     top = top or 1
     bars = [each | {"hoverinfo": "skip"} for each in _category_bars(months, counted)]
     return {
-        "data": [
-            *bars,
-            _counts(months),
-            _intervals(months) | _opening([each.rate.failures for each in months.values()], months, counted),
-        ],
+        "data": [*bars, _counts(months, counted), _intervals(months)],
         "layout": _layout(months, height)
         | {"yaxis": {"tickformat": ".1~%", "range": [-0.02 * top, 1.1 * top]}, "hovermode": "x"},
     }
@@ -135,13 +131,12 @@ def _intervals(months: Months) -> Figure:
             "thickness": 1,
             "width": 2,
         },
-        "hovertext": [_description(*month) for month in months.items()],
-        "hoverinfo": "text",
+        "hoverinfo": "skip",
     }
 
 
-def _counts(months: Months) -> Figure:
-    """Bars that cannot be seen, for their labels: Plotly hides those that have no room."""
+def _counts(months: Months, counted: FailureSelection) -> Figure:
+    """Bars that cannot be seen. They answer the pointer, and Plotly hides a label that has no room."""
     rates = rates_of(months)
     return {
         "type": "bar",
@@ -152,7 +147,9 @@ def _counts(months: Months) -> Figure:
         "textfont": {"size": 11},
         "cliponaxis": False,
         "marker": {"color": "rgba(0,0,0,0)"},
-        "hoverinfo": "skip",
+        "hovertext": [_description(*month) for month in months.items()],
+        "hoverinfo": "text",
+        **_opening([rate.failures for rate in rates], months, counted),
     }
 
 
