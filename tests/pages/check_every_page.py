@@ -22,7 +22,7 @@ LAYOUT = """() => {
   const name = (element) => element.outerHTML.slice(0, 160);
   if (document.documentElement.scrollWidth > width) found.push("the page scrolls sideways");
   const shown = (selector) => [...document.querySelectorAll(selector)]
-    .filter((each) => each.checkVisibility({ visibilityProperty: true }));
+    .filter((each) => each.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
   for (const each of shown(".heat-map td a :is(b, small), .stat > b, .rate, td.number")) {
     const range = document.createRange();
     range.selectNodeContents(each);

@@ -1,5 +1,6 @@
 """Which night and month a moment belongs to."""
 
+from calendar import monthrange
 from datetime import date, datetime, timedelta, tzinfo
 
 
@@ -24,7 +25,7 @@ def months_between(first: date, last: date) -> list[date]:
 
 
 def days_of(month: date) -> list[date]:
-    return [month + timedelta(days=count) for count in range((add_months(month, 1) - month).days)]
+    return [month + timedelta(days=count) for count in range(monthrange(month.year, month.month)[1])]
 
 
 def days_before(night: date, days: int) -> date:

@@ -93,8 +93,10 @@ def test_removing_asks_first_and_a_second_click_is_no_error(maintainer, project,
     assert "2, of which 1 failed" in question.text
     assert project.runs.count() == 2
 
-    assert "Removed 1 run and 2 results." in press_the_button(maintainer, address, question).text
-    assert "already been removed" in press_the_button(maintainer, address, question).text
+    other_tab = maintainer.post(address)
+    for _ in range(2):
+        assert "Removed 1 run and 2 results." in press_the_button(maintainer, address, question).text
+    assert "already been removed" in press_the_button(maintainer, address, other_tab).text
     assert (project.variants.get().name, project.tests.get().name) == ("Beta", "TestA")
     assert "<h1>Removed" in maintainer.get(f"/upload/{upload.key}/").text
     assert (

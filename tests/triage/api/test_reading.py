@@ -4,9 +4,10 @@ from playwright.sync_api import expect
 
 from tests.browsing import sign_in
 from tests.histories import store_history
-from triage.api.listings import FAILURE_COLUMNS, VERDICT_COLUMNS
+from triage.api.listings import VERDICT_COLUMNS
 from triage.figures.rate_table import RATE_COLUMNS
 from triage.models import Project, Role, Token
+from triage.tickets.failure_rows import FAILURE_COLUMNS
 from triage.tickets.linking import link_ticket
 
 API = "/api/v1/projects/provider"

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from tests.histories import MESSAGES, store
-from triage.api.listings import failure_rows, failures_of
+from triage.api.listings import failures_of
 from triage.classify import classify
 from triage.data.rebuild import rebuild
 from triage.data.retention import drop_old_logs
@@ -16,6 +16,7 @@ from triage.models import ProjectRule
 from triage.reported import ReportedAttempt, ReportedRun, Status
 from triage.site import tasks
 from triage.teaching.rules import add_rule
+from triage.tickets.failure_rows import failure_rows
 
 NOISE = "".join(f"[DEBUG] polling operation {number}\n" for number in range(60))
 

@@ -5,12 +5,13 @@ import pytest
 from django.apps import apps
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, store, store_history
-from triage.api.listings import failure_rows, failures_of
+from triage.api.listings import failures_of
 from triage.data.rebuild import rebuild
 from triage.derive import derive
 from triage.figures.rate_table import months_of, rate_rows
 from triage.models import SuiteMonth, SuiteMonthCategory
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+from triage.tickets.failure_rows import failure_rows
 
 
 def rates(project):

@@ -61,7 +61,7 @@ def month_table(element):
 def heat_map(page):
     """Each row's link, its description and its months' rates."""
     for row in with_class(page, "heat-map")[0].xpath("tbody/tr"):
-        labels = row.xpath("td/a/@aria-label")
+        labels = row.xpath("td/a/@aria-description")
         rates = {month_in(label): rate for label in labels if (rate := rate_in(label))}
         yield row.xpath("th/a")[0], text_of(row.find("th")).split(), rates
 

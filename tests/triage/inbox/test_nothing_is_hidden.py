@@ -4,12 +4,13 @@ import pytest
 
 from tests.histories import at, store_history
 from tests.triage.inbox.reading import groups, many, night, only_row, rows, store_suites
-from triage.api.listings import failure_rows, failures_of
+from triage.api.listings import failures_of
 from triage.decisions import signatures as decisions
 from triage.inbox.listing import listed
 from triage.inbox.overview import read_inbox
 from triage.inbox.warnings import MissingResults, collect_warnings
 from triage.tickets.coverage import Coverage
+from triage.tickets.failure_rows import failure_rows
 from triage.tickets.fixes import set_state
 from triage.tickets.linking import link_ticket
 from triage.tickets.trackers import State

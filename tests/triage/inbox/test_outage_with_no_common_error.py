@@ -7,10 +7,11 @@ import pytest
 from tests.histories import at, store, store_history
 from tests.triage.inbox.reading import many, night, only_row
 from tests.triage.reports.arrangements import news_of, section, titles
-from triage.api.listings import failure_rows, failures_of
+from triage.api.listings import failures_of
 from triage.figures.weeks import Week
 from triage.inbox.overview import read_inbox
 from triage.reported import ReportedAttempt, ReportedRun, Status
+from triage.tickets.failure_rows import failure_rows
 from triage.tickets.fixes import set_state
 from triage.tickets.trackers import State
 

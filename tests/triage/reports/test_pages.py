@@ -79,7 +79,8 @@ def test_past_reports_are_kept_and_one_about_own_tests_is_private(project, viewe
     clock.move_to(DUE)
     tick()
     shared, private = Report.objects.get(owner=None), Report.objects.exclude(owner=None).get()
-    assert list(client.get(REPORTS).context["rows"]) == [shared]
+    assert list(client.get(REPORTS).context["rows"]) == []
+    assert list(client.get(REPORTS, {"of": "lists"}).context["rows"]) == [shared]
     assert shared.html in client.get(f"{REPORTS}{shared.pk}/").text
     assert client.get(f"{REPORTS}{private.pk}/").status_code == 404
     Project.objects.create(name="other", public=True)

@@ -20,7 +20,7 @@ ALONE = re.compile(
 
 
 def count_in(link):
-    said = " ".join(filter(None, [link.get("aria-label"), link.get("title")]))
+    said = " ".join(filter(None, map(link.get, ("aria-label", "aria-description", "title"))))
     text = " ".join(" ".join(link.itertext()).split())
     found = OF_RUNS.search(said) or OF_RUNS.search(text) or ALONE.fullmatch(text)
     return found and int(found[1].replace(",", ""))

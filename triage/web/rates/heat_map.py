@@ -67,10 +67,8 @@ class HeatMap:
             else:
                 cells.append(f'<td class="none" title="{label}: no data"></td>')
                 continue
-            link = pattern.replace("{month}", code)
-            cells.append(
-                f'<td><a class="{shade}" href="{link}" aria-label="{label}: {description}">{text}</a></td>'
-            )
+            link, said = pattern.replace("{month}", code), f"{label}: {description}"
+            cells.append(f'<td><a class="{shade}" href="{link}" aria-description="{said}">{text}</a></td>')
         ranking = total(month for start, month in months.items() if start >= self.ranking_span.first)
         categories = ranking.categories or total(months.values()).categories
         main_category = categories[0][0] if categories else None

@@ -69,7 +69,7 @@ def sample_of(signature: Signature) -> Sample:
             sample.values.setdefault(key, Counter()).update(values)
         sample.drifts.update(drifted_attributes(facts))
     examples = Failure.objects.filter(pk__in=_most_varied(rows)).order_by("-night", "-pk")
-    sample.examples = list(examples.to_show())
+    sample.examples = list(examples.to_show().defer(None))  # their full texts suggest a rule
     return sample
 
 

@@ -63,7 +63,7 @@ def _month_row(start: date, month: Tally, counted: FailureSelection) -> str:
     button = '<button class="quiet small" data-copy-text="{}" aria-label="Copy {}">Copy</button>'
     return format_html(
         '<tr><th scope="row">{}</th><td class="number">{}</td><td class="number wide-only">{}</td>'
-        '<td>{}</td><td class="number">{}</td></tr>',
+        '<td class="by-category">{}</td><td class="number">{}</td></tr>',
         f"{start:%b %Y}",
         opens(rate, url if rate.failures else None),
         rate.interval,

@@ -140,7 +140,7 @@ def test_a_page_is_not_all_clear_while_failures_could_not_be_read(project, visit
     assert "All clear" not in text(page, "content")
     assert "2 of the 3 failures in these nights could not be read" in text(page, "unread")
     grid = visit("nights/", category="unknown")
-    assert page.xpath("//*[@id='unread']//a/@href")[0].endswith("/nights/?category=unknown")
+    assert page.xpath("//*[@id='unread']//a/@href")[0].endswith("last=2023-03-01&category=unknown")
     assert "Test1" in text(grid, "content")
 
 

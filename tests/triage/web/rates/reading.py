@@ -19,7 +19,7 @@ def row_names(page):
 def cells(page, name):
     """The description of each month in a heat map's first row of that name."""
     row = page.xpath("//table[@class='heat-map']/tbody/tr[th/a[@title=$name]]", name=name)[0]
-    return [cell.get("title") or cell[0].get("aria-label") for cell in row.xpath("td[position() > 1]")]
+    return [cell.get("title") or cell[0].get("aria-description") for cell in row.xpath("td[position() > 1]")]
 
 
 def figures(page):

@@ -55,7 +55,7 @@ def test_queries_do_not_grow_with_tests_failures_or_months(project, visit):
             visit(path, months="3")
         return len(queries)
 
-    store_history(project, {"TestAcc": "C.C.C."}, first=date(2023, 3, 1))
+    store_history(project, {"TestAcc": "C.C.C.", "TestHealthy": "." * 6}, first=date(2023, 3, 1))
     before = list(map(count, paths(project)))
     for suite in ("emr", "ecs"):
         store_history(project, {f"Test{number}": ".T" for number in range(8)}, suite=suite)

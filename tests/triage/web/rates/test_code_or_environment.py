@@ -12,7 +12,7 @@ MARCH, APRIL = date(2023, 3, 1), date(2023, 4, 1)
 def months(admin_client, project):
     def read(**query):
         rows = admin_client.get(project.url("trends", **query)).context["split_by_month"]
-        return {start: rates for start, *rates in rows}
+        return {start: [*(rate for rate, _ in split), calm] for start, split, calm in rows}
 
     return read
 

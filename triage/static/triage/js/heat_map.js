@@ -4,10 +4,10 @@
   document.body.append(tip);
 
   function describe({ target }) {
-    const cell = target.closest("a[aria-label]");
+    const cell = target.closest("a:is([aria-label], [aria-description])");
     tip.hidden = !cell;
     if (!cell) return;
-    tip.textContent = cell.ariaLabel;
+    tip.textContent = cell.getAttribute("aria-description") ?? cell.ariaLabel;
     const box = cell.getBoundingClientRect();
     const rightmost = document.documentElement.clientWidth - tip.offsetWidth - 8;
     const left = Math.max(8, Math.min(box.left + (box.width - tip.offsetWidth) / 2, rightmost));
