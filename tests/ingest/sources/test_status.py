@@ -1,6 +1,7 @@
 """Every state that a source can be in, and what its page says there."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 import time_machine
@@ -97,8 +98,8 @@ def test_a_401_names_the_variable_and_a_fixed_token_soon_ends_it(
 
     monkeypatch.setenv("CI_TOKEN", "second")
     if then == "a restart":
-        monkeypatch.setattr(background, "wake", lambda name: current_app.tasks[name]())
-        worker_ready.send(sender=None)
+        with patch.object(background, "wake", lambda name: current_app.tasks[name]()):
+            worker_ready.send(sender=None)
     elif then == "scrape now":
         act(maintainer, source, "scrape")
         assert status(source) == "Queued"

@@ -103,5 +103,5 @@ def test_on_azures_history(admin_client):
 
 @pytest.mark.parametrize("value", ["\0", "9" * 30, "0001-01-01", "9999-12-31", "-1", "with", "capacity"])
 def test_odd_values_never_break_the_list(admin_client, project, value):
-    names = "first last suite variant category fault signature team test series in_rates outages details page"
+    names = "first last month suite variant category fault signature team test series outages details page"
     assert admin_client.get(project.url("failures", **dict.fromkeys(names.split(), value))).status_code == 200

@@ -1,5 +1,6 @@
 """Which failures a number counts. Pages build one, links carry it, and the list and its CSV read it back."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date
 from typing import Any
@@ -9,7 +10,7 @@ from django.db.models import Q
 from triage.classify.categories import Category
 from triage.decisions.owners import Ownership
 from triage.findings import capacity_findings, drift_findings, timeout_findings
-from triage.findings.finding import by_facts
+from triage.findings.finding import Finding, by_facts
 from triage.lib.dates import days_of
 from triage.lib.wording import counted, period
 from triage.models import Project, Signature, Team, Test
@@ -17,7 +18,7 @@ from triage.models.bulk import id_list
 from triage.models.failures import FailureQuerySet
 from triage.models.faults import Fault
 
-FINDINGS = {
+FINDINGS: dict[Category, Callable[..., Sequence[Finding]]] = {
     Category.CAPACITY: capacity_findings,
     Category.PLAN_DRIFT: drift_findings,
     Category.TIMEOUT: timeout_findings,

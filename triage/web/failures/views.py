@@ -5,6 +5,7 @@ from django.http import HttpRequest, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
+from triage.lib.dates import month_of
 from triage.models import Project
 from triage.models.failures import CATEGORY_CHOICES
 from triage.models.faults import Fault
@@ -14,6 +15,7 @@ from triage.web.downloads import csv_download
 from triage.web.failures.selection import FINDINGS, FailureSelection
 from triage.web.filters import AddressFilters, paged
 from triage.web.nights.filters import night_field
+from triage.web.rates.filters import month_field
 
 FAILURES_A_PAGE = 20
 
@@ -23,6 +25,7 @@ class FailureFilters(AddressFilters):
 
     first = night_field("From")
     last = night_field("To")
+    month = month_field("Month")  # in place of those two
     suite = forms.CharField(required=False, strip=False)
     variant = forms.CharField(required=False)
     category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
@@ -48,7 +51,9 @@ class FailureFilters(AddressFilters):
         chosen["series"] = tuple(map(int, chosen["series"].split(","))) if chosen.get("series") else ()
         if chosen.get("category") not in FINDINGS:
             chosen["details"] = ""
-        return FailureSelection(self.project, **chosen)
+        month = chosen.pop("month", None)
+        selection = FailureSelection(self.project, **chosen)
+        return selection.in_month(month_of(month)) if month else selection
 
 
 @project_view()

@@ -40,7 +40,7 @@ class NightFilters(AddressFilters):
 class NightSpanFilters(NightFilters):
     """A number of nights that have results, ending at `until` or else at the latest."""
 
-    lengths = (30, 90, 365)
+    lengths: tuple[int, ...] = (30, 90, 365)
 
     until = night_field("Up to")
     variant = forms.CharField(required=False)

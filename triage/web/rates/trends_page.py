@@ -48,7 +48,7 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
         "figure": rate_chart(months, counted, highest_rate(months), height=320),
         **by_fault(counted, months, filters, share),
         **_time_lost(whole, months, filters, counted),
-        **_by_suite(project, suites, filters, request.GET.get("page")),
+        **_by_suite(counted, suites, filters, request.GET.get("page")),
     }
     return render(request, "triage/rates/trends.html", context)
 
@@ -71,7 +71,7 @@ def _time_lost(
 
 
 def _by_suite(
-    project: Project, suites: MonthlyFigures, filters: SpanFilters, page: str | None
+    counted: FailureSelection, suites: MonthlyFigures, filters: SpanFilters, page: str | None
 ) -> dict[str, Any]:
     shown = suites.counts.filter(month__range=filters.span.bounds)
     by_name = shown.order_by("suite").values_list("suite", flat=True).distinct()
@@ -80,6 +80,6 @@ def _by_suite(
     heat_map = HeatMap(filters.span, filters.ranking_span, SUITE_SCALE)
     for suite, months in suites.months(list(rows), filters.span).items():
         narrowed = {"suite": suite} | {name: filters.value(name) for name in ("variant", "outages", "team")}
-        month_url = project.url("tests", **narrowed) + "&from={month}&to={month}"
-        heat_map.add(suite, project.url("tests", **filters.kept() | narrowed), months, month_url)
+        month_url = counted.but(suite=suite, first=None, last=None).url + "&month={month}"
+        heat_map.add(suite, counted.project.url("tests", **filters.kept() | narrowed), months, month_url)
     return {"rows": rows, "heat_map": heat_map}

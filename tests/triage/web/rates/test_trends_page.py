@@ -30,12 +30,12 @@ def test_rates_by_category_and_by_suite(project, visit):
     assert row_names(visit("trends/", variant="GA")) == ["tpu", "compute"]
 
 
-def test_a_suites_cell_opens_its_tests_in_that_month(project, visit):
+def test_a_suites_cell_opens_its_failures_in_that_month(project, visit):
     store_history(project, {"TestAcc": "C."})
 
     links = visit("trends/").xpath("//table[@class='heat-map']//td/a/@href")
 
-    assert links == ["/p/provider/tests/?suite=tpu&from=2023-03&to=2023-03"]
+    assert links == ["/p/provider/failures/?suite=tpu&in_rates=1&month=2023-03"]
 
 
 def test_time_lost_follows_new_results(project, visit):

@@ -52,7 +52,7 @@
         if (document.hidden) return;
         const answer = await fetch(location.href, { headers: { "X-Refresh": "part" } });
         const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").querySelector("[data-refresh]");
-        if (!fresh) return location.reload(); // signed out, or an error: stale text must not pass for current
+        if (!fresh) return location.reload(); // finished, signed out or an error: stale text must not pass for current
         if (part.matches(":active") || part.contains(getSelection().isCollapsed ? null : getSelection().anchorNode)) return;
         const focused = part.contains(document.activeElement) && document.activeElement.outerHTML;
         part.replaceWith(fresh);
