@@ -13,7 +13,7 @@ from triage.models import Project
 
 
 def check_files(project: Project, paths: Sequence[Path], variant: str) -> Check:
-    return check_results(project, read_files(paths), variant)
+    return check_results(project, read_files(paths, strict=True), variant)
 
 
 def check_sent_files(project: Project, files: Iterable[UploadedFile], variant: str) -> Check:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ingest.formats import limits
 from ingest.formats.cases import without_made_up_tests
-from ingest.formats.dates import date_or_none
+from ingest.formats.dates import date_or_none, doubt_about
 from ingest.formats.durations import read_milliseconds
 from ingest.formats.json_items import read_items
 from ingest.formats.messages import explained, join_messages
@@ -32,6 +32,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
         run.attempts += attempts
         limits.check_tests_in_run(len(run.attempts))
     run.started_at = date_or_none(str(about[_START])) or date_or_none(about[_TIMESTAMP])
+    run.warnings += [] if date_or_none(str(about[_START])) else doubt_about(str(about[_TIMESTAMP]))
     run.commit = str(about[_COMMIT])
     return [without_made_up_tests(run)]
 

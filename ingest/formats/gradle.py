@@ -1,6 +1,7 @@
 """Gradle's console output. It lists passes only if `testLogging` asks for them."""
 
 import re
+from collections import deque
 
 from ingest.formats.messages import MessageBuffer
 from ingest.formats.runner_log import RunnerLog
@@ -24,7 +25,8 @@ class Gradle(RunnerLog):
 
     def __init__(self) -> None:
         super().__init__()
-        self._compiler_errors, self._cause = MessageBuffer(), MessageBuffer()
+        self._compiler_errors = MessageBuffer()
+        self._causes: deque[MessageBuffer] = deque(maxlen=20)  # with --continue, one for each failed task
 
     def take(self, line: str) -> bool:
         if _LAST_LINES.match(line):
@@ -34,11 +36,12 @@ class Gradle(RunnerLog):
             self.run.unfinished_suites = [""]
             self.add_test(suite, name, status)
         elif line.startswith(_WHAT_WENT_WRONG):
-            self.message = self._cause
+            self.message = MessageBuffer()
+            self._causes.append(self.message)
         elif _COMPILER_ERROR.match(line):
             self._compiler_errors.add(line)
-        elif self.message is self._cause and not line.startswith("* "):
-            self._cause.add(line)
+        elif self.message in self._causes and not line.startswith("* "):
+            self._causes[-1].add(line)
         elif self.message and line.startswith((" ", "\t", "\n")):
             self.message.add(line.removeprefix("    "))
         else:
@@ -46,8 +49,10 @@ class Gradle(RunnerLog):
         return False
 
     def finish(self) -> ReportedRun:
-        cause = self._cause.text()
-        if cause and not (self.has_failed and "There were failing tests" in cause):
+        causes, has_failed = (each.text() for each in self._causes), self.has_failed
+        if cause := "\n".join(
+            each for each in causes if not (has_failed and "There were failing tests" in each)
+        ):
             self.add_problem("", f"{self._compiler_errors.text()}\n{cause}")
         if self.tests and all(attempt.status is not Status.PASSED for attempt, _ in self.tests):
             self.run.warnings.append(WITHOUT_PASSES)

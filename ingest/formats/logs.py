@@ -61,8 +61,13 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
     found = [(GO_JSON, events.finish()), (SERVICE_MESSAGES, messages.finish()), (GO_TEXT, text.finish())]
     found.insert(2 if gotestsum.lists_every_test else 3, (GOTESTSUM, gotestsum.finish()))
     # Go tests often run other tools, whose output then belongs to the test that printed it.
-    if not any(part.attempts for _, part in found):
-        found += others.finish()
+    other_parts, unread = others.finish(), []
+    if any(part.attempts for _, part in found):
+        unread = [
+            name for name, part in other_parts if Status.FAILED in (each.status for each in part.attempts)
+        ]
+    else:
+        found += other_parts
     drop_overlap([[part] for _, part in found])
     found = [(name, part) for name, part in found if part.attempts or part.failures]
     if not found and text.saw_package:
@@ -75,6 +80,11 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
     run = _joined([part for _, part in found])
     run.started_at = earliest(run.started_at, lines.started_at)
     _add_job_errors(run, "".join(job_errors))
+    if Status.FAILED not in (attempt.status for attempt in run.attempts):
+        run.warnings += [
+            f"its failed {name} results are taken for a test's output; if they are not, save them apart"
+            for name in unread
+        ]
     return found[0][0], run
 
 

@@ -3,7 +3,8 @@
 from io import BufferedReader
 
 from ingest.formats import limits, xml_events
-from ingest.formats.dates import date_or_none, earliest
+from ingest.formats.cases import WAS_CUT_OFF
+from ingest.formats.dates import date_or_none, doubt_about, earliest
 from ingest.formats.durations import read_seconds
 from ingest.formats.errors import UnreadableFile
 from ingest.formats.messages import explained, join_messages
@@ -33,6 +34,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
 
     def read_suite(suite: XmlElement) -> None:
         run.started_at = earliest(run.started_at, date_or_none(suite.get("start-time")))
+        run.warnings = run.warnings or doubt_about(suite.get("start-time"))
         # A suite also fails when a child does, or when its parent's set-up did. Those are told elsewhere.
         is_own = suite.get("site") in ("SetUp", "TearDown") or suite.get("label") == "Invalid"
         if suite.get("result") == "Failed" and is_own:
@@ -41,6 +43,9 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
             )
 
     read_elements(stream, {"test-case": read_case, "test-suite": read_suite, "test-run": read_suite})
+    statuses = {attempt.status for attempt in run.attempts}
+    if Status.INTERRUPTED in statuses and not (run.failures or Status.FAILED in statuses):
+        run.failures.append(ReportedRunFailure("", WAS_CUT_OFF))
     return [run]
 
 

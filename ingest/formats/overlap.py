@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from triage.reported import ReportedAttempt, ReportedRun, Status
+from triage.classify import classify
+from triage.classify.categories import Category
+from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
 
 def drop_overlap(formats: Sequence[Sequence[ReportedRun]]) -> int:
     """Removes from each format what an earlier one reports. Returns how many attempts were removed."""
     reported: dict[str, set[tuple[str, Status]]] = defaultdict(set)
     red_suites: set[str] = set()
-    dropped = 0
+    dropped, has_run_failure = 0, False
     formats = [parts for parts in formats if any(part.attempts or part.failures for part in parts)]
     if len(formats) < 2:
         return 0
@@ -23,13 +25,20 @@ def drop_overlap(formats: Sequence[Sequence[ReportedRun]]) -> int:
                 failure
                 for failure in part.failures
                 if not any(_same_suite(failure.suite, suite) for suite in red_suites)
+                or not (has_run_failure or _may_follow_from_tests(failure))
             ]
         for part in parts:
+            has_run_failure |= bool(part.failures)
             red_suites.update(failure.suite for failure in part.failures)
             red_suites.update(attempt.suite for attempt in part.attempts if attempt.status is Status.FAILED)
             for attempt in part.attempts:
                 reported[attempt.test].add((attempt.suite, attempt.status))
     return dropped
+
+
+def _may_follow_from_tests(failure: ReportedRunFailure) -> bool:
+    """A failed test explains a job's exit code, but not a compile error or a crash somewhere in the build."""
+    return bool(failure.suite) or classify(failure.message).category not in (Category.BUILD, Category.CRASH)
 
 
 def _repeats(attempt: ReportedAttempt, reported: dict[str, set[tuple[str, Status]]]) -> bool:

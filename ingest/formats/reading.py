@@ -18,9 +18,12 @@ _FILES_TO_NAME = 5
 
 
 def read_paths(
-    paths: Sequence[Path], *, progress: Callable[[int, int], None] | None = None
+    paths: Sequence[Path], *, progress: Callable[[int, int], None] | None = None, strict: bool = False
 ) -> list[ReportedRun]:
-    """The runs in files, folders and archives. `progress` is called with the bytes done and in all."""
+    """The runs in files, folders and archives. `progress` is called with the bytes done and in all.
+
+    `strict` refuses every unreadable report that has failures, even if the run is red without it.
+    """
     sizes = {}
     for path in paths:
         with naming(str(path)):
@@ -39,7 +42,7 @@ def read_paths(
             done += size
             report(done, total)
         delivery.end_of_path(str(path))
-    return delivery.finish(", ".join(map(str, paths)))
+    return delivery.finish(", ".join(map(str, paths)), strict)
 
 
 def read_stream(stream: BinaryIO, name: str) -> list[ReportedRun]:
@@ -101,12 +104,12 @@ class _Delivery:
             files = [file.removeprefix(name).lstrip(":/ ") for file, _ in passed_over]
             self._warnings.append(f"{name}: passed over, as they hold no results: {_some(files, ', ')}")
 
-    def finish(self, name: str) -> list[ReportedRun]:
+    def finish(self, name: str, strict: bool = False) -> list[ReportedRun]:
         if not self._runs:
             raise NoResults(_some(self._empty_reports, "; ") or "no file was given")
         if self._empty_reports:
             self._warnings.append(_some(self._empty_reports, "; "))
-        self._check_unsupported()
+        self._check_unsupported(strict)
         if repeated := drop_overlap([self._unnamed_by_format[format_name] for format_name in PREFERENCE]):
             self._warnings.append(f"{repeated:,} results were given in two formats, and count once")
         with naming(name):
@@ -119,13 +122,13 @@ class _Delivery:
         runs[0].warnings.extend(self._warnings)
         return runs
 
-    def _check_unsupported(self) -> None:
+    def _check_unsupported(self, strict: bool) -> None:
         """Such a report usually repeats a readable one, but not if it alone has failures."""
         is_red = any(
             run.failures or Status.FAILED in (each.status for each in run.attempts) for run in self._runs
         )
         for file, why in self._unsupported:
-            if why.shows_failures and not is_red:
+            if why.shows_failures and (strict or not is_red):
                 raise UnreadableFile(f"{file}: {why}. It has failures, so the run would wrongly look green")
         if self._unsupported:
             self._warnings.append(

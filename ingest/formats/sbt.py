@@ -35,6 +35,7 @@ class Sbt(RunnerLog):
         self._scopes: list[tuple[int, str]] = []  # each with its indent
         self._indent = 0  # of the latest result
         self._started: dict[tuple[str, str], int] = {}  # JUnit tests, with their places in `tests`
+        self._unended: int | None = None  # the place of the JUnit test that is running
         self._errors = MessageBuffer()
         self._under_maven = self._is_sure = self._running = False
 
@@ -50,6 +51,7 @@ class Sbt(RunnerLog):
             (self.message if self.message and text.startswith(" ") else self._errors).add(f"{text}\n")
         elif text.startswith(_ENDS):
             self._is_sure, self._running, self._suite, self.message = True, False, "", None
+            self._unended = None
         else:
             self._take_scalatest(text)
         return False
@@ -58,7 +60,11 @@ class Sbt(RunnerLog):
         errors = self._errors.text()
         if not (self._is_sure or "Compilation failed" in errors):
             return ReportedRun()  # other tools print lists under [info] too
-        if self._running:
+        if self._unended is not None:
+            attempt, buffer = self.tests[self._unended]
+            self.tests[self._unended] = attempt._replace(status=Status.INTERRUPTED), buffer
+            self.add_problem(attempt.suite, errors or CUT_OFF)
+        elif self._running:
             self.add_problem(self._suite, errors or CUT_OFF)
         elif "Compilation failed" in errors or ("Total time:" in errors and not self.has_failed):
             self.add_problem("", errors)
@@ -91,7 +97,7 @@ class Sbt(RunnerLog):
 
     def _take_junit(self, suite: str, name: str, what: str, rest: str) -> None:
         """A pass is only told by "started", with no failure after it."""
-        self._is_sure, self._suite = True, ""
+        self._is_sure, self._suite, self._unended = True, "", None
         took = _JUNIT_TOOK.search(rest)
         seconds = read_seconds(took[1]) if took else None
         place = self._started.pop((suite, name), None)
@@ -101,7 +107,7 @@ class Sbt(RunnerLog):
             place = len(self.tests)
             self.add_test(suite, name, Status.PASSED)
         if what == "started":
-            self._started[suite, name] = place
+            self._started[suite, name] = self._unended = place
         status = {"failed: ": Status.FAILED, "ignored": Status.SKIPPED}.get(what, Status.PASSED)
         attempt, buffer = self.tests[place]
         self.tests[place] = attempt._replace(status=status, duration=seconds), buffer

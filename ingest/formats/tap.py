@@ -101,7 +101,8 @@ class Tap(RunnerLog):
             self.tests[index] = attempt._replace(suite=" > ".join(filter(None, [name, attempt.suite]))), text
             self._depths[index] = depth
         subtests, self.message = self.tests[first:], None
-        if subtests and failed and all(attempt.status is not Status.FAILED for attempt, _ in subtests):
+        settled = (_with_details(attempt._replace(message=text.text())) for attempt, text in subtests)
+        if subtests and failed and all(attempt.status is not Status.FAILED for attempt in settled):
             self.add_problem(name)
         return bool(subtests)
 

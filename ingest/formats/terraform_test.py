@@ -47,8 +47,10 @@ class TerraformText(RunnerLog):
 
     def finish(self) -> ReportedRun:
         explained = {attempt.suite for attempt, _ in self.tests if attempt.status is Status.FAILED}
-        for file in sorted(self._failed_files - explained):
-            self.add_problem(file, self._outside_runs[file].text() or "The test file failed.")
+        for file in sorted(self._failed_files):
+            text = self._outside_runs[file].text()
+            if file not in explained or "Error:" in text:
+                self.add_problem(file, text or "The test file failed.")
         if not self._ended:
             self.add_problem(self._file, CUT_OFF)
         return super().finish()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from io import BufferedReader
 
 from ingest.formats import limits, xml_events
-from ingest.formats.dates import date_or_none
+from ingest.formats.dates import date_or_none, doubt_about
 from ingest.formats.durations import read_seconds
 from ingest.formats.errors import UnreadableFile
 from ingest.formats.messages import explained, join_messages
@@ -23,7 +23,7 @@ _CLEAN_UP = re.compile(r"\[Test [\w ]*Cleanup Failure")  # a case that xUnit mak
 
 
 def recognises(head: bytes) -> bool:
-    return xml_events.root_tag(head) == "testrun"
+    return xml_events.root_tag(head) == "testrun" and b"<FailedTests" not in head  # that is CppUnit's
 
 
 def read(stream: BufferedReader) -> list[ReportedRun]:
@@ -33,6 +33,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
 
     def read_times(times: XmlElement) -> None:
         run.started_at = date_or_none(times.get("start"))
+        run.warnings = doubt_about(times.get("start"))
 
     def read_result(result: XmlElement) -> None:
         if result.find("innerresults"):  # a data-driven test only sums up its rows

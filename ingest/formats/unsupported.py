@@ -12,6 +12,9 @@ _XML_ROOTS = {
     "testng-results": "TestNG's own XML",
     "robot": "Robot Framework XML",
     "catch2testrun": "Catch2 XML",
+    "catch": "Catch2 XML",
+    "testrun": "CppUnit XML",
+    "site": "CTest XML",
     "testlog": "Boost.Test XML",
     "execution": "Open Test Reporting XML",
 }
@@ -42,7 +45,7 @@ _SIGNS_OF_RESULTS = re.compile(r'=== RUN|--- FAIL|"Action"|##teamcity\[|\.tftest
 _A_FAILURE = re.compile(
     r"""(?:status|state|result|outcome)["']?\s*[=:]\s*["'](?:fail|error|broken|unexpected|timedout)"""
     r"""|(?:failed|failures|FailedTests)["']?\s*[=:]\s*["']?[1-9]|<(?:failure|error)\b|--- FAIL|testFailed"""
-    r"""|"Action":"fail"|\.\.\. fail|^not ok|,failed,""",
+    r"""|"Action":"fail"|\.\.\. fail|^not ok|,failed,|\bsuccess="false"|<FailedTest\b""",
     re.IGNORECASE | re.MULTILINE,
 )
 _CHUNK, _OVERLAP = 1024**2, 100

@@ -67,9 +67,11 @@ def import_files(
     return project, receipt
 
 
-def read_files(paths: Sequence[Path], progress: Progress = no_progress) -> list[ReportedRun]:
+def read_files(
+    paths: Sequence[Path], progress: Progress = no_progress, *, strict: bool = False
+) -> list[ReportedRun]:
     try:
-        return read_paths(paths, progress=partial(progress, "Reading"))
+        return read_paths(paths, progress=partial(progress, "Reading"), strict=strict)
     except UnreadableFile as error:
         raise BadInput(str(error)) from error
 

@@ -4,7 +4,8 @@ import json
 import pytest
 
 from ingest.formats import LimitExceeded, UnreadableFile
-from tests.ingest.formats.inputs import events, first, junit, read, read_all, statuses, zipped
+from ingest.formats.reading import read_paths
+from tests.ingest.formats.inputs import JUNIT, events, first, junit, read, read_all, statuses, zipped
 
 GREEN = events(("run", "TestA"), ("pass", "TestA"), ("pass", ""))
 
@@ -170,3 +171,25 @@ def test_an_oversized_csv_cell_is_refused_for_its_size():
             read(f"run,started_at,test,status,message\n1,2025-03-14,A,failed,{'x' * 101}\n")
     finally:
         csv.field_size_limit(usual)
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        '<TestRun><FailedTests><FailedTest id="1"/></FailedTests></TestRun>',
+        '<Site><Testing><Test Status="failed"/></Testing></Site>',
+        '<Catch><TestCase><OverallResult success="false"/></TestCase></Catch>',
+    ],
+)
+def test_a_strict_reading_refuses_unread_failures_even_in_a_red_run(report, tmp_path):
+    (tmp_path / "unread.xml").write_text(report)
+    (tmp_path / "red.xml").write_text(JUNIT)
+    assert "Not read" in read_paths([tmp_path])[0].warnings[0]
+    with pytest.raises(UnreadableFile, match="It has failures"):
+        read_paths([tmp_path], strict=True)
+
+
+def test_a_cancelled_nunit_run_is_not_green_and_an_unclear_date_is_named():
+    case = '<test-case name="A" result="Failed" label="Cancelled"/>'
+    run = read(f'<test-run start-time="03/04/2025 10:00">{case}</test-run>')
+    assert len(run.failures) == 1 and "03/04/2025" in run.warnings[0]

@@ -264,3 +264,43 @@ def test_a_ci_servers_prefixes_and_line_ends_change_nothing(log):
         read(log).attempts,
         read(log).failures,
     )
+
+
+NO_COMPILE = """* What went wrong:
+Execution failed for task ':a:compileJava'.
+> Compilation failed; see the compiler error output for details.
+* Try:
+"""
+
+
+def test_a_failed_test_hides_no_compile_error():
+    log = f"> Task :a:compileJava FAILED\n{NO_COMPILE}"
+    both = f"{log}ATest > b FAILED\n* What went wrong:\n> There were failing tests.\nBUILD FAILED\n"
+    beside = zipped({"a.log": log, "b.xml": junit('<testcase name="b"><failure/></testcase>')})
+    for content in (both, beside):
+        (failure,) = [each for run in read_all(content) for each in run.failures]
+        assert "compileJava" in failure.message and "failing tests" not in failure.message
+
+
+def test_a_node_suite_whose_hook_failed_fails_the_run():
+    run = read(
+        "TAP version 13\n    not ok 1 - a\n      ---\n      failureType: 'cancelledByParent'\n"
+        "      error: 'cancelled'\n      ...\n"
+        "not ok 1 - disks\n  ---\n  failureType: 'hookFailed'\n  error: 'no quota'\n  ...\n1..1\n"
+    )
+    assert (statuses(run), run.failures) == ({"a": "interrupted"}, [("disks", "no quota")])
+
+
+def test_a_junit_test_that_hangs_under_sbt_did_not_pass():
+    run = read("[info] Test org.a.JavaSuite.writes started\n[info] Test org.a.JavaSuite.reads started\n")
+    assert (statuses(run), len(run.failures)) == ({"writes": "passed", "reads": "interrupted"}, 1)
+
+
+def test_a_failed_terraform_run_hides_no_failed_clean_up():
+    log = TERRAFORM.replace("tearing down", "tearing down\nError: deleting the disk")
+    assert read(log).failures == [("tests/disk.tftest.hcl", "Error: deleting the disk")]
+
+
+def test_failures_that_only_another_runner_has_in_a_go_log_are_named():
+    (warning,) = read(f"=== RUN   TestA\n--- PASS: TestA (1.00s)\nPASS\nok  \tm\t1.0s\n{TERRAFORM}").warnings
+    assert "failed terraform test results" in warning
