@@ -188,3 +188,26 @@ def test_a_removed_member_owns_nothing_and_cannot_rejoin(project, admin_client, 
     assert not any(
         rows.exists() for rows in (team.members, project.owners, Assignment.objects, project.invitations)
     )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# Pattern | Team\n/emr/ @acme/data\n/ecs/ @acme/data\ngo.* @acme/deps\n*.py @acme/tools\n",
+        'Teams, suites, members and labels\nTeam,Suites,Labels\ndata,"emr, ecs",\n',
+    ],
+)
+def test_titles_comments_lists_and_rules_about_files_mislead_nothing(project, admin_client, content):
+    imported(project, admin_client, content)
+    assert teams(project) == {"data": (["ecs", "emr"], [], "", [])}
+
+
+def test_an_import_takes_over_no_destination_and_shows_what_a_team_loses(project, admin_client):
+    project.destinations.create(name="data", url_env="EVERYTHING")
+    imported(project, admin_client, "team,label,destination\ndata,service/emr,DATA\n")
+    assert set(project.destinations.values_list("team__name", "url_env")) == {
+        (None, "EVERYTHING"),
+        ("data", "DATA"),
+    }
+    preview = admin_client.post(project.url("import_teams"), {"text": "team,label\ndata,\n"})
+    assert "Loses the label service/emr" in preview.text

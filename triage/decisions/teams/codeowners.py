@@ -48,7 +48,7 @@ class _Suites:
     def under(self, folders: Sequence[str]) -> list[str]:
         """Those whose name has the whole path, or begins with the path's end."""
         path = _words("/".join(folders))
-        if not path:
+        if not (path and path[-1].strip("*")):  # "go.*" is about files
             return []
         found = [each for word in self._by_word if matches(path[-1], word) for each in self._by_word[word]]
         ends = [] if DOCUMENTATION.intersection(folders) else [path[start:] for start in range(len(path))]
@@ -61,7 +61,7 @@ class _Suites:
 
     def tests_at(self, folders: Sequence[str]) -> list[Pattern]:
         """For projects in which a test is a folder."""
-        *above, name = folders
+        *above, name = folders or [""]
         suites = self.under(above)
         return [(each, name) for each in suites if any(matches(name, test) for test in self.tests[each])]
 
@@ -74,7 +74,7 @@ def read_codeowners(project: Project, text: str) -> Plans:
     winners: dict[str, dict[Pattern | None, Rule]] = defaultdict(dict)  # by section; None is "the rest"
     unmatched = []
     for rule in rules:
-        if not rule.folders:
+        if not rule.path.strip("*/"):
             winners[rule.section] = {None: rule}
         elif found := [(suite, "") for suite in suites.under(rule.folders)] or suites.tests_at(rule.folders):
             winners[rule.section] |= dict.fromkeys(found, rule)
@@ -100,7 +100,7 @@ def _rules(text: str) -> Iterator[Rule]:
         elif words and not words[0].startswith("!"):
             if (count := count + 1) > MOST_RULES:
                 raise BadInput(f"A CODEOWNERS file may have at most {MOST_RULES:,} rules.")
-            owners = [word.rstrip(",") for word in words[1:] if "@" in word]
+            owners = [each for word in words[1:] for each in re.split("[,;]", word) if "@" in each]
             yield Rule(section, re.sub(r"\\(.)", r"\1", words[0]), owners or usual_owners)
 
 

@@ -21,9 +21,9 @@ COLUMNS = {
         "suite": "suite suites",
         "test": "test tests testname pattern patterns",
         "members": "member members",
-        "label": "label trackerlabel",
+        "label": "label labels trackerlabel",
         "categories": "category categories",
-        "destination": "destination",
+        "destination": "destination destinations",
     }.items()
     for spelling in spellings.split()
 }
@@ -31,11 +31,17 @@ _KIND_SPELLINGS = {column_name(text): name for name, label in KINDS.items() for 
 
 
 def header_of(text: str) -> Header | None:
-    def wanted(names: set[str]) -> bool:
-        columns = {COLUMNS.get(name) for name in names} - {None}
-        return "team" in columns and len(columns) > 1
+    """The line that names most columns, since a title or a comment above it may name some too."""
 
-    return find_header(text.encode(), wanted)
+    def naming(count: int) -> Header | None:
+        def wanted(names: set[str]) -> bool:
+            columns = {COLUMNS.get(name) for name in names} - {None}
+            return "team" in columns and len(columns) == count
+
+        return find_header(uncommented, wanted)
+
+    uncommented = re.sub(r"(?m)^#.*", "", text).encode()
+    return next(filter(None, map(naming, range(len(set(COLUMNS.values())), 1, -1))), None)
 
 
 def read_spreadsheet(project: Project, text: str, header: Header) -> Plans:
@@ -66,7 +72,7 @@ def _add_row(plans: Plans, team: TeamPlan, cells: dict[str, str]) -> None:
         team.patterns = team.patterns or []
         suite, test = cells.get("suite", ""), cells.get("test", "")
         if suite or test:
-            team.patterns.append(checked_pattern(suite, test))
+            team.patterns += [checked_pattern(each.strip(), test) for each in _listed(suite) or [""]]
     if "members" in cells:
         team.members = team.members or []
         for name in re.findall(r"[^\s,;|]+", cells["members"]):
@@ -77,7 +83,7 @@ def _add_row(plans: Plans, team: TeamPlan, cells: dict[str, str]) -> None:
             elif person not in team.members:
                 team.members.append(person)
     if "categories" in cells:
-        kinds = [_kind(name) for name in re.split(r"[,;|\n]", cells["categories"]) if name.strip()]
+        kinds = [_kind(name) for name in _listed(cells["categories"])]
         team.categories = list(dict.fromkeys([*(team.categories or []), *kinds]))
     if "label" in cells:
         if len(cells["label"]) > MAX_LABEL_LENGTH or not re.fullmatch(r"[^,\x00-\x1f]*", cells["label"]):
@@ -86,6 +92,10 @@ def _add_row(plans: Plans, team: TeamPlan, cells: dict[str, str]) -> None:
     if cells.get("destination"):
         validate_token_name(cells["destination"])
         team.destination = _agreed(team, "destinations", team.destination, cells["destination"])
+
+
+def _listed(cell: str) -> list[str]:
+    return [each for each in re.split(r"[,;|\n]", cell) if each.strip()]
 
 
 def _kind(name: str) -> str:

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from triage.decisions.owners import count_covered_together
 from triage.decisions.teams.codeowners import read_codeowners
-from triage.decisions.teams.plans import KINDS, Plans, save_plans, teams_by_name
+from triage.decisions.teams.plans import KINDS, Plans, TeamPlan, save_plans, teams_by_name
 from triage.decisions.teams.spreadsheet import header_of, read_spreadsheet
 from triage.lib.forms import as_form_error
 from triage.lib.wording import counted
@@ -86,8 +86,11 @@ def _save(plans: Plans) -> None:
     with project.locked():
         for plan, team in zip(wanted, save_plans(project, wanted), strict=True):
             if plan.destination and not team.destinations.filter(url_env=plan.destination).exists():
-                chosen = {"team": team, "url_env": plan.destination}
-                project.destinations.update_or_create(name=team.name, defaults=chosen)
+                is_taken = project.destinations.filter(name=team.name).exclude(team=team).exists()
+                name = f"{team.name[:80]} (team {team.pk})" if is_taken else team.name
+                project.destinations.update_or_create(
+                    name=name, team=team, defaults={"url_env": plan.destination}
+                )
 
 
 def _preview(plans: Plans) -> Iterator[dict[str, Any]]:
@@ -108,5 +111,15 @@ def _preview(plans: Plans) -> Iterator[dict[str, Any]]:
             "tests": counts[key],
             "kinds": [KINDS[name] for name in plan.categories or ()],
             "lost_patterns": len(had - set(plan.patterns or ())),
+            "lost_parts": _lost_parts(team, plan) if team else [],
             "lost_members": sorted(map(str, members - set(plan.members or ()))),
         }
+
+
+def _lost_parts(team: Team, plan: TeamPlan) -> list[str]:
+    kept = team.categories if plan.categories is None else plan.categories
+    return [
+        *(KINDS.get(name, name) for name in team.categories if name not in kept),
+        *[f"the label {team.label}"] * bool(team.label and plan.label == ""),
+        *["the tests with no other team"] * (team.takes_the_rest and plan.takes_the_rest is False),
+    ]
