@@ -101,7 +101,7 @@ def scopes_by_ticket(project: Project) -> dict[Ticket, list[LinkScope]]:
 def failed_fixes(project: Project, night: date, only: Q) -> list[Ticket]:
     """The tickets whose failure first came back on this night, with those that we have reopened for it."""
     first_back = Verification.objects.filter(state=FixState.FAILED_AGAIN, on=night)
-    reopened = Transition.objects.filter(reopens=True, night=night)
+    reopened = Transition.objects.filter(reopens=True, night=night).exclude(stage=Transition.Stage.DROPPED)
     found = project.tickets.filter(
         Q(pk__in=first_back.values("ticket")) | Q(pk__in=reopened.values("ticket"))
     )

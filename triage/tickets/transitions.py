@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from triage.figures.completeness import RECENT_NIGHTS
 from triage.figures.nights import latest_nights
-from triage.lib.errors import FinalError
+from triage.lib.errors import FinalError, TemporaryError
 from triage.models.jobs import Lease
 from triage.stats.verdict_names import Verdict
 from triage.tickets.answers import store_answers
@@ -116,7 +116,12 @@ def _move(transition: Transition, tracker: Tracker, client: Client, lease: Lease
     elif not (_is_due(ticket, tracker) and ticket.is_open != transition.reopens):
         _end(transition, Stage.DROPPED)
     elif lease.renew():
-        client.move(ticket.address, transition.reopens)
+        try:
+            client.move(ticket.address, transition.reopens)
+        except TemporaryError as error:
+            if error.status in (403, 429):  # a rate limit: it did not arrive, so a later edit undoes nothing
+                transition.delete()
+            raise
         _read(tracker, client, ticket)
         transition.refresh_from_db(fields=["stage"])
         if transition.stage == Stage.SENT:

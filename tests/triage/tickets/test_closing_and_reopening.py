@@ -121,6 +121,31 @@ def test_a_close_whose_answer_was_lost_and_that_a_person_undid_is_not_repeated(p
     assert (issue.moves, issue.comments) == (["closed", "reopened"], {})
 
 
+def test_a_close_that_a_rate_limit_refused_is_tried_afresh(project, github, go_on, clock):
+    issue, tracker = linked(project, github, **BOTH)
+    go_on("...")
+    github.fault = lambda request: Reply("", 429, {"Retry-After": "1"}) if request.method == "PATCH" else None
+    assert sync(tracker)
+    assert not project.tickets.get().transitions.exists()
+    github.fault = lambda request: None
+    clock.shift(timedelta(hours=1))
+    sync(tracker)
+    assert issue.moves == ["closed"]
+
+
+def test_a_refused_reopening_is_no_news_on_later_nights(project, jira, go_on):
+    _, tracker = linked(project, jira, **BOTH)
+    go_on("...")
+    sync(tracker)
+    jira.locked, told = True, []
+    for _ in range(2):
+        go_on("C")
+        sync(tracker)
+        project.refresh_from_db()
+        told.append(len(failed_fixes(project, project.latest_night, Q())))
+    assert told == [1, 0]
+
+
 def test_the_cap_holds_for_a_night(project, github, go_on):
     _, tracker = linked(project, github, nightly_cap=1, **BOTH)
     link_ticket(project, github.reference(github.add("Drift")), test=named(project, BASIC))
