@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Max, Min, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from ingest.models import Source
@@ -15,7 +15,7 @@ from triage.lib.wording import counted, period
 from triage.models import Project, Role, Run
 from triage.models.bulk import id_list
 from triage.web.access import project_view
-from triage.web.confirming import ask_to_confirm
+from triage.web.confirming import ask_to_confirm, unless_gone
 
 RECOUNTED = "Their nights, rates and verdicts are counted again without them."
 MAY_BE_FOR_GOOD = "Builds that the server has deleted cannot be loaded again."
@@ -31,7 +31,7 @@ class RemoveSourceForm(forms.Form):
 
 @project_view(Role.MAINTAINER)
 def remove_source(request: HttpRequest, project: Project, source_id: int) -> HttpResponse:
-    source = _unless_gone(project, source_id)
+    source = unless_gone(Source, project, source_id)
     if not request.user.is_superuser:
         raise PermissionDenied("Only an admin of the whole site can remove a source, or add it back.")
     if source is None:
@@ -56,7 +56,7 @@ def remove_source(request: HttpRequest, project: Project, source_id: int) -> Htt
 
 @project_view(Role.MAINTAINER)
 def remove_left_out(request: HttpRequest, project: Project, source_id: int) -> HttpResponse:
-    source, reason = _unless_gone(project, source_id), request.GET.get("reason", "")
+    source, reason = unless_gone(Source, project, source_id), request.GET.get("reason", "")
     if source is None or "\0" in reason or not (builds := left_out_for(source, reason)).with_runs().exists():
         return _done(request, project, "No results of those builds are left to remove.")
     if "confirmed" in request.POST:
@@ -95,13 +95,6 @@ def remove_leftover(request: HttpRequest, project: Project) -> HttpResponse:
         consequences=[RECOUNTED, MAY_BE_FOR_GOOD],
         section="sources",
     )
-
-
-def _unless_gone(project: Project, source_id: int) -> Source | None:
-    source = Source.objects.filter(pk=source_id).first()
-    if source and source.project_id != project.pk:
-        raise Http404
-    return source
 
 
 def _extent(runs: QuerySet[Run]) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from ingest.models import Upload
@@ -19,7 +19,7 @@ from triage.models import Project, Role, Run
 from triage.record.correcting import correct_runs
 from triage.record.removal import losses_with, remove_runs
 from triage.web.access import project_view
-from triage.web.confirming import ask_to_confirm
+from triage.web.confirming import ask_to_confirm, unless_gone
 from triage.web.signatures.feedback import report_change
 
 Facts = list[tuple[str, Any]]
@@ -31,7 +31,7 @@ ALREADY_GONE = "That has already been removed."
 
 @project_view(Role.MAINTAINER)
 def remove_run(request: HttpRequest, project: Project, run_id: int) -> HttpResponse:
-    run = _unless_removed(project, run_id)
+    run = unless_gone(Run, project, run_id)
     if run is None:
         return _already_gone(request, project.url("runs"))
     if "confirmed" in request.POST:
@@ -75,7 +75,7 @@ def remove_upload(request: HttpRequest, project: Project, upload_id: int) -> Htt
 
 @project_view(Role.MAINTAINER)
 def correct_run(request: HttpRequest, project: Project, run_id: int) -> HttpResponse:
-    runs = [run] if (run := _unless_removed(project, run_id)) else []
+    runs = [run] if (run := unless_gone(Run, project, run_id)) else []
     return _correct(request, project, runs, [], project.url("run", run_id) if runs else project.url("runs"))
 
 
@@ -172,13 +172,6 @@ def _facts(runs: Sequence[Run]) -> Facts:
         ("Variant", some_of(variants_of(runs))),
         ("Results", f"{tally.outcomes.total():,}, of which {tally.rate.failures:,} failed"),
     ]
-
-
-def _unless_removed(project: Project, run_id: int) -> Run | None:
-    run = Run.objects.filter(pk=run_id).first()
-    if run and run.project_id != project.pk:
-        raise Http404
-    return run
 
 
 def _already_gone(request: HttpRequest, back: str) -> HttpResponse:

@@ -10,6 +10,7 @@ from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
 from triage.data.catching_up import for_a_script
+from triage.lib.sqlite_writers import skipped_if_busy
 from triage.lib.wording import some_of
 from triage.models import Project, Token
 
@@ -19,10 +20,10 @@ class ProjectToken(HttpBearer):
         found = Token.objects.matching(token)
         if found is None:
             raise HttpError(401, "This token is unknown or has been revoked.")
-        # Noted only now and then, so that reading seldom waits for a writer.
         now = timezone.now()
         if not found.last_used_at or now - found.last_used_at > timedelta(hours=1):
-            Token.objects.filter(pk=found.pk).update(last_used_at=now)
+            with skipped_if_busy():
+                Token.objects.filter(pk=found.pk).update(last_used_at=now)
         return found
 
 

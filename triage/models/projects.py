@@ -1,5 +1,6 @@
 """Projects, their variants, and who may see them."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
@@ -20,6 +21,7 @@ from django.utils.text import slugify
 
 from triage.lib.dates import night_of
 from triage.lib.errors import BadInput
+from triage.lib.sqlite_writers import give_way_after
 from triage.models.faults import RUNNERS_LIMIT, Fault, usual_environment_faults
 from triage.models.locks import holds_lock, note_lock
 
@@ -173,7 +175,9 @@ class Project(models.Model):
         """A transaction during which the project's other writers wait. It reloads this instance first."""
         with transaction.atomic():
             self.lock()
+            began = time.monotonic()
             yield
+        give_way_after(time.monotonic() - began)
 
     def lock(self) -> None:
         """Like `locked`, for code that is already in a transaction."""

@@ -30,20 +30,20 @@ def answer_repeats(get_response: Callable[[HttpRequest], Any]) -> Callable[[Http
         digest = sha256(sent.encode(errors="replace")).hexdigest()
         # A file, as a row would wait for any long import. Its lock makes the repeat wait its turn.
         (folder := settings.TRIAGE_HOME / "last-forms").mkdir(exist_ok=True)
-        with (folder / str(request.user.pk)).open("a+") as file:
+        path = folder / f"{request.user.pk}-{digest}"
+        for earlier in set(folder.glob(f"{request.user.pk}-*")) - {path}:
+            earlier.unlink(missing_ok=True)  # a form that comes again after another is meant
+        with path.open("a+") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             file.seek(0)
             last = json.loads(file.read() or "{}")
-            if last.get("digest") == digest and time.time() - last["at"] < REPEAT_SECONDS:
+            if last and time.time() - last["at"] < REPEAT_SECONDS:
                 return _again(last)
             file.truncate(0)
             response = get_response(request)
             if isinstance(response, HttpResponseRedirect):
                 told = response.cookies.get(MESSAGES)
-                json.dump(
-                    {"digest": digest, "at": time.time(), "to": response.url, "told": told and told.value},
-                    file,
-                )
+                json.dump({"at": time.time(), "to": response.url, "told": told and told.value}, file)
             return response
 
     return middleware

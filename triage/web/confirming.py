@@ -1,11 +1,16 @@
 """The page that asks before something is removed or rewritten."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
+from django.db.models import Model
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+
+from triage.models import Project
+
+Row = TypeVar("Row", bound=Model)
 
 
 def ask_to_confirm(
@@ -29,3 +34,11 @@ def ask_to_confirm(
     asked = {"question": question, "button": button, "back": back, "facts": facts, "form": form}
     shown = {"consequences": consequences, "destructive": destructive, "section": section}
     return render(request, "triage/confirm.html", {**asked, **shown, "address": address})
+
+
+def unless_gone(model: type[Row], project: Project, pk: int) -> Row | None:
+    """None if it has been removed. Another project's is not found."""
+    row = model._default_manager.filter(pk=pk).first()
+    if row and row.serializable_value("project") != project.pk:
+        raise Http404
+    return row

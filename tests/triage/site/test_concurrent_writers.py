@@ -1,8 +1,11 @@
 """Separate processes store and derive one project's runs at the same time."""
 
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
+import requests
 
 from tests.histories import MESSAGES
 
@@ -54,3 +57,14 @@ def test_the_figures_are_exact(site, request, database):
     assert {row["test"]: (row["runs"], row["capacity"], row["skips"]) for row in rates} == expected
     failed = sum(mark in MESSAGES for mark in results.values())
     assert sum(row["failures"] for row in rates) == len(site.rows("failures", "provider")) == failed
+
+
+def test_a_token_reads_while_sqlite_has_a_writer(site):
+    site.env["DATABASE_URL"] = ""
+    issue = "print(Token.objects.issue(project=Project.objects.create(name='p'), name='ci'))"
+    token = site.run("shell", "-v0", "-c", issue).stdout.strip()
+    site.serve()
+    with closing(sqlite3.connect(site.home / "triage.sqlite3", timeout=60)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        headers = {"Authorization": f"Bearer {token}"}
+        assert requests.get(f"{site.url}/api/v1/projects/p/failures", headers=headers, timeout=60).ok

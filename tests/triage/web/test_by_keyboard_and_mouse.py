@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from tests.browsing import sign_in
@@ -69,3 +70,11 @@ def test_the_inbox_is_cleared_by_keyboard_alone(page, visit):
     page.keyboard.press("t")
     page.keyboard.type("b/1\n")
     expect(page.get_by_role("heading", name="All clear")).to_be_visible()
+
+
+def test_a_double_click_sends_even_a_strangers_form_once(page, live_server, admin_user):
+    page.goto(live_server.url + reverse("password_reset"))
+    page.get_by_role("textbox").fill("admin@example.com")
+    is_sent = page.evaluate("""() => [1, 2].map(() => document.querySelector("form[method=post]")
+        .dispatchEvent(new SubmitEvent("submit", { bubbles: true, cancelable: true })))""")
+    assert is_sent == [True, False]

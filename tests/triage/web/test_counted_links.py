@@ -62,7 +62,13 @@ class Follower:
             == page.context["rows"].paginator.count
         )
         cells = html.fromstring(page.text).xpath("//table[@class='heat-map']//td/a")
-        assert sum(count_in(cell) or 0 for cell in cells) == sum(int(row["failures"]) for row in rows)
+        failures = sum(int(row["failures"]) for row in rows)
+        assert sum(count_in(cell) or 0 for cell in cells) == failures
+        charts = html.fromstring(page.text).xpath("//*[@class='heat-margin']/*/@data-figure")
+        bars = [
+            url for chart in charts for trace in json.loads(chart)["data"] for url in trace["meta"]["urls"]
+        ]
+        assert sum(map(self.rows_at, filter(None, bars))) == failures
 
 
 def walk(client, project, test, search, narrowings):
@@ -75,7 +81,7 @@ def walk(client, project, test, search, narrowings):
             project.url("trends", months=3, **narrowed),
             project.url("test", test.pk, months=3, **narrowed),
         ]
-        pages += [project.url(route, **narrowed) for route in ("capacity", "drift", "grid")]
+        pages += [project.url(route, **narrowed) for route in ("capacity", "drift", "timeouts", "grid")]
         pages.append(heat_map := project.url("tests", q=search, months=3, **narrowed))
         follower.check_download(heat_map)
     for address in pages:

@@ -82,12 +82,7 @@ class CauseSummary:
     @property
     def scope(self) -> tuple[Project, date, date, Q]:
         """The arguments for the functions of triage.findings."""
-        chosen = {
-            "variant__name__iexact": self.filters.value("variant"),
-            "suite": self.filters.value("suite"),
-        }
-        narrow = Q(**{lookup: value for lookup, value in chosen.items() if value})
-        return self.project, self.nights[0], self.nights[-1], narrow
+        return self.project, self.nights[0], self.nights[-1], Q(**self.counted.place)
 
     @property
     def counted(self) -> FailureSelection:

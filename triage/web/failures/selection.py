@@ -33,6 +33,7 @@ class FailureSelection:
     first: date | None = None
     last: date | None = None
     suite: str = ""
+    no_suite: bool = False  # only those whose suite has no name
     variant: str = ""
     category: str = ""
     fault: str = ""
@@ -58,9 +59,18 @@ class FailureSelection:
     def url(self) -> str:
         query = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
         query |= {"series": ",".join(map(str, self.series)), "in_rates": int(self.in_rates)}
+        query |= {"no_suite": int(self.no_suite)}
         query |= {"signature": self.signature and self.signature.key}
         return self.project.url(
             "failures", **{name: getattr(each, "pk", each) for name, each in query.items()}
+        )
+
+    @property
+    def place(self) -> dict[str, str]:
+        """The lookups for its suite and variant, which suit prepared counts as well as failures."""
+        chosen = {"suite": self.suite, "variant__name__iexact": self.variant}
+        return {lookup: value for lookup, value in chosen.items() if value} | (
+            {"suite": ""} if self.no_suite else {}
         )
 
     @property
@@ -69,13 +79,11 @@ class FailureSelection:
         lookups = {
             "night__gte": self.first,
             "night__lte": self.last or project.counted_until,
-            "suite": self.suite,
-            "variant__name__iexact": self.variant,
             "category": self.category,
             "test": self.test,
             "series__in": self.series,
         }
-        narrow = Q(**{lookup: value for lookup, value in lookups.items() if value})
+        narrow = Q(**self.place, **{lookup: value for lookup, value in lookups.items() if value})
         found = project.failures.filter(narrow)
         found = found if self.test or self.series else found.listed()
         if self.signature:
@@ -108,6 +116,7 @@ class FailureSelection:
             "series": self.series and f"{counted(len(self.series), 'row')} of the heat map",
             "signature": self.signature and self.signature.title,
             "suite": self.suite and f"Suite {self.suite}",
+            "no_suite": self.no_suite and "No suite",
             "variant": self.variant and f"Variant {self.variant}",
             "team": self.team and f"Tests of {self.team}",
             "category": self.category and Category(self.category).label,

@@ -27,6 +27,7 @@ class FailureFilters(AddressFilters):
     last = night_field("To")
     month = month_field("Month")  # in place of those two
     suite = forms.CharField(required=False, strip=False)
+    no_suite = forms.BooleanField(required=False)
     variant = forms.CharField(required=False)
     category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
     fault = forms.ChoiceField(choices=[(each, each) for each in Fault], required=False)

@@ -50,12 +50,8 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
     by_id = Series.objects.select_related("test", "variant").in_bulk(ids)
     rows = grid_rows(project, [by_id[pk] for pk in ids], nights)
     chosen = {name: filters.value(name) or "" for name in ("variant", "suite")}
-    only = {
-        "variant__name__iexact" if name == "variant" else name: value
-        for name, value in chosen.items()
-        if value
-    }
-    columns = _columns(FailureSelection(project, in_rates=True).but(**chosen), nights, only)
+    counted = FailureSelection(project, in_rates=True).but(**chosen)
+    columns = _columns(counted, nights)
     context = {
         "filters": filters,
         "problems": dict.fromkeys(filters.problems + of_tests.problems),
@@ -68,7 +64,7 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
         "legend": [name for name in Category if any(name in row.categories for row in rows)],
         "columns": columns,
         # A failure of the run has no row, and must not go unseen.
-        "failed_runs": nights_with(project, nights, run_failures__gt=0, **only),
+        "failed_runs": nights_with(project, nights, run_failures__gt=0, **counted.place),
         "highest_rate": max(column.rate.value or 0 for column in columns),
         "months": [list(month) for _, month in groupby(nights, lambda night: night.replace(day=1))],
         "earlier": counted_nights(project).filter(date__lt=nights[0]).first(),
@@ -94,9 +90,9 @@ def _in_order(project: Project, matching: QuerySet[Series], filters: GridFilters
     ]
 
 
-def _columns(counted: FailureSelection, nights: list[date], only: dict[str, Any]) -> list[Column]:
+def _columns(counted: FailureSelection, nights: list[date]) -> list[Column]:
     """A night's page is about all its variants and suites, so a narrowed bar opens its own failures."""
-    project = counted.project
+    project, only = counted.project, counted.place
     rates = nightly_rates(project, nights, **only)
     in_outage = nights_with(project, nights, in_outage=True, **only)
     return [

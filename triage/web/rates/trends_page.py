@@ -80,6 +80,6 @@ def _by_suite(
     heat_map = HeatMap(filters.span, filters.ranking_span, SUITE_SCALE)
     for suite, months in suites.months(list(rows), filters.span).items():
         narrowed = {"suite": suite} | {name: filters.value(name) for name in ("variant", "outages", "team")}
-        month_url = counted.but(suite=suite, first=None, last=None).url + "&month={month}"
+        month_url = counted.but(suite=suite, no_suite=not suite, first=None, last=None).url + "&month={month}"
         heat_map.add(suite, counted.project.url("tests", **filters.kept() | narrowed), months, month_url)
     return {"rows": rows, "heat_map": heat_map}

@@ -65,3 +65,12 @@ def test_outages_can_be_left_out(project, visit):
 
     assert traces(rates)["Failure rate"]["y"] == [1 / (19 * OUTAGE_TESTS)]
     assert list(traces(hours)) == ["Capacity"]
+
+
+def test_a_suite_with_no_name_opens_only_its_own_failures(project, visit, admin_client):
+    store_history(project, {"TestAcc": "CC"})
+    store_history(project, {"TestBare": "C."}, suite="")
+
+    links = visit("trends/").xpath("//table[@class='heat-map']//td/a/@href")
+
+    assert [admin_client.get(link).context["rows"].paginator.count for link in links] == [2, 1]

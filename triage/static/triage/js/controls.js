@@ -32,6 +32,15 @@
     }
   });
 
+  // A double click sends a form once. The server cannot replay a sign-in, whose answer the browser would drop.
+  const sentAt = new WeakMap();
+  document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+    if (event.timeStamp - sentAt.get(form) < 1000) event.preventDefault();
+    else sentAt.set(form, event.timeStamp);
+  });
+
   // <button data-busy="Loading…">
   document.addEventListener("submit", ({ submitter }) => {
     if (!submitter?.dataset.busy) return;
