@@ -47,13 +47,18 @@ class NightColour:
         environment = len(self.news) - code
         if not self.news:
             apart = ", apart from what is ticketed or snoozed" * self.has_decided
-            said = f"Nothing {'that is in ' * bool(self.gap)}is new or worse{apart}."
+            said = f"Nothing {'that is in' if self.gap else 'in this night'} is new or worse{apart}."
         elif code and environment:
-            said = f"{_failures(code)} {Fault.CODE.label}, and {environment:,} {_are(environment)} "
+            said = f"{self._problems(code)} {Fault.CODE.label}, and {environment:,} {_are(environment)} "
             said += f"{Fault.ENVIRONMENT.label}."
         else:
-            said = f"{_failures(len(self.news))} {self.news[0].fault.label}."
+            said = f"{self._problems(len(self.news))} {self.news[0].fault.label}."
         return " ".join(filter(None, [said, self.gap] if self.news else [self.gap, said]))
+
+    def _problems(self, count: int) -> str:
+        """An outage needs a decision for as long as it lasts, but is new only on its first night."""
+        goes_on = any(row.outage and row.outage.first_night < self.night for row in self.news)
+        return f"{counted(count, 'open problem' if goes_on else 'new or worse problem')} {_are(count)}"
 
 
 def night_colour(
@@ -100,10 +105,6 @@ def _gap(window: Window, arrived: Completeness) -> str:
     if arrived.present and not any(window.rates[suite][window.latest].runs for suite in arrived.present):
         return "No test passed or failed: every result was skipped or interrupted."
     return ""
-
-
-def _failures(count: int) -> str:
-    return f"{counted(count, 'new or worse problem')} {_are(count)}"
 
 
 def _are(count: int) -> str:

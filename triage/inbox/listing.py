@@ -11,7 +11,7 @@ INBOX_COLUMNS = ("group", "title", "signature", "category", "tests", "since", "r
 PLAIN_REASONS = {
     Group.OUTAGE: "Many tests that had been passing failed at once",
     Group.TOGETHER: "More of the suite's passing tests began to fail at once than chance explains",
-    Group.NEW: "Never seen before",
+    Group.NEW: "First seen lately",
     Group.ONGOING: "No worse than before, and not covered by a ticket",
     Group.HANDLED: "Covered by a ticket",
 }

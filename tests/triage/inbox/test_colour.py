@@ -21,8 +21,8 @@ def colour(project):
 @pytest.mark.parametrize(
     ("marks", "expected", "reason"),
     [
-        ([ending(".")], "green", "Nothing is new or worse."),
-        (["D" * NIGHTS], "green", "Nothing is new or worse."),
+        ([ending(".")], "green", "Nothing in this night is new or worse."),
+        (["D" * NIGHTS], "green", "Nothing in this night is new or worse."),
         ([ending("D")], "red", "1 new or worse problem is the code's."),
         ([ending("F")], "red", "1 new or worse problem is the code's."),
         ([ending("L")], "red", "1 new or worse problem is the code's."),
@@ -38,6 +38,11 @@ def test_the_colour_goes_by_whose_fault_the_news_is(project, marks, expected, re
     store_history(project, steady() | {f"Test{number}": each for number, each in enumerate(marks)})
     night = read_inbox(project).colour
     assert (night.colour, night.reason) == (expected, reason)
+
+
+def test_an_outage_that_goes_on_is_not_called_new(project):
+    store_history(project, {f"Test{number}": ending("DDD") for number in range(30)})
+    assert read_inbox(project).colour.reason == "1 open problem is the code's."
 
 
 def test_a_row_that_still_waits_does_not_colour_a_night_on_which_it_passed(project):

@@ -36,7 +36,7 @@ STOPPED = "stopped"
 ABOUT = {
     Group.OUTAGE: "Many tests failed at once. It changes no test's verdict.",
     Group.TOGETHER: "Tests of one suite that had been passing, and all began to fail at once.",
-    Group.NEW: "Never seen before. Crashes come first.",
+    Group.NEW: "First seen lately. Crashes come first.",
     Group.WORSE: "Failing more than chance explains, or spreading.",
     Group.FAILING: "The error is known, but these tests had been passing.",
     Group.BACK: "Back after a fix or a long quiet spell, or left without its ticket.",
