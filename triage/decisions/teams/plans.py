@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from unicodedata import normalize
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
@@ -49,7 +50,7 @@ class Plans:
     notes: list[str] = field(default_factory=list)  # a sentence for each thing that is left out
 
     def team(self, name: str) -> TeamPlan:
-        name = checked_name(name, "team")
+        name = checked_name(normalize("NFKC", name), "team")
         plan = self.teams.setdefault(name.casefold(), TeamPlan(name))
         if len(self.teams) > MOST_TEAMS:
             raise BadInput(f"A file may name at most {MOST_TEAMS:,} teams.")
