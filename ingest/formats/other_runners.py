@@ -20,6 +20,7 @@ class OtherRunners:
         self._started: dict[type[RunnerLog], RunnerLog] = {}
 
     def take(self, line: str) -> bool:
+        line = line.replace("\xa0", " ")  # as text copied from a web page has them
         if (start := _ANY_START.match(line)) and start.lastindex:
             runner = RUNNERS[start.lastindex - 1]
             if runner not in self._started:

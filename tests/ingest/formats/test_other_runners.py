@@ -304,3 +304,8 @@ def test_a_failed_terraform_run_hides_no_failed_clean_up():
 def test_failures_that_only_another_runner_has_in_a_go_log_are_named():
     (warning,) = read(f"=== RUN   TestA\n--- PASS: TestA (1.00s)\nPASS\nok  \tm\t1.0s\n{TERRAFORM}").warnings
     assert "failed terraform test results" in warning
+
+
+@pytest.mark.parametrize("log", [TERRAFORM, NODE, SBT, GRADLE])
+def test_no_break_spaces_change_nothing(log):
+    assert read(log.replace(" ", "\xa0")) == read(log)
