@@ -68,6 +68,7 @@ def regression_nights(project: Project, span: MonthRange, failures: QuerySet[Fai
         Q(verdict__in=(Verdict.BROKEN, Verdict.FLAKY)) | still_new, first_bad_run__isnull=False
     )
     outages = events.filter(kind=EventKind.OUTAGE_BEGAN).select_related("outage__signature")
+    its_start = failures.filter(outage=OuterRef("outage"), night=OuterRef("began_on"))
     of_runs = project.signatures.filter(first_seen__range=(first, last)).filter(
         Exists(ours.filter(signature=OuterRef("pk"), night=OuterRef("first_seen"), test=None))
     )
@@ -75,7 +76,7 @@ def regression_nights(project: Project, span: MonthRange, failures: QuerySet[Fai
         *got_worse.filter(Exists(its_first_failure)).values_list("began_on", flat=True),
         *(
             each.began_on
-            for each in outages.filter(Exists(failures.filter(outage=OuterRef("outage"))))
+            for each in outages.filter(Exists(its_start))
             if each.outage
             and project.fault_of(each.outage.signature.category, each.outage.signature.cause) == Fault.CODE
         ),

@@ -1,11 +1,14 @@
 """Which failures a number counts. Pages build one, links carry it, and the list and its CSV read it back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from typing import Any
+from urllib.parse import urlencode
 
 from django.db.models import Q
+from django.urls import reverse
 
 from triage.classify.categories import Category
 from triage.decisions.owners import Ownership
@@ -57,13 +60,9 @@ class FailureSelection:
 
     @property
     def url(self) -> str:
-        query = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
-        query |= {"series": ",".join(map(str, self.series)), "in_rates": int(self.in_rates)}
-        query |= {"no_suite": int(self.no_suite)}
-        query |= {"signature": self.signature and self.signature.key}
-        return self.project.url(
-            "failures", **{name: getattr(each, "pk", each) for name, each in query.items()}
-        )
+        """A page has hundreds of these, so the path is looked up once."""
+        query = {name: _text(each) for name, each in vars(self).items() if each and name != "project"}
+        return _path(self.project.slug) + f"?{urlencode(query)}" * bool(query)
 
     @property
     def place(self) -> dict[str, str]:
@@ -80,11 +79,10 @@ class FailureSelection:
             "night__gte": self.first,
             "night__lte": self.last or project.counted_until,
             "category": self.category,
-            "test": self.test,
             "series__in": self.series,
         }
         narrow = Q(**self.place, **{lookup: value for lookup, value in lookups.items() if value})
-        found = project.failures.filter(narrow)
+        found = (self.test or project).failures.filter(narrow)
         found = found if self.test or self.series else found.listed()
         if self.signature:
             found = found.of_signature(self.signature.key)
@@ -131,3 +129,19 @@ class FailureSelection:
             for name, text in words.items()
             if text
         ]
+
+
+@lru_cache
+def _path(slug: str) -> str:
+    return reverse("failures", args=[slug])
+
+
+def _text(value: Any) -> object:
+    match value:
+        case Signature():
+            return value.key
+        case tuple():
+            return ",".join(map(str, value))
+        case True:
+            return 1
+    return getattr(value, "pk", value)
