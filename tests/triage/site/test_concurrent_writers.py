@@ -61,6 +61,7 @@ def test_the_figures_are_exact(site, request, database):
 
 def test_a_token_reads_while_sqlite_has_a_writer(site):
     site.env["DATABASE_URL"] = ""
+    site.run("migrate")
     issue = "print(Token.objects.issue(project=Project.objects.create(name='p'), name='ci'))"
     token = site.run("shell", "-v0", "-c", issue).stdout.strip()
     site.serve()
