@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import connection, models
@@ -43,8 +44,13 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-        else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            return
+        # Twice as fast as `executemany`, where SQLite updates the table's id counter for each row.
+        size, one_row = IN_LIST_SIZE // len(columns), f"({', '.join(['%s'] * len(columns))})"
+        for start in range(0, len(rows), size):
+            batch = rows[start : start + size]
+            values = ", ".join([one_row] * len(batch))
+            cursor.execute(f"INSERT INTO {target} VALUES {values}", list(chain.from_iterable(batch)))
 
 
 def insert_with_defaults(
