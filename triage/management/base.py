@@ -2,7 +2,7 @@
 
 import fcntl
 from argparse import ArgumentParser
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +15,8 @@ from triage.data.catching_up import for_a_command
 from triage.data.reclassifying import upgrade_and_derive
 from triage.derive.latest_night import projects_behind_the_clock
 from triage.lib.errors import BadInput
-from triage.lib.tables import FORMATS, write_rows
+from triage.lib.tables import FORMATS, Row, write_rows
+from triage.lib.wording import some_of
 from triage.models import Project
 from triage.models.text_index import ensure_index
 
@@ -42,7 +43,7 @@ class ListingCommand(DatabaseCommand):
 
     columns: Sequence[str]
 
-    def rows(self, project: Project) -> Iterable[Mapping[str, Any]]:
+    def rows(self, project: Project) -> Iterable[Row]:
         raise NotImplementedError
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -51,8 +52,22 @@ class ListingCommand(DatabaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         rows = self.rows(current_project(options["project"]))
+        if options["format"] == "table":
+            rows = map(_for_reading, rows)
         self.stdout.ending = ""
         write_rows(self.stdout, self.columns, rows, options["format"])
+
+
+def _for_reading(row: Row) -> Row:
+    """As JSON, a row's hundreds of tests would set the width of every line."""
+    shown = dict(row)
+    if "tests" in row:
+        shown["tests"] = some_of([each["test"] for each in row["tests"]], 2) or None
+    if "changed" in row:
+        shown["changed"] = (
+            ", ".join("{name} {before} → {after}".format(**each) for each in row["changed"]) or None
+        )
+    return shown
 
 
 def current_project(name: str) -> Project:

@@ -46,3 +46,10 @@ def test_a_project_without_results_has_no_rows_and_says_why(project, capsys):
 def test_an_unknown_project_is_an_error(project):
     with pytest.raises(CommandError, match="nowhere"):
         call_command("inbox", project="nowhere")
+
+
+def test_the_table_names_tests_and_changes_in_words(project, capsys):
+    store_history(project, many(60, "....E"))
+    call_command("inbox", project=project.slug)
+    _, row = capsys.readouterr().out.splitlines()
+    assert " and 59 more " in row and row.endswith("commit c230304 → c230305")
