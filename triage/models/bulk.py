@@ -45,12 +45,13 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
                 for row in rows:
                     copy.write_row(row)
             return
-        # Twice as fast as `executemany`, where SQLite updates the table's id counter for each row.
+        # With `executemany`, SQLite would update the table's id counter for each row. OR FAIL spares it
+        # a journal for each statement: after an error, the caller's transaction undoes the rows.
         size, one_row = IN_LIST_SIZE // len(columns), f"({', '.join(['%s'] * len(columns))})"
         for start in range(0, len(rows), size):
             batch = rows[start : start + size]
             values = ", ".join([one_row] * len(batch))
-            cursor.execute(f"INSERT INTO {target} VALUES {values}", list(chain.from_iterable(batch)))
+            cursor.execute(f"INSERT OR FAIL INTO {target} VALUES {values}", list(chain.from_iterable(batch)))
 
 
 def insert_with_defaults(
