@@ -12,6 +12,7 @@ from gunicorn.app.base import BaseApplication
 
 from ingest.formats.limits import MAX_UPLOAD_BYTES, in_megabytes
 from triage.site.storage import DISK_FULL, means_disk_full
+from triage.site.turns import in_turns
 
 OPTIONS = {
     "worker_class": "gthread",
@@ -40,7 +41,7 @@ def listen(host: str, port: int) -> list[socket.socket]:
 
 class Server(BaseApplication):
     def __init__(self, site: WSGIApplication, sockets: Sequence[socket.socket], processes: int) -> None:
-        self._site = site
+        self._site = in_turns(site) if connection.vendor == "sqlite" else site
         self._options = OPTIONS | {
             "bind": [f"fd://{each.detach()}" for each in sockets],
             "workers": processes,
