@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import urljoin
 
 import requests
 
@@ -19,6 +20,7 @@ from tests.releases.released import RELEASES, unpack
 READERS, WRITERS, SECONDS = 20, 8, 20
 STORED_NIGHTS, IMPORTED_NIGHTS = 10, 40
 PAGES = ["", "tests/", "trends/", "nights/", "capacity/", "tickets/"]
+TARGETS_DURING_IMPORT = {"page": 3, "snooze": 10, "sign-in": 10}
 TOKEN = "a" * 32  # any will do, if the cookie and the form agree
 SIGN_IN = """
 from django.contrib.auth.models import User
@@ -26,6 +28,7 @@ from django.test import Client
 from triage.models import Signature
 client = Client()
 client.force_login(User.objects.create(username="admin", is_superuser=True))
+User.objects.create_user("visitor", password="a long enough password")
 print(client.cookies["sessionid"].value, Signature.objects.order_by("-failure_count")[0].pk)
 """
 
@@ -38,13 +41,13 @@ class Visitor:
         self._url, self._cookies = f"{site.url}/p/large/", {"sessionid": session, "csrftoken": TOKEN}
         site.log.unlink()  # or the installation would print it
 
-    def seconds_for(self, page, form=None):
+    def seconds_for(self, page, form=None, signed_in=True):
         started = time.perf_counter()
         answer = requests.request(
             "POST" if form else "GET",
-            self._url + page,
+            urljoin(self._url, page),
             data=form,
-            cookies=self._cookies,
+            cookies=self._cookies if signed_in else {"csrftoken": TOKEN},
             allow_redirects=False,
         )
         assert answer.status_code == (302 if form else 200), page
@@ -57,6 +60,13 @@ class Visitor:
     def snooze(self, goes_on):
         form = {"csrfmiddlewaretoken": TOKEN, "signature": self._signature, "days": 7}
         return [time.sleep(2) or self.seconds_for("inbox/snooze/", form) for _ in iter(goes_on, False)]
+
+    def sign_in(self, goes_on):
+        form = {"csrfmiddlewaretoken": TOKEN, "username": "visitor", "password": "a long enough password"}
+        return [
+            time.sleep(2) or self.seconds_for("/accounts/login/", form, signed_in=False)
+            for _ in iter(goes_on, False)
+        ]
 
 
 def for_seconds(seconds):
@@ -74,9 +84,12 @@ def pages_a_second(site):
 
 
 def slowest(visitor, goes_on):
+    """The seconds of the slowest page, snooze and sign-in."""
     with ThreadPoolExecutor(WRITERS) as pool:
-        writers = [pool.submit(visitor.snooze, goes_on) for _ in range(WRITERS)]
-        return max(visitor.read(goes_on)), max(max(each.result()) for each in writers)
+        signing_in = pool.submit(visitor.sign_in, goes_on)
+        snoozing = [pool.submit(visitor.snooze, goes_on) for _ in range(WRITERS - 1)]
+        pages = visitor.read(goes_on)
+    return max(pages), max(max(each.result()) for each in snoozing), max(signing_in.result())
 
 
 def compare_with_the_release():
@@ -103,8 +116,8 @@ def compare_with_idle():
         command = [*site.command, "import_results", history, "--project", "other"]
         with subprocess.Popen(command, env=site.env, stderr=subprocess.DEVNULL) as importing:
             busy = slowest(visitor, lambda: importing.poll() is None)
-    report("Slowest page during a large import / idle", busy[0], idle[0], "s", at_most=3)
-    report("Slowest snooze during a large import / idle", busy[1], idle[1], "s", at_most=10)
+    for (what, target), *seconds in zip(TARGETS_DURING_IMPORT.items(), busy, idle, strict=True):
+        report(f"Slowest {what} during a large import / idle", *seconds, "s", at_most=target)
 
 
 if __name__ == "__main__":
