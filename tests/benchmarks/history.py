@@ -3,7 +3,6 @@
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 from tests.benchmarks.large_project import USUAL_NIGHTS, write_history, write_junit
@@ -22,13 +21,13 @@ def fill_tenfold(tenfold, folder):
 
 
 def time_pages(usual, tenfold):
-    # In turns, so that a busy minute slows both alike.
+    # In turns, and the fastest counts, because a shared machine has slow minutes.
     rounds = [[printed_by(site, "pages", "print_times") for site in (usual, tenfold)] for _ in range(ROUNDS)]
     slow, usual_times = [], {}
     for name in rounds[0][0]:
         small_queries, large_queries = (measured[name][0] for measured in rounds[0])
         small, large = (
-            median(timing for measured in of_a_site for timing in measured[name][1])
+            min(timing for measured in of_a_site for timing in measured[name][1])
             for of_a_site in zip(*rounds, strict=True)
         )
         report(

@@ -11,7 +11,7 @@ from triage.figures.monthly import Months
 from triage.figures.months import MonthRange
 from triage.figures.tallies import Tally
 from triage.lib.dates import month_of
-from triage.models import EventKind, Failure, Project
+from triage.models import Event, EventKind, Failure, Project
 from triage.models.faults import RUNNERS_LIMIT, Fault
 from triage.stats.rates import Rate
 from triage.stats.verdict_names import Verdict
@@ -59,21 +59,25 @@ def regression_nights(project: Project, span: MonthRange, failures: QuerySet[Fai
     """
     first, last = span.nights
     ours = failures.filter(project.faults_of_the_code, inherited=False)
-    events = project.events.filter(known_on__gte=first, began_on__range=(first, last))
     its_first_failure = ours.filter(
         test=OuterRef("series__test"), series=OuterRef("series"), night=OuterRef("began_on"), outage=None
     )
     still_new = Q(verdict=Verdict.NEW, series__verdict=Verdict.NEW, series__since=F("began_on"))
-    got_worse = events.filter(
-        Q(verdict__in=(Verdict.BROKEN, Verdict.FLAKY)) | still_new, first_bad_run__isnull=False
+    got_worse = project.events.filter(
+        Q(verdict__in=(Verdict.BROKEN, Verdict.FLAKY)) | still_new,
+        Exists(its_first_failure),
+        first_bad_run__isnull=False,
+        began_on=OuterRef("date"),
     )
-    outages = events.filter(kind=EventKind.OUTAGE_BEGAN).select_related("outage__signature")
+    outages = Event.objects.filter(
+        outage__in=project.outages.filter(first_night__range=(first, last)), kind=EventKind.OUTAGE_BEGAN
+    ).select_related("outage__signature")
     its_start = failures.filter(outage=OuterRef("outage"), night=OuterRef("began_on"))
     of_runs = project.signatures.filter(first_seen__range=(first, last)).filter(
         Exists(ours.filter(signature=OuterRef("pk"), night=OuterRef("first_seen"), test=None))
     )
     return {
-        *got_worse.filter(Exists(its_first_failure)).values_list("began_on", flat=True),
+        *project.nights.filter(Exists(got_worse), date__range=(first, last)).values_list("date", flat=True),
         *(
             each.began_on
             for each in outages.filter(Exists(its_start))

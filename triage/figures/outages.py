@@ -85,7 +85,7 @@ def outage_states(
     if not outages:
         return []
     recent = latest_nights(project, RECENT_NIGHTS, until)
-    ends = project.events.filter(outage__in=outages, kind=EventKind.OUTAGE_ENDED, known_on__lte=recent[-1])
+    ends = Event.objects.filter(outage__in=outages, kind=EventKind.OUTAGE_ENDED, known_on__lte=recent[-1])
     end_of = {event.outage_id: event for event in ends}
     return [_state(outage, end_of.get(outage.pk), recent) for outage in outages]
 

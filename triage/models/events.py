@@ -57,7 +57,14 @@ class Event(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["series", "known_on"], name="one_event_a_night")]
-        indexes = [models.Index(fields=["project", "known_on"])]
+        indexes = [
+            models.Index(fields=["project", "known_on"]),
+            models.Index(
+                fields=["project", "began_on"],
+                condition=models.Q(first_bad_run__isnull=False),
+                name="tests_that_got_worse",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.series or self.outage}: {self.get_kind_display().lower()} on {self.began_on}"

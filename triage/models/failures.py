@@ -166,7 +166,7 @@ class Failure(models.Model):
     cause = models.CharField(max_length=30)
     rule = models.TextField()  # what decided the category
     evidence = models.TextField()
-    outage = models.ForeignKey(Outage, models.SET_NULL, null=True, related_name="failures")
+    outage = models.ForeignKey(Outage, models.SET_NULL, null=True, related_name="failures", db_index=False)
 
     objects = FailureQuerySet.as_manager()
 
@@ -177,6 +177,10 @@ class Failure(models.Model):
             models.Index(fields=["signature", "night"]),
             models.Index(fields=["test", "night"]),
             models.Index(fields=["message"]),
+            # Were it whole, SQLite would use it for "in no outage" too, and read nearly every failure.
+            models.Index(
+                fields=["outage"], condition=models.Q(outage__isnull=False), name="failures_in_outages"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Any
 
+from django.db.models import Exists, OuterRef
+
 from triage.decisions.owners import Ownership
 from triage.figures.faults import monthly_calm, monthly_split
 from triage.figures.monthly import Months
@@ -18,13 +20,14 @@ def by_fault(
     counted: FailureSelection, months: Months, filters: SpanFilters, share: Ownership | None
 ) -> dict[str, Any]:
     project, failures = counted.project, counted.but(in_rates=False).failures
-    ran = SuiteNight.objects.filter(project=project, night__range=filters.span.nights, runs__gt=0)
+    ran = project.nights.filter(date__range=filters.span.nights, runs__gt=0)
     if share:
-        ran = ran.filter(suite__in=share.suites)
+        suites = SuiteNight.objects.filter(project=project, suite__in=share.suites, runs__gt=0)
+        ran = ran.filter(Exists(suites.filter(variant=OuterRef("variant"), night=OuterRef("date"))))
     if counted.variant:
         ran = ran.filter(variant__name__iexact=counted.variant)
     split = monthly_split(project, months, failures)
-    calm = monthly_calm(project, filters.span, failures, ran.values_list("night", flat=True).distinct())
+    calm = monthly_calm(project, filters.span, failures, ran.values_list("date", flat=True))
 
     def cells(start: date) -> list[tuple[Rate, str]]:
         return [
