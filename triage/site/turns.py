@@ -1,7 +1,7 @@
 """Lets a web process draw only a few pages at once.
 
-SQLite hands Python's interpreter to another thread at every row. With ten threads drawing pages, a quarter of
-the processor's time goes on those switches.
+SQLite hands Python's interpreter to another thread at every row. With ten threads drawing pages, up to a
+quarter of the processor's time goes on those switches.
 """
 
 from collections.abc import Iterable
