@@ -9,12 +9,14 @@ import json
 import time
 from collections.abc import Callable
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.contrib.messages.storage.cookie import CookieStorage
 from django.http import HttpRequest, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
+from django.urls import reverse
 
 REPEAT_SECONDS = 60
 MESSAGES = CookieStorage.cookie_name
@@ -22,17 +24,9 @@ MESSAGES = CookieStorage.cookie_name
 
 def answer_repeats(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
     def middleware(request: HttpRequest) -> Any:
-        is_form = request.method == "POST" and request.user.is_authenticated
-        if not (is_form and len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH):
+        if not _is_form(request):
             return get_response(request)
-        files = [(each.name, each.size) for name in request.FILES for each in request.FILES.getlist(name)]
-        sent = repr([request.session.session_key, request.get_full_path(), list(request.POST.lists()), files])
-        digest = sha256(sent.encode(errors="replace")).hexdigest()
-        # A file, as a row would wait for any long import. Its lock makes the repeat wait its turn.
-        (folder := settings.TRIAGE_HOME / "last-forms").mkdir(exist_ok=True)
-        path = folder / f"{request.user.pk}-{digest}"
-        for earlier in set(folder.glob(f"{request.user.pk}-*")) - {path}:
-            earlier.unlink(missing_ok=True)  # a form that comes again after another is meant
+        path = _answer_file(request)
         with path.open("a+") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             file.seek(0)
@@ -47,6 +41,35 @@ def answer_repeats(get_response: Callable[[HttpRequest], Any]) -> Callable[[Http
             return response
 
     return middleware
+
+
+def _is_form(request: HttpRequest) -> bool:
+    """Signing in does no harm twice, and a repeat needs a session of its own.
+
+    Other signed-out requests, such as the API's uploads, stay unread until their view has let them in.
+    """
+    is_about_an_account = request.path_info.startswith("/accounts/") and request.path != reverse("login")
+    return (
+        request.method == "POST"
+        and (request.user.is_authenticated or is_about_an_account)
+        and len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH
+    )
+
+
+def _answer_file(request: HttpRequest) -> Path:
+    """A file, as a row would wait for any long import. Its lock makes the repeat wait its turn.
+
+    Each account has one. Signed-out visitors share one, so that they cannot fill the disk.
+    """
+    files = [(each.name, each.size) for name in request.FILES for each in request.FILES.getlist(name)]
+    # The cookie, as the first answer may have ended the session that it names.
+    session = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+    sent = repr([session, request.get_full_path(), list(request.POST.lists()), files])
+    (folder := settings.TRIAGE_HOME / "last-forms").mkdir(exist_ok=True)
+    path = folder / f"{request.user.pk}-{sha256(sent.encode(errors='replace')).hexdigest()}"
+    for earlier in set(folder.glob(f"{request.user.pk}-*")) - {path}:
+        earlier.unlink(missing_ok=True)  # a form that comes again after another is meant
+    return path
 
 
 def _again(last: dict[str, Any]) -> HttpResponseRedirect:

@@ -1,15 +1,22 @@
 """Every form of every page is sent twice, with each of its buttons, and must have one effect."""
 
+from copy import deepcopy
 from urllib.parse import urljoin
 
+import pytest
 from django.apps import apps
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
 from lxml import html
 
 from tests.histories import store_history
 from tests.triage.accounts.routes import addresses_of
+from triage.accounts.first_admin import setup_path
 from triage.models import Invitation, Merge
 from triage.teaching.merging import merge
 
@@ -99,3 +106,51 @@ def test_a_merge_page_that_was_left_open_merges_nothing_else(project, admin_clie
     )
     assert "Nothing changed" in answer.text
     assert Merge.objects.count() == 1
+
+
+def invitation_link(project):
+    admin = User.objects.create_superuser("admin")
+    client = Client()
+    client.force_login(admin)
+    return client.post(project.url("members"), {"role": 1, "request_key": "once"}).context["link"]
+
+
+def reset_link(project):
+    user = User.objects.get(username="maria")
+    return reverse(
+        "password_reset_confirm",
+        args=[urlsafe_base64_encode(b"%d" % user.pk), default_token_generator.make_token(user)],
+    )
+
+
+SIGNED_OUT = {
+    "the first admin": (lambda project: setup_path(), "sam", "/"),
+    "joining": (invitation_link, "sam", "/p/"),
+    "asking for a reset": (lambda project: reverse("password_reset"), "maria", "/accounts/login/"),
+    "a new password": (reset_link, "maria", "/accounts/login/"),
+    "signing in": (lambda project: reverse("login"), "maria", "/"),
+}
+
+
+@pytest.mark.parametrize("form", SIGNED_OUT)
+def test_a_signed_out_visitors_form_has_one_effect(project, mailoutbox, settings, form):
+    settings.HAS_MAIL_SERVER = True
+    address_of, name, destination = SIGNED_OUT[form]
+    password = "a horse, correctly stapled"
+    User.objects.create_user("maria", "maria@example.com", password)
+    client = Client(enforce_csrf_checks=True)
+    page = client.get(address_of(project), follow=True)
+    [(target, data, _)] = submissions(html.fromstring(page.text), page.request["PATH_INFO"])
+    data |= {field: password for field in data if "password" in field}
+    data |= {"username": name, "email": f"{name}@example.com"}
+    cookies, before, seen = deepcopy(client.cookies), contents(), []
+    for _ in range(2):
+        client.cookies = deepcopy(cookies)  # a double click drops the first answer
+        answer = client.post(target, data)
+        seen.append((answer.status_code, answer.get("Location"), len(mailoutbox), contents()))
+    assert seen[0][-1] != before
+    assert seen[1][0] == 302 and seen[1][1].startswith(destination)
+    if form == "signing in":  # both are noted as sign-ins, and the browser keeps the second session
+        assert client.get(reverse("password_change")).status_code == 200
+    else:
+        assert seen[0] == seen[1]
