@@ -31,8 +31,9 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
     for attempts in read_items(stream, "results.tests.item", _attempts, about):
         run.attempts += attempts
         limits.check_tests_in_run(len(run.attempts))
-    run.started_at = date_or_none(str(about[_START])) or date_or_none(about[_TIMESTAMP])
-    run.warnings += [] if date_or_none(str(about[_START])) else doubt_about(str(about[_TIMESTAMP]))
+    start = date_or_none(str(about[_START]))
+    run.started_at = start or date_or_none(about[_TIMESTAMP])
+    run.warnings += [] if start else doubt_about(str(about[_TIMESTAMP]))
     run.commit = str(about[_COMMIT])
     return [without_made_up_tests(run)]
 

@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from triage.data.catching_up import for_a_command
 from triage.data.reclassifying import upgrade_and_derive
 from triage.derive.latest_night import projects_behind_the_clock
+from triage.figures.run_changes import AttributeChange
 from triage.lib.errors import BadInput
 from triage.lib.tables import FORMATS, Row, write_rows
 from triage.lib.wording import some_of
@@ -64,9 +65,8 @@ def _for_reading(row: Row) -> Row:
     if "tests" in row:
         shown["tests"] = some_of([each["test"] for each in row["tests"]], 2) or None
     if "changed" in row:
-        shown["changed"] = (
-            ", ".join("{name} {before} → {after}".format(**each) for each in row["changed"]) or None
-        )
+        changes = [AttributeChange(**each) for each in row["changed"]]
+        shown["changed"] = ", ".join("{} {} → {}".format(each.name, *each.shown) for each in changes) or None
     return shown
 
 
