@@ -15,7 +15,8 @@ from triage.demo.loading import load_demo
 LISTS = re.compile(r"/failures/\?|#failures|show=failures|/tests/\?.*(verdict|team)=|change=")
 OF_RUNS = re.compile(r"([\d,]+) of [\d,]+")
 ALONE = re.compile(
-    r"(?:[A-Za-z ]*?)([\d,]+)(?: ?(?:tests?|broken|flaky|just began failing|in all|\d.* of test time.*))?"
+    r"(?:[A-Za-z ]*?)([\d,]+)"
+    r"(?: ?(?:tests?|rates?|broken|flaky|just began failing|in all|\d.* of test time.*))?"
 )
 
 
@@ -81,7 +82,9 @@ def walk(client, project, test, search, narrowings):
             project.url("trends", months=3, **narrowed),
             project.url("test", test.pk, months=3, **narrowed),
         ]
-        pages += [project.url(route, **narrowed) for route in ("capacity", "drift", "timeouts", "grid")]
+        pages += [
+            project.url(route, **narrowed) for route in ("capacity", "drift", "timeouts", "leaks", "grid")
+        ]
         pages.append(heat_map := project.url("tests", q=search, months=3, **narrowed))
         follower.check_download(heat_map)
     for address in pages:
@@ -109,5 +112,5 @@ def test_on_azures_history(admin_client):
 
 @pytest.mark.parametrize("value", ["\0", "9" * 30, "0001-01-01", "9999-12-31", "-1", "with", "capacity"])
 def test_odd_values_never_break_the_list(admin_client, project, value):
-    names = "first last month suite variant category fault signature team test series outages details page"
+    names = "first last month suite variant category fault signature team test series outages part page"
     assert admin_client.get(project.url("failures", **dict.fromkeys(names.split(), value))).status_code == 200

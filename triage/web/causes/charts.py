@@ -13,6 +13,7 @@ from triage.findings.failures import FailureFacts, grouped
 from triage.findings.timeouts import TimeoutFinding
 from triage.lib.wording import day, duration, exact_duration
 from triage.models import Project
+from triage.web.causes.parts import WITH_DETAILS, WITHOUT_DETAILS
 from triage.web.charts import Figure, clear_dots, date_axis, dots, opening, shade
 from triage.web.failures.selection import FailureSelection
 
@@ -31,6 +32,7 @@ class Timing(NamedTuple):
     test_id: int
     name: str | None
     time_outs: int
+    url: str  # of those
     usual_time_out: float | None
     passes: int
     usual_pass: float | None
@@ -45,16 +47,16 @@ def night_counts(
 ) -> list[NightCount]:
     with_facts, without = (Counter(failure.night for failure in failures) for failures in (named, unnamed))
 
-    def url(night: date, counts: Counter[date], details: str) -> str | None:
-        return counted.on(night).but(details=details).url if counts[night] else None
+    def url(night: date, counts: Counter[date], part: str) -> str | None:
+        return counted.on(night).but(part=part).url if counts[night] else None
 
     return [
         NightCount(
             night,
             with_facts[night],
             without[night],
-            url(night, with_facts, "with"),
-            url(night, without, "without"),
+            url(night, with_facts, WITH_DETAILS),
+            url(night, without, WITHOUT_DETAILS),
         )
         for night in nights
     ]
@@ -126,7 +128,7 @@ def durations_chart(project: Project, finding: TimeoutFinding, nights: Sequence[
     return {"data": data, "layout": layout}
 
 
-def timings(finding: TimeoutFinding) -> list[Timing]:
+def timings(finding: TimeoutFinding, counted: FailureSelection) -> list[Timing]:
     """For the tests whose passes were read."""
     failures = grouped(finding.failures, lambda failure: failure.test_id)
     rows = []
@@ -135,7 +137,8 @@ def timings(finding: TimeoutFinding) -> list[Timing]:
         timed_out = [failure.duration for failure in failures[test] if failure.duration]
         usual = median(timed_out) if timed_out else None
         name = failures[test][0].test_name
-        rows.append(Timing(test, name, len(failures[test]), usual, len(passes), median(passes), max(passes)))
+        count, url = len(failures[test]), counted.of_test(test).url
+        rows.append(Timing(test, name, count, url, usual, len(passes), median(passes), max(passes)))
     return sorted(rows, key=lambda row: -row.time_outs)
 
 

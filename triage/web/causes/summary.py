@@ -1,7 +1,7 @@
 """What a cause page is about, and the evidence for its findings night by night."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -13,22 +13,23 @@ from django.db.models import Count, Q, QuerySet
 from triage.classify.categories import Category
 from triage.figures.nights import counted_nights
 from triage.findings import Finding
-from triage.findings.failures import FailureFacts, grouped
+from triage.findings.failures import FailureFacts
 from triage.models import Failure, Project
 from triage.tickets.coverage import Coverage
 from triage.tickets.models import Ticket
+from triage.web.causes.parts import facet_rows, name_of_facet_row, name_of_finding
 from triage.web.failures.selection import FailureSelection
 from triage.web.nights.filters import NightSpanFilters
 
 MOST_BARS = 30
-MOST_FACET_ROWS = 8
 MANY_UNREAD = 0.1
 
 
 class HitTest(NamedTuple):
-    pk: int | None
+    pk: int
     name: str | None
     failures: int
+    url: str
 
 
 class FindingRow(NamedTuple):
@@ -37,19 +38,20 @@ class FindingRow(NamedTuple):
     tests: list[HitTest]
     suites: list[str]
     tickets: list[Ticket]
+    counted: FailureSelection
 
 
 class Share(NamedTuple):
     name: str
     failures: int
     trend: list[int | None]
+    url: str
 
 
 class Facet(NamedTuple):
     title: str
     rows: list[Share]
-    others: int  # failures that name something past the rows
-    unnamed: int
+    rest: list[Share]  # those that name something past the rows, and those that name nothing
 
 
 class Unread(NamedTuple):
@@ -113,24 +115,25 @@ class CauseSummary:
             for stretch in reversed(stretches)
         ]
 
-    def entry(self, finding: Finding) -> FindingRow:
+    def entry(self, finding: Finding, category: str = "") -> FindingRow:
         failures = finding.failures
+        counted = self.counted.but(category=category, part=name_of_finding(finding))
         tests = Counter((failure.test_id, failure.test_name) for failure in failures if failure.test_id)
         kinds = {(failure.signature_id, failure.test_id, failure.suite) for failure in failures}
         tickets = {ticket for kind in kinds for ticket in self.coverage.tickets_for(*kind)}
         return FindingRow(
             finding,
             self.trend(failures),
-            [HitTest(*test, count) for test, count in tests.most_common()],
+            [HitTest(pk, name, count, counted.of_test(pk).url) for (pk, name), count in tests.most_common()],
             [suite for suite, _ in Counter(failure.suite for failure in failures).most_common() if suite],
             sorted(tickets, key=lambda ticket: ticket.pk),
+            counted,
         )
 
-    def facet(
-        self, title: str, failures: Sequence[FailureFacts], name_of: Callable[[FailureFacts], str]
-    ) -> Facet:
-        groups = grouped(failures, name_of)
-        unnamed = len(groups.pop("", []))
-        largest = sorted(groups.items(), key=lambda item: (-len(item[1]), item[0]))[:MOST_FACET_ROWS]
-        rows = [Share(name, len(group), self.trend(group)) for name, group in largest]
-        return Facet(title, rows, len(failures) - unnamed - sum(row.failures for row in rows), unnamed)
+    def facet(self, category: str, title: str, failures: Sequence[FailureFacts]) -> Facet:
+        def share(name: str, group: list[FailureFacts]) -> Share:
+            counted = self.counted.but(category=category, part=name_of_facet_row(title, name))
+            return Share(name, len(group), self.trend(group), counted.url)
+
+        largest, rest = facet_rows(category, title, failures)
+        return Facet(title, [share(*row) for row in largest], [share(*row) for row in rest])

@@ -1,6 +1,5 @@
 """Which failures a number counts. Pages build one, links carry it, and the list and its CSV read it back."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
@@ -12,20 +11,13 @@ from django.urls import reverse
 
 from triage.classify.categories import Category
 from triage.decisions.owners import Ownership
-from triage.findings import capacity_findings, drift_findings, timeout_findings
-from triage.findings.finding import Finding, by_facts
 from triage.lib.dates import days_of
 from triage.lib.wording import counted, period
 from triage.models import Project, Signature, Team, Test
 from triage.models.bulk import id_list
 from triage.models.failures import FailureQuerySet
 from triage.models.faults import Fault
-
-FINDINGS: dict[Category, Callable[..., Sequence[Finding]]] = {
-    Category.CAPACITY: capacity_findings,
-    Category.PLAN_DRIFT: drift_findings,
-    Category.TIMEOUT: timeout_findings,
-}
+from triage.web.causes.parts import failures_in, words_of
 
 
 @dataclass(frozen=True)
@@ -47,13 +39,17 @@ class FailureSelection:
     series: tuple[int, ...] = ()
     in_rates: bool = False  # leaves out failures of the run
     outages: str = ""  # "out" leaves them out
-    details: str = ""  # "with" or "without" the facts that a cause page groups by
+    part: str = ""  # of a cause page, such as one finding
 
     def but(self, **changes: Any) -> "FailureSelection":
         return replace(self, **changes)
 
     def in_month(self, start: date) -> "FailureSelection":
         return replace(self, first=start, last=days_of(start)[-1])
+
+    def of_test(self, test_id: int) -> "FailureSelection":
+        """Enough for its address, with no query."""
+        return replace(self, test=Test(pk=test_id))
 
     def on(self, night: date) -> "FailureSelection":
         return replace(self, first=night, last=night)
@@ -90,13 +86,10 @@ class FailureSelection:
             found = found.filter(Ownership(project, team=self.team).failures_of_tests)
         if self.fault:
             found = (found.filter if self.fault == Fault.CODE else found.exclude)(project.faults_of_the_code)
-        if self.details:
-            findings = FINDINGS[Category(self.category)](
-                project, self.first or date.min, self.last or project.counted_until, narrow
-            )
-            found = found.filter(
-                pk__in=id_list(each.failure_id for each in by_facts(findings)[self.details == "without"])
-            )
+        if self.part:
+            scope = project, self.first or date.min, self.last or project.counted_until, Q(**self.place)
+            in_part = failures_in(self.part, self.category, *scope)
+            found = found.filter(pk__in=id_list(each.failure_id for each in in_part))
         found = found.exclude(test=None) if self.in_rates else found
         return found.filter(outage=None) if self.outages == "out" else found
 
@@ -119,13 +112,15 @@ class FailureSelection:
             "team": self.team and f"Tests of {self.team}",
             "category": self.category and Category(self.category).label,
             "fault": self.fault and f"{Fault(self.fault).label.capitalize()} fault",
-            "details": self.details and f"{self.details.capitalize()} details",
+            "part": words_of(self.part),
             "outages": self.outages == "out" and "Outside outages",
             "in_rates": self.in_rates and "Of tests, not whole runs",
         }
         bare = FailureSelection(self.project)
+        # A part is found among its category's failures in its place, so it goes with any of those.
+        whole = self.but(part="")
         return [
-            (str(text), replace(self, **{"details": "", name: getattr(bare, name)}).url)
+            (str(text), (self if name == "test" else whole).but(**{name: getattr(bare, name)}).url)
             for name, text in words.items()
             if text
         ]

@@ -12,7 +12,7 @@ from triage.models.faults import Fault
 from triage.tickets.failure_rows import FAILURE_COLUMNS, failure_rows
 from triage.web.access import project_view
 from triage.web.downloads import csv_download
-from triage.web.failures.selection import FINDINGS, FailureSelection
+from triage.web.failures.selection import FailureSelection
 from triage.web.filters import AddressFilters, paged
 from triage.web.nights.filters import night_field
 from triage.web.rates.filters import month_field
@@ -34,7 +34,7 @@ class FailureFilters(AddressFilters):
     series = forms.RegexField(r"^\d{1,18}(,\d{1,18}){0,99}$", required=False)
     in_rates = forms.BooleanField(required=False)
     outages = forms.ChoiceField(choices=[("in", "in"), ("out", "out")], required=False)
-    details = forms.ChoiceField(choices=[("with", "with"), ("without", "without")], required=False)
+    part = forms.CharField(required=False, strip=False)
 
     def __init__(self, query: QueryDict, project: Project) -> None:
         super().__init__(query)
@@ -50,8 +50,6 @@ class FailureFilters(AddressFilters):
     def selection(self) -> FailureSelection:
         chosen: dict[str, Any] = self.cleaned_data | {"team": self.chosen_team}
         chosen["series"] = tuple(map(int, chosen["series"].split(","))) if chosen.get("series") else ()
-        if chosen.get("category") not in FINDINGS:
-            chosen["details"] = ""
         month = chosen.pop("month", None)
         selection = FailureSelection(self.project, **chosen)
         return selection.in_month(month_of(month)) if month else selection

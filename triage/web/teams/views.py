@@ -1,5 +1,6 @@
 """The list of teams, and one team's form."""
 
+from collections import Counter
 from typing import Any
 
 from django import forms
@@ -18,6 +19,7 @@ from triage.decisions.teams.plans import (
     save_plan,
     teams_by_name,
 )
+from triage.figures.nights import series_so_far
 from triage.lib.forms import as_form_error
 from triage.lib.wording import counted, some_of
 from triage.models import Project, Role, Team
@@ -90,10 +92,17 @@ class TeamForm(forms.Form):
 def teams(request: HttpRequest, project: Project) -> HttpResponse:
     rows = paged(request, project.teams.prefetch_related("members", "patterns", "destinations"), PAGE_SIZE)
     owned = Teams(project).test_ids
+    rates = Counter(series_so_far(project).values_list("test", flat=True))  # one for each variant
     context = {
         "rows": rows,
         "teams": [
-            (team, len(owned[team.pk]), [KINDS.get(name) for name in team.categories]) for team in rows
+            (
+                team,
+                len(owned[team.pk]),
+                sum(rates[test_id] for test_id in owned[team.pk]),
+                [KINDS.get(name) for name in team.categories],
+            )
+            for team in rows
         ],
         "unowned": project.tests.filter(merged_into=None).count() - len(set().union(*owned.values())),
     }

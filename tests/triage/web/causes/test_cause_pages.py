@@ -162,3 +162,25 @@ def test_a_leak_that_names_nothing_is_only_counted(project, visit):
 
     assert not page.find_class("finding")
     assert "1 failure whose clean-up did not finish" in text(page, "unnamed")
+
+
+def test_every_count_opens_its_own_failures(project, visit, admin_client):
+    today = date(2024, 6, 30)
+    store(project, *(run for run in made_up_runs(today) if (today - run.started_at.date()).days < 30))
+    for path in [*PAGES, "leaks/"]:
+        page = visit(path)
+        assert not page.xpath("//*[@class='drift' or @class='facet']//td[@class='number'][not(a)]")
+        links = page.xpath("//a[contains(@href, 'part=')][not(contains(@href, 'details'))]")
+        assert links, path
+        for link in links:
+            listed = admin_client.get(link.get("href")).context["rows"].paginator.count
+            assert listed == int(link.text.split()[-1]) > 0, link.get("href")
+
+
+def test_a_plan_with_one_change_twice_is_one_failure(project, visit):
+    store_history(project, {"TestA": "D"})
+    message = project.failures.get().message
+    message.facts["attributes"] *= 2
+    message.save()
+
+    assert visit("drift/").xpath("//*[@class='drift']//td[@class='number']/a/text()") == ["1"]
