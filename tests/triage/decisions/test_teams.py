@@ -3,6 +3,9 @@ import pytest
 from tests.histories import FIRST_NIGHT, at, store
 from tests.triage.inbox.reading import store_suites
 from triage.decisions.owners import Ownership, Teams, owned_by, owners_of
+from triage.decisions.teams.plans import MOST_PATTERNS
+from triage.decisions.teams.spreadsheet import header_of, read_spreadsheet
+from triage.lib.errors import BadInput
 from triage.models import Role
 from triage.reported import ReportedRun, ReportedRunFailure
 
@@ -75,3 +78,10 @@ def test_owning_a_go_test_means_owning_its_subtests(project, member, pattern, ow
     assert {test.name for test in owned_by(project, user)} == owned
     assert {test.name for test in tests if owners_of(project, tests)[test.pk]} == owned
     assert {test.name for test in Ownership(project, team=team).tests} == owned
+
+
+def test_a_file_may_have_as_many_rows_as_its_refusal_says(project):
+    text = "team,suite\n" + "storage,disks\n" * MOST_PATTERNS
+    assert len(read_spreadsheet(project, text, header_of(text)).teams["storage"].patterns) == 20_000
+    with pytest.raises(BadInput, match="line 20002: A file may have at most 20,000 rows"):
+        read_spreadsheet(project, f"{text}storage,nodes\n", header_of(text))

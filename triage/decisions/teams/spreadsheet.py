@@ -51,7 +51,7 @@ def read_spreadsheet(project: Project, text: str, header: Header) -> Plans:
     if unknown := [title for title, name in zip(header.titles, columns, strict=True) if title and not name]:
         plans.notes.append(f"Columns that are not read: {some_of(unknown)}.")
     with rows_below(header, io.BytesIO(text.encode())) as rows:
-        for count, row in enumerate(rows):
+        for count, row in enumerate(rows, 1):
             try:
                 if count > MOST_PATTERNS:
                     raise BadInput(f"A file may have at most {MOST_PATTERNS:,} rows.")
