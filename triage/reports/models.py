@@ -2,7 +2,6 @@
 
 import secrets
 from calendar import day_name
-from typing import TYPE_CHECKING
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -16,9 +15,7 @@ from triage.models import Project, Team
 from triage.models.jobs import Job
 from triage.models.projects import validate_time_zone
 from triage.reports.schedule import Schedule
-
-if TYPE_CHECKING:
-    from triage.reports.scope import Scope
+from triage.reports.scope import Scope
 
 
 def new_token() -> str:
@@ -68,9 +65,7 @@ class Subscription(models.Model):
         return f"{day_name[self.weekday]}s at {self.hour:02}:00, {self.time_zone}"
 
     @property
-    def scope(self) -> "Scope":
-        from triage.reports.scope import Scope  # it loads the findings, which most commands never need
-
+    def scope(self) -> Scope:
         return Scope(self.project, self.suites, self.user if self.only_owned else None, self.team)
 
     @property
