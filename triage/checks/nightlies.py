@@ -10,6 +10,7 @@ from triage.figures.recent_results import RecentResult, recent_results
 from triage.figures.window import WINDOW_NIGHTS
 from triage.models import Failure, Project, Series, Variant
 from triage.models.bulk import DAY, in_batches, plain_list
+from triage.stats.verdict_names import Verdict
 from triage.tickets.coverage import Coverage, load_verifications
 from triage.tickets.models import Link, Ticket
 from triage.tickets.verification import FixState
@@ -94,5 +95,5 @@ class Nightlies:
         return max(self.verified_fixes(links, variant_id).values(), default=date.min)
 
     def broken(self) -> list[Series]:
-        series = self._project.series.filter(verdict="broken", variant__in=self._nights)
+        series = self._project.series.filter(verdict=Verdict.BROKEN, variant__in=self._nights)
         return list(series.select_related("test", "variant").order_by("test__suite", "test__name", "variant"))

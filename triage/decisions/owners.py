@@ -175,7 +175,12 @@ def count_covered_together(project: Project, groups: Mapping[str, Sequence[Entry
 
 def maintainers_of(project: Project) -> QuerySet[User]:
     """Those who can be given a signature or a test to look after."""
-    members = project.memberships.filter(role__gte=Role.MAINTAINER).values("user")
+    return people_with_role(project, Role.MAINTAINER)
+
+
+def people_with_role(project: Project, role: Role) -> QuerySet[User]:
+    """That role or a higher one. A site admin has every role."""
+    members = project.memberships.filter(role__gte=role).values("user")
     return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True).order_by("username")
 
 

@@ -17,6 +17,8 @@ from triage.stats.outages import OutageEnd
 
 # So many of an outage's tests are asked whether they passed again.
 SAMPLED_SERIES = 200
+# An outage is going on if it failed in so many latest nights, as the very latest may be only half in.
+GOING_ON_NIGHTS = 2
 
 
 class OutageStatus(StrEnum):
@@ -103,7 +105,7 @@ def outages_of(signature: Signature) -> QuerySet[Outage]:
 
 def row_title(signature: Signature) -> str:
     """What a decision on it is about. An outage with no common error is decided through one signature."""
-    lately = latest_nights(signature.project, 2)
+    lately = latest_nights(signature.project, GOING_ON_NIGHTS)
     outage = signature.outages.scattered().filter(last_night__in=lately).first()
     return (outage or signature).title
 
@@ -119,8 +121,7 @@ def _state(outage: Outage, end: Event | None, recent: Sequence[date]) -> OutageS
     if last > recent[-1]:
         last = outage.failures.filter(night__lte=recent[-1]).aggregate(last=Max("night"))["last"] or last
     if end is None:
-        # The night before counts too, as the latest may be only half in.
-        going_on = last >= recent[-2:][0]
+        going_on = last >= recent[-GOING_ON_NIGHTS:][0]
         return OutageState(outage, OutageStatus.GOING_ON if going_on else OutageStatus.UNTESTED, last)
 
     series: QuerySet[Any] = Series.objects.filter(pk__in=outage.failures.listed().values("series"))

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from triage.figures.clusters import Cluster
 from triage.figures.completeness import RECENT_NIGHTS
-from triage.figures.outages import nightly_failures
+from triage.figures.outages import GOING_ON_NIGHTS, nightly_failures
 from triage.figures.window import Window
 from triage.models import Outage, Project
 from triage.stats.stopping import chance_of_quiet, quiet_at_end
@@ -101,8 +101,9 @@ def trend_of(window: Window, signature_id: int, first_seen: date | None = None) 
 
 
 def present_outages(project: Project, window: Window) -> QuerySet[Outage]:
-    """Oldest first. The night before counts too, as the latest may be only half in."""
-    return project.outages.filter(last_night__gte=window.nights[-2:][0]).order_by("last_night", "test_count")
+    """Oldest first."""
+    since = window.nights[-GOING_ON_NIGHTS:][0]
+    return project.outages.filter(last_night__gte=since).order_by("last_night", "test_count")
 
 
 def trend_of_outage(window: Window, outage: Outage) -> SignatureTrend:

@@ -6,14 +6,13 @@ from datetime import date
 from typing import NamedTuple
 
 from django.db.models import Q
-from django.utils.text import Truncator
 
 from triage.classify.attributes import drifted_attributes
 from triage.classify.categories import Category
 from triage.findings.failures import FailureFacts, grouped, load_failures
 from triage.findings.finding import Finding, extent, quoted, ranked
 from triage.findings.stops import mark_stops
-from triage.lib.wording import some_of
+from triage.lib.wording import clipped, some_of
 from triage.models import Project
 
 LABELS = {
@@ -126,7 +125,7 @@ def _value(values: Counter[str | None]) -> str:
     [(value, count)] = values.most_common(1)
     if count < USUAL_SHARE * values.total() and not (count > 1 and count == values.total() - 1):
         return ""
-    return "unset" if value is None else Truncator(value).chars(LONGEST_VALUE) or "empty"
+    return "unset" if value is None else clipped(value, LONGEST_VALUE) or "empty"
 
 
 def _without_attributes(failures: list[FailureFacts]) -> DriftFinding:

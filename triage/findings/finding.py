@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
 
-from django.utils.text import Truncator
-
 from triage.findings.failures import FailureFacts
-from triage.lib.wording import counted, day
+from triage.lib.wording import clipped, counted, day
 from triage.models import Signature
 
 LONGEST_QUOTE = 140
@@ -96,7 +94,7 @@ def extent(failures: list[FailureFacts]) -> str:
 
 
 def quoted(text: str) -> str:
-    return f"“{Truncator(text).chars(LONGEST_QUOTE)}”"
+    return f"“{clipped(text, LONGEST_QUOTE)}”"
 
 
 def by_facts(findings: Sequence[Finding]) -> tuple[list[FailureFacts], list[FailureFacts]]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from triage.figures.selections import SignatureShare, shares_by_signature
+from triage.lib.wording import clipped
 from triage.models import Attempt, Failure, Project, Signature, Test
 from triage.models.bulk import id_list
 from triage.search.facts import FactFilters
@@ -75,8 +76,7 @@ class Search:
         if all(folded(phrase) in name for phrase in self.match.phrases):
             texts = texts[:1]
         passages = (passage(text, self.match.phrases) for text in texts)
-        start = excerpt if len(excerpt) <= _LONGEST_EXCERPT else f"{excerpt[:_LONGEST_EXCERPT]}…"
-        return Sample(failure, next(filter(None, passages), [start]))
+        return Sample(failure, next(filter(None, passages), [clipped(excerpt, _LONGEST_EXCERPT)]))
 
     def tests_without_failures(self) -> list[Test]:
         """Those whose name matches. They have no signature to be listed under."""

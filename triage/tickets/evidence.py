@@ -14,9 +14,10 @@ from triage.models import Failure, Message, Project, Result, Series, Signature, 
 from triage.models.projects import latest_night_of
 from triage.reported.outcomes import COUNTED
 from triage.tickets.coverage import Coverage
+from triage.tickets.discovery import pending
 from triage.tickets.drafts.compose import Evidence
 from triage.tickets.drafts.rates import RECENT_RUNS, RunHistory, rate_band
-from triage.tickets.models import Suggestion, Ticket
+from triage.tickets.models import Ticket
 from triage.tickets.observations import own_failures
 from triage.tickets.scopes import Lineage, LinkScope
 
@@ -95,7 +96,7 @@ def likely_duplicates(project: Project, scope: LinkScope) -> list[tuple[Ticket, 
     found: dict[Ticket, str] = {}
     for failure in failing:
         found |= dict.fromkeys(coverage.linked_tickets(*failure), "is linked to these failures")
-    suggested = Suggestion.objects.filter(ticket__project=project, dismissed=False).select_related("ticket")
+    suggested = pending(project).select_related("ticket")
     for suggestion in suggested.filter(Q(signature__in=signature_ids) | Q(test__in=test_ids)):
         found.setdefault(suggestion.ticket, suggestion.reason)
     for link, other in coverage.scopes.items():

@@ -6,11 +6,12 @@ from functools import cached_property
 from unicodedata import normalize
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from triage.classify.categories import CAUSES, Category, label_name
+from triage.decisions.owners import people_with_role
 from triage.lib.errors import BadInput
-from triage.models import Project, Team, TeamPattern
+from triage.models import Project, Role, Team, TeamPattern
 from triage.models.decisions import MAX_PATTERN_LENGTH
 from triage.models.projects import checked_name
 
@@ -70,8 +71,7 @@ class Plans:
 
 def people_of(project: Project) -> QuerySet[User]:
     """Those who can be in a team."""
-    members = project.memberships.values("user")
-    return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True).order_by("username")
+    return people_with_role(project, Role.VIEWER)
 
 
 def checked_pattern(suite: str, name: str) -> Pattern:

@@ -71,10 +71,8 @@ def rate_before(scope: Scope, outages: WeekOutages) -> Rate | None:
 def _item(scope: Scope, week: Week, rhythm: Rhythm, state: OutageState, tests: int | None) -> Item:
     """`tests` is how many it failed in the week."""
     outage = state.outage
-    changes = outage_changes(outage)
-    notes = [what_changed("When it began", changes.start)]
-    if state.status == OutageStatus.OVER:
-        notes.append(what_changed("When it ended", changes.end))
+    changes = outage_changes(outage, state)
+    notes = [what_changed("When it began", changes.start), what_changed("When it ended", changes.end)]
     figure = "" if tests is None else counted(tests, "test")
     if figure and outage.first_night not in week:
         figure += " this week"

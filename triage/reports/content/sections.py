@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
-from django.utils.text import Truncator
 
 from triage.classify.categories import Category
 from triage.figures.run_changes import AttributeChange, in_words
+from triage.lib.wording import clipped
 from triage.models import Project
 
 MOST_ITEMS, MOST_CHANGES = 5, 3
@@ -63,4 +63,4 @@ def what_changed(when: str, changes: Sequence[AttributeChange]) -> str:
 def one_line(text: str, longest: int) -> str:
     """Line breaks and control characters could forge a header or a line of the mail."""
     printable = "".join(each if each.isprintable() else " " for each in text[: 4 * longest])
-    return Truncator(" ".join(printable.split())).chars(longest)
+    return clipped(" ".join(printable.split()), longest)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import takewhile
 
+from triage.lib.dates import month_of
 from triage.stats.rates import Rate
 
 # A 32% flake fails twice running one time in ten, so a shorter streak is not called 100%.
@@ -30,12 +31,12 @@ def rate_phrases(history: RunHistory) -> list[str]:
     earlier = history.runs[: len(history.runs) - streak]
     months: dict[date, Rate] = defaultdict(Rate)
     for night, failed in history.runs:
-        months[night.replace(day=1)] += Rate(int(failed), 1)
+        months[month_of(night)] += Rate(int(failed), 1)
     phrases = []
     if streak:
         since = history.runs[len(earlier)][0]
         phrases.append(f"100% since {since}, {Rate(streak, streak).count}")
-        months = {month: rate for month, rate in months.items() if month < since.replace(day=1)}
+        months = {month: rate for month, rate in months.items() if month < month_of(since)}
     latest = sorted(months, reverse=True)
     shown = [month for month in latest if months[month].failures or (month == latest[0] and not streak)]
     return phrases + [f"{months[m].percent} in {m:%b %Y}, {months[m].count}" for m in shown[:MONTHS]]
