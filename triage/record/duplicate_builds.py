@@ -8,12 +8,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from triage.classify.secrets import mask_name
-from triage.models import Project, Result, Run, Series
+from triage.models import Project, Result, Run
 from triage.models.bulk import in_batches, update_rows
 from triage.record.attributes import AttributeWriter
 from triage.record.identity import IncomingRun
 from triage.record.runs import describe, mark_changed
 from triage.record.text import web_link
+from triage.record.unused import drop_unused_series
 
 
 def leave_out_scraped(
@@ -55,7 +56,7 @@ def replace_imported(scraped: Run, writer: AttributeWriter) -> None:
             imported.failures.filter(result__in=doubled).delete()
             imported.attempts.filter(test__in=tests).delete()
             imported.results.filter(test__in=tests).delete()
-            Series.objects.filter(pk__in=[result.series_id for result in doubled]).without_results().delete()
+            drop_unused_series(scraped.project, [result.series_id for result in doubled])
         mark_changed(imported, imported.night)
         if not imported.results.exists():
             imported.delete()

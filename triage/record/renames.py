@@ -4,8 +4,9 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from triage.models import Failure, Result, Series, SeriesMonth, SeriesMonthCategory, Staleness, Test
+from triage.models import Failure, Result, Series, Staleness, Test
 from triage.models.locks import require_lock
+from triage.record.unused import drop_unused_series
 
 MERGE_FIELDS = ["merged_into", "renamed_to", "merged_by", "merged_at"]
 
@@ -42,7 +43,4 @@ def _move(results: QuerySet[Result], source: Series, test: Test) -> None:
         # Failures move now, because pages are read before the next derive and the old series may be gone.
         Failure.objects.filter(result__in=results).update(series=target, test=test)
         results.update(series=target)
-    if not source.results.exists():
-        SeriesMonth.objects.filter(series=source).delete()
-        SeriesMonthCategory.objects.filter(series=source).delete()
-        source.delete()
+    drop_unused_series(test.project, [source.pk])

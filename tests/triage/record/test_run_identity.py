@@ -6,7 +6,7 @@ import pytest
 from tests.histories import FIRST_NIGHT, at, attempts, store
 from triage.figures.rate_table import months_of, rate_rows
 from triage.lib.errors import BadInput
-from triage.models import Message, Project, Result
+from triage.models import Message, Project, Result, SeriesMonth, SeriesMonthCategory
 from triage.record import record
 from triage.reported import ReportedRun
 from triage.reported.outcomes import Outcome
@@ -114,3 +114,13 @@ def test_a_build_that_is_imported_and_scraped_counts_once(project, scraped_first
     assert [(row["suite"], row["runs"]) for row in rate_rows(months_of(project))] == [("tpu", 1)]
     assert Result.objects.get().debug_log_url == link
     assert project.series.count() == 1
+
+
+def test_a_replaced_import_leaves_no_counts_for_a_series_that_is_gone(project):
+    """Pages are read before the next derive."""
+    build = {"id": "41", "build_key": "teamcity:41", "started_at": MARCH_31}
+    store(project, ReportedRun(attempts("TestA", "C", suite="TPU"), **build))
+    assert (SeriesMonth.objects.count(), SeriesMonthCategory.objects.count()) == (1, 1)
+    record(project, [ReportedRun(attempts("TestA", "C"), **build)], origin="teamcity:https://ci.example.com")
+    assert [series.test.suite for series in project.series.all()] == ["tpu"]
+    assert (SeriesMonth.objects.count(), SeriesMonthCategory.objects.count()) == (0, 0)
