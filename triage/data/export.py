@@ -35,7 +35,7 @@ def _rows(project: Project, attribute_columns: dict[str, str]) -> Iterator[dict[
         run_id = f"{run.ci_id}@{run.origin}" if (run.variant_id, run.ci_id) in taken else run.ci_id
         taken.add((run.variant_id, run_id))
         # The queue time decides a run's night, so it is exported as the start.
-        start = min(run.queued_at or run.started_at, run.started_at).astimezone(project.zone).isoformat()
+        start = run.dated_at.astimezone(project.zone).isoformat()
         attributes = {
             column: _guarded(run.attributes.get(name)) for name, column in attribute_columns.items()
         }

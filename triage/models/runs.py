@@ -1,5 +1,6 @@
 """What CI reported. Only triage.record writes these."""
 
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -66,6 +67,11 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return self.label or self.ci_id
+
+    @property
+    def dated_at(self) -> datetime:
+        """The moment that decides its night: when it was queued, if that is known."""
+        return min(self.queued_at or self.started_at, self.started_at)
 
     @property
     def known_attributes(self) -> dict[str, str]:

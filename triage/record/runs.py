@@ -188,7 +188,7 @@ def set_log_links(project: Project, urls_by_run: Mapping[int, str]) -> None:
 
 
 def _night_of(project: Project, run: Run) -> date:
-    return project.night_of(min(run.queued_at or run.started_at, run.started_at))
+    return project.night_of(run.dated_at)
 
 
 def _save_in_its_night(project: Project, run: Run) -> None:
