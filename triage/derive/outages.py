@@ -8,6 +8,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q
 from triage.derive.night_reader import StoredNight
 from triage.models import Failure, Outage, Project
 from triage.models.bulk import update_rows
+from triage.models.figures import IN_TOTALS
 from triage.stats.outages import ANY_SIGNATURE, OpenOutage
 
 
@@ -36,11 +37,10 @@ def assign_failures(project: Project, night: StoredNight, owners: Iterable[OpenO
 def recount_outages(project: Project, after: date) -> None:
     """Recounts the outages that last had failures after this night, and drops any that have none left."""
     for outage in project.outages.filter(last_night__gt=after):
-        listed = Q(inherited=False)
         totals = outage.failures.aggregate(
             last_night=Max("night"),
-            test_count=Count("test", distinct=True, filter=listed),
-            failure_count=Count("pk", filter=listed),
+            test_count=Count("test", distinct=True, filter=IN_TOTALS),
+            failure_count=Count("pk", filter=IN_TOTALS),
             signature_count=Count("signature", distinct=True),
         )
         if totals["last_night"]:

@@ -113,9 +113,8 @@ class Project(models.Model):
     made_up = models.BooleanField(default=False, editable=False)
     latest_night = models.DateField(null=True, editable=False)
     derived_at = models.DateTimeField(null=True, editable=False)
-    uploaded_at = models.DateTimeField(
-        null=True, editable=False
-    )  # of the last API upload, until it is derived
+    # Of the last API upload, until it is derived.
+    uploaded_at = models.DateTimeField(null=True, editable=False)
     # New whenever a writer takes the lock, so whatever was read under the same edition still holds.
     edition = models.UUIDField(null=True, editable=False)
 

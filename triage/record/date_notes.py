@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from triage.lib.wording import day, moment
+from triage.lib.wording import day, moment, plural
 from triage.models import Project, Run
 from triage.record.runs import LONGEST_RUN, StoredRun
 
@@ -37,7 +37,8 @@ def future(project: Project, runs: Sequence[Run]) -> list[str]:
     ahead = [run for run in runs if run.night > tonight]
     if not ahead:
         return []
-    more = f", and so {'is' if len(ahead) == 2 else 'are'} {len(ahead) - 1:,} more" if ahead[1:] else ""
+    others = len(ahead) - 1
+    more = f", and so {plural(others, 'is|are')} {others:,} more" if others else ""
     return [
         f"Run {ahead[0]} is dated in the future ({ahead[0].night}){more}. Such a run is kept, but is left "
         f"out of the inbox and of verdicts until its night. {WHAT_TO_DO}"

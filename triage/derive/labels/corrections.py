@@ -9,6 +9,7 @@ from django.db.models import Q
 from triage.models import Correction, Project, Result, Run, RunFailure
 from triage.models.bulk import in_batches
 from triage.reported.outcomes import FAILING
+from triage.reported.subtests import parents_of
 
 # (result id, None) for a test's failure, and (None, run failure id) for a failure of the run.
 FailureKey = tuple[int | None, int | None]
@@ -70,7 +71,7 @@ def _failures_in(run: Run, correction: Correction) -> Iterator[FailureKey]:
     failed = Result.objects.filter(run=run, outcome__in=FAILING)
     same_test = failed.filter(test=correction.test)
     name = correction.test.name
-    parents = [name[:index] for index, character in enumerate(name) if character == "/"]
+    parents = list(parents_of(name))
     for result in same_test if own_run or same_test else failed.filter(test__name=name):
         yield result.pk, None
         if parents:  # a Go parent takes its subtest's failure, and so its correction
