@@ -44,7 +44,7 @@ def answer_repeats(get_response: Callable[[HttpRequest], Any]) -> Callable[[Http
 
 
 def _is_form(request: HttpRequest) -> bool:
-    """Signing in does no harm twice, and a repeat needs a session of its own.
+    """Signing in is left out: it does no harm twice, and its repeat needs a session of its own.
 
     Other signed-out requests, such as the API's uploads, stay unread until their view has let them in.
     """
@@ -66,7 +66,10 @@ def _answer_file(request: HttpRequest) -> Path:
     session = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
     sent = repr([session, request.get_full_path(), list(request.POST.lists()), files])
     (folder := settings.TRIAGE_HOME / "last-forms").mkdir(exist_ok=True)
-    path = folder / f"{request.user.pk}-{sha256(sent.encode(errors='replace')).hexdigest()}"
+    digest = sha256(sent.encode(errors="replace")).hexdigest()
+    if not request.user.is_authenticated and (known := next(folder.glob(f"*-{digest}"), None)):
+        return known  # signing out and changing a password end the session that sent them
+    path = folder / f"{request.user.pk}-{digest}"
     for earlier in set(folder.glob(f"{request.user.pk}-*")) - {path}:
         earlier.unlink(missing_ok=True)  # a form that comes again after another is meant
     return path

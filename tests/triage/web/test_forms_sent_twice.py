@@ -31,7 +31,7 @@ TYPED = {
     "address": "typed@example.com",
     "suite": "emr",
 }
-# Signing out ends the session, and connecting a source would ask its server.
+# Signing out has its own test, and connecting a source would ask its server.
 NOT_SENT = ("/logout/", "/connect/")
 
 
@@ -154,3 +154,17 @@ def test_a_signed_out_visitors_form_has_one_effect(project, mailoutbox, settings
         assert client.get(reverse("password_change")).status_code == 200
     else:
         assert seen[0] == seen[1]
+
+
+@pytest.mark.parametrize("route", ["logout", "password_change"])
+def test_a_form_that_ends_its_own_session_gets_the_same_answer(db, route):
+    old, new = "a horse, correctly stapled", "a staple, correctly horsed"
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(User.objects.create_user("maria", password=old))
+    data = {"old_password": old, "new_password1": new, "new_password2": new}
+    data["csrfmiddlewaretoken"] = str(client.get(reverse("password_change")).context["csrf_token"])
+    cookies, places = deepcopy(client.cookies), []
+    for _ in range(2):
+        client.cookies = deepcopy(cookies)
+        places.append(client.post(reverse(route), data)["Location"])
+    assert places == ["/", "/"]
