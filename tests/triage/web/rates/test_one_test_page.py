@@ -119,6 +119,13 @@ def test_a_renamed_test_leads_to_its_new_name(project, client, viewer):
     assert "Includes the history of Old." in response.text
 
 
+def test_several_former_names_have_commas_between_them(project, open_test):
+    store_history(project, {"First": "C", "Second": " C", "New": "  ."})
+    project.tests.exclude(name="New").update(merged_into=project.tests.get(name="New"))
+
+    assert "Includes the history of First, Second." in words(open_test("New"))
+
+
 def test_another_projects_test_and_failure_are_not_found(client, viewer):
     other = Project.objects.create(name="other")
     store_history(other, {"Theirs": "C"})
