@@ -66,7 +66,8 @@ def edit_destination(request: HttpRequest, project: Project, pk: int | None = No
     form = DestinationForm(request.POST or None, instance=destination, initial=initial, site_admin=site_admin)
     if form.is_bound:
         with project.locked():  # so that a double click finds the name taken
-            if form.is_valid():  # a worker may be changing its memory
+            if form.is_valid():
+                # Only what was edited: a worker may be changing its memory.
                 destination.save(update_fields=form.changed_data if pk else None)
                 messages.success(request, f"Saved {destination}. Send it a test to check its URL.")
                 return redirect("alerts", project.slug)

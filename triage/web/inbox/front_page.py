@@ -6,7 +6,6 @@ from datetime import date
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -74,7 +73,7 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
     filters = Filters(project, chosen["q"], chosen["category"], user_id, team)
 
     every_row = found.rows
-    sections = _sections(filters.narrow_rows(every_row), chosen["show"], request.GET.get("page"))
+    sections = _sections(request, filters.narrow_rows(every_row), chosen["show"])
     stopped = stopped_signatures(project, night, [row.signature.pk for row in every_row], filters)
     stopped_page = paged(request, stopped, PAGE_SIZE)
     shown = (
@@ -97,11 +96,11 @@ def inbox(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "triage/inbox/inbox.html", context | _summary(project, found))
 
 
-def _sections(rows: list[InboxRow], show: str, page: str | None) -> list[Section]:
+def _sections(request: HttpRequest, rows: list[InboxRow], show: str) -> list[Section]:
     sections = []
     for group, about in ABOUT.items():
         own = [row for row in rows if row.placement.group == group]
-        shown = Paginator(own, PAGE_SIZE).get_page(page) if show == group else [] if show else _preview(own)
+        shown = paged(request, own, PAGE_SIZE) if show == group else [] if show else _preview(own)
         sections.append(Section(group, group.heading, about, len(own), shown))
     return sections
 

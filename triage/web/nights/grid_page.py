@@ -11,6 +11,7 @@ from django.shortcuts import render
 from triage.classify.categories import Category
 from triage.figures.months import MonthRange
 from triage.figures.nights import counted_nights, nightly_rates, nights_after, nights_with
+from triage.lib.dates import month_of
 from triage.models import Project, Result, Series
 from triage.models.tests import VERDICTS
 from triage.stats.rates import Rate
@@ -66,7 +67,7 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
         # A failure of the run has no row, and must not go unseen.
         "failed_runs": nights_with(project, nights, run_failures__gt=0, **counted.place),
         "highest_rate": max(column.rate.value or 0 for column in columns),
-        "months": [list(month) for _, month in groupby(nights, lambda night: night.replace(day=1))],
+        "months": [list(month) for _, month in groupby(nights, month_of)],
         "earlier": counted_nights(project).filter(date__lt=nights[0]).first(),
         "later": max(nights_after(project, nights[-1], filters.length), default=None),
     }

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Case, F, When
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
@@ -14,6 +13,7 @@ from triage.figures.tallies import outcomes_by_run
 from triage.models import Project, Run
 from triage.reported.outcomes import Outcome
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.rates.recent import LONGEST_REASON
 
 FAILURES_A_PAGE, RESULTS_A_PAGE = 20, 50
@@ -26,29 +26,28 @@ def run(request: HttpRequest, project: Project, run_id: int) -> HttpResponse:
     tally = outcomes_by_run([shown])[shown.pk]
     wanted = request.GET.get("show", "")
     outcome = next((each for each in Outcome if each.name.lower() == wanted), None)
-    page = request.GET.get("page")
     # A run with no failure opens on its results.
     if outcome or wanted == "all" or not (tally.rate.failures or tally.run_failures):
-        listing = _results(shown, outcome, page) | {"show": wanted if outcome else "all"}
+        listing = _results(request, shown, outcome) | {"show": wanted if outcome else "all"}
     else:
-        listing = _failures(shown, page) | {"show": "failures"}
+        listing = _failures(request, shown) | {"show": "failures"}
     context = {"section": "grid", "run": shown, "tally": tally, "reasons": _skip_reasons(shown)}
     context["attributes"] = shown.known_attributes.items()
     return render(request, "triage/nights/run.html", context | listing)
 
 
-def _failures(shown: Run, page: str | None) -> dict[str, Any]:
+def _failures(request: HttpRequest, shown: Run) -> dict[str, Any]:
     """Those of the run itself first."""
     failures = shown.failures.listed().order_by(F("test__name").asc(nulls_first=True), "suite", "pk")
-    return {"rows": Paginator(failures.to_show(), FAILURES_A_PAGE).get_page(page)}
+    return {"rows": paged(request, failures.to_show(), FAILURES_A_PAGE)}
 
 
-def _results(shown: Run, outcome: Outcome | None, page: str | None) -> dict[str, Any]:
+def _results(request: HttpRequest, shown: Run, outcome: Outcome | None) -> dict[str, Any]:
     results = shown.results.filter(outcome=outcome) if outcome else shown.results.all()
     listed = results.select_related("test", "series", "failure__signature").annotate(
         reason=Case(When(outcome=Outcome.SKIPPED, then=Left("message__text", LONGEST_REASON)))
     )
-    rows = Paginator(listed.order_by("test__suite", "test__name"), RESULTS_A_PAGE).get_page(page)
+    rows = paged(request, listed.order_by("test__suite", "test__name"), RESULTS_A_PAGE)
     sides = [(result, Side(Outcome(result.outcome), getattr(result, "failure", None))) for result in rows]
     return {"rows": rows, "results": sides}
 

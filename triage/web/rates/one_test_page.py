@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from django.core.paginator import Paginator
 from django.db.models import Max, Min
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -23,6 +22,7 @@ from triage.stats.rates import Rate
 from triage.web.access import project_view
 from triage.web.charts import Figure
 from triage.web.failures.selection import FailureSelection
+from triage.web.filters import paged
 from triage.web.marks import Mark
 from triage.web.rates.charts import highest_rate, rate_chart
 from triage.web.rates.downloads import rates_download
@@ -63,11 +63,11 @@ def test(request: HttpRequest, project: Project, test_id: int) -> HttpResponseBa
         filters = OneTestFilters(request.GET, MonthRange(**ends))
         if request.GET.get("format") == "csv":
             return rates_download(project, found.series.all(), filters)
-        context |= _history(project, found, filters, request.GET.get("page"))
+        context |= _history(request, project, found, filters)
     return render(request, "triage/rates/test.html", context)
 
 
-def _history(project: Project, found: Test, filters: OneTestFilters, page: str | None) -> dict[str, Any]:
+def _history(request: HttpRequest, project: Project, found: Test, filters: OneTestFilters) -> dict[str, Any]:
     span = filters.span
     series = list(
         series_so_far(project)
@@ -98,7 +98,7 @@ def _history(project: Project, found: Test, filters: OneTestFilters, page: str |
         "categories": whole.categories,
         "signatures": signatures_of(project, found, every.failures.so_far(), together),
         "skip_reasons": skip_reasons(series, span) if whole.skips else [],
-        "rows": Paginator(_narrowed(every, filters).to_show(), FAILURES_A_PAGE).get_page(page),
+        "rows": paged(request, _narrowed(every, filters).to_show(), FAILURES_A_PAGE),
     }
 
 

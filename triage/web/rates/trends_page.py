@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -13,6 +12,7 @@ from triage.figures.time_lost import seconds_lost
 from triage.models import Project
 from triage.web.access import project_view
 from triage.web.failures.selection import FailureSelection
+from triage.web.filters import paged
 from triage.web.rates.charts import highest_rate, hours_chart, rate_chart
 from triage.web.rates.faults import by_fault
 from triage.web.rates.filters import SpanFilters, history_of
@@ -48,7 +48,7 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
         "figure": rate_chart(months, counted, highest_rate(months), height=320),
         **by_fault(counted, months, filters, share),
         **_time_lost(whole, months, filters, counted),
-        **_by_suite(counted, suites, filters, request.GET.get("page")),
+        **_by_suite(request, counted, suites, filters),
     }
     return render(request, "triage/rates/trends.html", context)
 
@@ -71,12 +71,12 @@ def _time_lost(
 
 
 def _by_suite(
-    counted: FailureSelection, suites: MonthlyFigures, filters: SpanFilters, page: str | None
+    request: HttpRequest, counted: FailureSelection, suites: MonthlyFigures, filters: SpanFilters
 ) -> dict[str, Any]:
     shown = suites.counts.filter(month__range=filters.span.bounds)
     by_name = shown.order_by("suite").values_list("suite", flat=True).distinct()
     names = list(dict.fromkeys([*suites.worst_first(filters.ranking_span), *by_name]))
-    rows = Paginator(names, SUITES_A_PAGE).get_page(page)
+    rows = paged(request, names, SUITES_A_PAGE)
     heat_map = HeatMap(filters.span, filters.ranking_span, SUITE_SCALE)
     for suite, months in suites.months(list(rows), filters.span).items():
         narrowed = {"suite": suite} | {name: filters.value(name) for name in ("variant", "outages", "team")}

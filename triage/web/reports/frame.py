@@ -21,6 +21,11 @@ def own_subscription(request: HttpRequest, project: Project) -> Subscription | N
     return project.subscriptions.filter(user=request.user.pk).first() if request.user.pk else None
 
 
+def active_subscription(request: HttpRequest, project: Project) -> Subscription | None:
+    subscription = own_subscription(request, project)
+    return subscription if subscription and subscription.next_due_at else None
+
+
 def readable_reports(request: HttpRequest, project: Project) -> QuerySet[Report]:
     """One about somebody's own tests is for them alone."""
     return project.reports.filter(Q(owner=None) | Q(owner=request.user.pk))

@@ -11,12 +11,12 @@ from django.views.decorators.http import require_POST
 from triage.figures.weeks import Week, last_seven_days
 from triage.models import Project, Role
 from triage.reports.delivery import send_now
-from triage.reports.models import Mail, Subscription
+from triage.reports.models import Mail
 from triage.reports.rendering import build_report
 from triage.reports.scope import Scope
 from triage.web.access import project_view
 from triage.web.reports.forms import WeekForm
-from triage.web.reports.frame import own_subscription, readable_reports, show
+from triage.web.reports.frame import active_subscription, readable_reports, show
 
 MOST_TESTS_AN_HOUR = 10
 
@@ -25,7 +25,7 @@ MOST_TESTS_AN_HOUR = 10
 def preview(request: HttpRequest, project: Project) -> HttpResponse:
     """As the visitor would get it."""
     week, problem = _chosen_week(project, request.GET)
-    subscription = _active_subscription(request, project)
+    subscription = active_subscription(request, project)
     latest = project.latest_night
     return show(
         request,
@@ -51,18 +51,13 @@ def send_test(request: HttpRequest, project: Project) -> HttpResponse:
     elif recent.filter(address=address).count() >= MOST_TESTS_AN_HOUR:
         messages.error(request, f"You can send {MOST_TESTS_AN_HOUR} tests an hour. Try again later.")
     else:
-        _tell(request, send_now(project, address, week, _active_subscription(request, project)))
+        _tell(request, send_now(project, address, week, active_subscription(request, project)))
     return redirect(project.url("reports:preview", week=week.last.isoformat()))
 
 
 @project_view()
 def kept_report(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     return show(request, "report", report=get_object_or_404(readable_reports(request, project), pk=pk))
-
-
-def _active_subscription(request: HttpRequest, project: Project) -> Subscription | None:
-    subscription = own_subscription(request, project)
-    return subscription if subscription and subscription.next_due_at else None
 
 
 def _chosen_week(project: Project, parameters: QueryDict) -> tuple[Week, str]:

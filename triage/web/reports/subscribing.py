@@ -16,14 +16,14 @@ from triage.reports.models import Subscription
 from triage.web.access import project_view
 from triage.web.filters import paged
 from triage.web.reports.forms import SubscriptionForm
-from triage.web.reports.frame import own_subscription, readable_reports, show
+from triage.web.reports.frame import active_subscription, own_subscription, readable_reports, show
 
 PAGE_SIZE = 15
 
 
 @project_view(to_change=Role.VIEWER)
 def index(request: HttpRequest, project: Project) -> HttpResponse:
-    subscription, form = own_subscription(request, project), None
+    form = None
     if isinstance(request.user, User):
         form = _form(request, own_subscription(request, project) or _new(project, request.user))
         if _subscribed(request, form):
@@ -41,7 +41,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
         request,
         "index",
         form=form,
-        subscription=subscription if subscription and subscription.next_due_at else None,
+        subscription=active_subscription(request, project),
         shows_lists=shows_lists,
         has_lists=of_lists.exists(),
         owns_tests=owned_by(project, request.user).exists(),

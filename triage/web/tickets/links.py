@@ -1,9 +1,6 @@
-from urllib.parse import urlencode
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from triage.figures.clusters import named_clusters
@@ -26,10 +23,8 @@ def link(request: HttpRequest, project: Project) -> HttpResponse:
     ]
     test = optional_or_404(project.tests.all(), request.POST.get("test"))
     if "draft" in request.POST:  # the panel's other button
-        query = urlencode(
-            {name: request.POST[name] for name in ("signature", "test") if request.POST.get(name)}
-        )
-        return redirect(f"{reverse('tickets:draft', args=[project.slug])}?{query}")
+        chosen = {name: request.POST.get(name) for name in ("signature", "test")}
+        return redirect(project.url("tickets:draft", **chosen))
     try:
         clusters = named_clusters(project, request.POST.getlist("cluster"))
         together = linking.cluster_targets(project, clusters)
@@ -44,7 +39,7 @@ def link(request: HttpRequest, project: Project) -> HttpResponse:
         whole = None if links[0].test else links[0].signature
         covered = several if links[1:] else f"“{row_title(whole)}”" if whole else links[0].target
         messages.success(request, f"Linked {links[0].ticket} to {covered}.")
-    return redirect_back(request, reverse("tickets:list", args=[project.slug]))
+    return redirect_back(request, project.url("tickets:list"))
 
 
 @project_view()

@@ -2,7 +2,6 @@ from collections import Counter
 from datetime import date
 from typing import NamedTuple
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -14,6 +13,7 @@ from triage.tickets.filing import UNFINISHED
 from triage.tickets.models import Filing, Link, Ticket
 from triage.tickets.unticketed import unticketed
 from triage.web.access import project_view
+from triage.web.filters import paged
 
 PAGE_SIZE = 50
 LARGEST = 5
@@ -44,7 +44,7 @@ def ticket_list(request: HttpRequest, project: Project) -> HttpResponse:
     tab, search = request.GET.get("show", ""), request.GET.get("q", "").strip()
     _, statuses = TABS.get(tab, ("", ORDER))
     shown = [row for row in rows if row.ticket.status in statuses and search.lower() in _words(row)]
-    page = Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paged(request, shown, PAGE_SIZE)
     load_verifications([row.ticket for row in page])
     filings = Filing.objects.filter(tracker__project=project, stage__in=UNFINISHED)
     context = {

@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from triage.lib.wording import counted, some_of
@@ -85,4 +84,4 @@ def sync_now(request: HttpRequest, project: Project) -> HttpResponse:
     else:
         discover(project)
         messages.success(request, "Read the latest skip reasons.")
-    return redirect_back(request, reverse("tickets:list", args=[project.slug]))
+    return redirect_back(request, project.url("tickets:list"))

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -9,6 +8,7 @@ from triage.models import Project
 from triage.tickets.discovery import pending
 from triage.tickets.linking import accept
 from triage.web.access import project_view
+from triage.web.filters import paged
 from triage.web.tickets.parameters import ids_in
 
 PAGE_SIZE = 200
@@ -22,7 +22,7 @@ def suggestion_list(request: HttpRequest, project: Project) -> HttpResponse:
     suggestions = pending(project).select_related("ticket", "signature", "test").defer("ticket__body")
     context = {
         "section": "tickets:list",
-        "rows": Paginator(suggestions.order_by("-ticket", "pk"), PAGE_SIZE).get_page(request.GET.get("page")),
+        "rows": paged(request, suggestions.order_by("-ticket", "pk"), PAGE_SIZE),
         "totals": suggestions.aggregate(
             all=Count("pk"), exact=Count("pk", filter=Q(exact=True)), last=Max("pk")
         ),

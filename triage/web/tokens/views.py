@@ -5,7 +5,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
@@ -44,7 +43,7 @@ def tokens(request: HttpRequest, project: Project) -> HttpResponse:
         "form": form,
         "secret": secret,
         "tokens": project.tokens.filter(revoked_at=None).select_related("created_by").order_by("-pk"),
-        "upload_url": request.build_absolute_uri(reverse("api:upload_run", args=[project.slug])),
+        "upload_url": request.build_absolute_uri(project.url("api:upload_run")),
     }
     return render(request, "triage/tokens.html", context)
 
