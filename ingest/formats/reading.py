@@ -11,6 +11,7 @@ from ingest.formats.errors import EmptyReport, LimitExceeded, NoResults, Unreada
 from ingest.formats.overlap import drop_overlap
 from ingest.formats.registry import PREFERENCE, TABLES, read_file
 from ingest.formats.unpacking import PlainFile, Unpacker, is_clutter, naming
+from triage.lib.wording import counted, plural
 from triage.reported import ReportedRun, Status
 from triage.reported.attributes import add_attributes
 
@@ -91,13 +92,13 @@ class _Delivery:
     def end_of_path(self, name: str) -> None:
         """Checks that the path held a report. Other files in it are skipped with a warning."""
         passed_over, self._passed_over = self._passed_over, []
+        self._unsupported += [(file, why) for file, why in passed_over if isinstance(why, UnsupportedReport)]
         if len(self._runs) == self._runs_before_path:
             if not any(isinstance(why, EmptyReport) for _, why in passed_over):
                 raise NoResults(_why_nothing(name, passed_over))
             self._empty_reports.append(_why_nothing(name, passed_over))
             return
         self._runs_before_path = len(self._runs)
-        self._unsupported += [(file, why) for file, why in passed_over if isinstance(why, UnsupportedReport)]
         if passed_over := [
             (file, why) for file, why in passed_over if not isinstance(why, UnsupportedReport)
         ]:
@@ -111,7 +112,10 @@ class _Delivery:
             self._warnings.append(_some(self._empty_reports, "; "))
         self._check_unsupported(strict)
         if repeated := drop_overlap([self._unnamed_by_format[format_name] for format_name in PREFERENCE]):
-            self._warnings.append(f"{repeated:,} results were given in two formats, and count once")
+            given = counted(repeated, "result was|results were")
+            self._warnings.append(
+                f"{given} given in two formats, and {plural(repeated, 'counts|count')} once"
+            )
         with naming(name):
             limits.check_tests_in_run(sum(len(run.attempts) for run in self._runs if not run.id))
         runs = [run for run in self._runs if run.attempts or run.failures]

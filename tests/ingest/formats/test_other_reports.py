@@ -142,6 +142,18 @@ def test_an_unreadable_report_with_failures_never_leaves_a_run_green(report):
         read_all(zipped({"go.json": GREEN, "other": report}))
 
 
+def test_an_unreadable_report_with_failures_is_refused_beside_an_empty_report_too(tmp_path):
+    (tmp_path / "go.json").write_text(GREEN)
+    (tmp_path / "js.zip").write_bytes(zipped({"idle.xml": junit(""), "jest.json": '{"numFailedTests": 2}'}))
+    with pytest.raises(UnreadableFile, match=r"jest\.json: it is Jest JSON.* would wrongly look green"):
+        read_paths([tmp_path / "go.json", tmp_path / "js.zip"])
+
+
+def test_one_result_in_two_formats_is_told_in_the_singular():
+    files = {"go.json": GREEN, "junit.xml": junit('<testcase name="TestA" classname="example.com/app"/>')}
+    assert read(zipped(files)).warnings == ["1 result was given in two formats, and counts once"]
+
+
 def test_an_unreadable_report_that_hides_no_red_run_is_named_in_a_warning():
     files = {
         "junit.xml": junit('<testcase name="A"><failure/></testcase>'),
