@@ -35,13 +35,15 @@ def read_date(text: str, day_first: bool | None = None) -> datetime:
     if day_first is None and (numbers := _DAY_AND_MONTH.search(text)):
         day_first = is_day_first([text])
         if day_first is None and int(numbers[1]) != int(numbers[3]):
-            raise ValueError(f"the date {text!r} could be day first or month first; write it as YYYY-MM-DD")
+            raise ValueError(
+                f"the date {_quoted(text)} could be day first or month first; write it as YYYY-MM-DD"
+            )
     with suppress(ValueError, ArithmeticError):
         moment = _parse(text[:100], bool(day_first))
         moment.utcoffset()  # raises for an offset of a day or more
         if moment.year in _YEARS:
             return moment
-    raise ValueError(f"cannot read the date {mask_secrets(text)[:100]!r}; write it like 2025-03-31T22:00:00Z")
+    raise ValueError(f"cannot read the date {_quoted(text)}; write it like 2025-03-31T22:00:00Z")
 
 
 def date_or_none(text: object) -> datetime | None:
@@ -81,6 +83,10 @@ def is_day_first(texts: Iterable[str]) -> bool | None:
 def earliest(*moments: datetime | None) -> datetime | None:
     known = [moment for moment in moments if moment]
     return min(known, key=lambda moment: moment.replace(tzinfo=moment.tzinfo or UTC), default=None)
+
+
+def _quoted(text: str) -> str:
+    return repr(mask_secrets(text)[:100])
 
 
 def _parse(text: str, day_first: bool) -> datetime:

@@ -5,6 +5,7 @@ import io
 import pytest
 
 from ingest.formats import read_stream
+from ingest.formats.dates import read_date
 from ingest.formats.limits import MAX_MESSAGE_LENGTH
 from ingest.formats.messages import MessageBuffer, shorten
 from ingest.servers.logs import ENDING_LINES, _ending_of
@@ -69,3 +70,10 @@ def test_a_go_packages_own_output(output):
     (run,) = read_stream(io.BytesIO(log.encode()), "go.log")
     (failure,) = run.failures
     assert PIECE not in mask_secrets(failure.message)
+
+
+def test_an_ambiguous_date_is_quoted_masked_and_short():
+    with pytest.raises(ValueError, match="day first or month first") as refusal:
+        read_date(f"04/03/2025 ghp_{PIECE * 9} {filler(5000)}")
+    assert PIECE not in str(refusal.value)
+    assert len(str(refusal.value)) < 200
