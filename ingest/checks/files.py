@@ -12,14 +12,12 @@ from triage.checks import Check, check_results
 from triage.models import Project
 
 
-def check_files(project: Project, paths: Sequence[Path], variant: str) -> Check:
-    return check_results(project, read_files(paths, strict=True), variant)
+def check_files(project: Project, paths: Sequence[Path], variant: str, folder: Path | None = None) -> Check:
+    return check_results(project, read_files(paths, strict=True, folder=folder), variant)
 
 
 def check_sent_files(project: Project, files: Iterable[UploadedFile], variant: str) -> Check:
     with TemporaryDirectory() as folder:
         save_files(files, Path(folder))
         with saved_files(Path(folder)) as paths:
-            check = check_files(project, paths, variant)
-    check.warnings = [warning.replace(f"{folder}/", "") for warning in check.warnings]
-    return check
+            return check_files(project, paths, variant, Path(folder))

@@ -54,6 +54,7 @@ def upload_run(
                 attributes=parse_attributes(options.attribute),
                 upload=upload,
                 derive_later=True,
+                folder=Path(folder),
             )
     return Stored(
         message=upload.summary,

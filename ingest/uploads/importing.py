@@ -8,6 +8,7 @@ from pathlib import Path
 from ingest.formats import UnreadableFile, read_paths
 from ingest.models import Upload
 from ingest.uploads.ledger import from_command_line, note_stored
+from ingest.uploads.received import as_sent
 from ingest.uploads.summary import summarise
 from triage.data.catching_up import defer_deriving
 from triage.data.reclassifying import upgrade_and_derive
@@ -35,6 +36,7 @@ def import_files(
     progress: Progress = no_progress,
     upload: Upload | None = None,
     derive_later: bool = False,
+    folder: Path | None = None,
 ) -> tuple[Project, Receipt]:
     """Reads every file before it stores anything, a new project included. Raises BadInput.
 
@@ -43,7 +45,7 @@ def import_files(
     checked_name(project_name, "project")
     if variant:
         checked_name(variant, "variant")
-    parts = read_files(paths, progress)
+    parts = read_files(paths, progress, folder=folder)
     project = Project.objects.named_or_new(project_name)
 
     def on_stored(receipt: Receipt) -> None:
@@ -68,12 +70,21 @@ def import_files(
 
 
 def read_files(
-    paths: Sequence[Path], progress: Progress = no_progress, *, strict: bool = False
+    paths: Sequence[Path],
+    progress: Progress = no_progress,
+    *,
+    strict: bool = False,
+    folder: Path | None = None,
 ) -> list[ReportedRun]:
+    """`folder` is where sent files were saved. Warnings leave it out, as it means nothing to the sender."""
     try:
-        return read_paths(paths, progress=partial(progress, "Reading"), strict=strict)
+        parts = read_paths(paths, progress=partial(progress, "Reading"), strict=strict)
     except UnreadableFile as error:
         raise BadInput(str(error)) from error
+    if folder:
+        for part in parts:
+            part.warnings = [as_sent(warning, folder) for warning in part.warnings]
+    return parts
 
 
 def parse_start(text: str) -> datetime | None:

@@ -51,6 +51,7 @@ def _import(upload: Upload) -> None:
             started_at=parse_start(upload.started_at),
             progress=_noting_progress(upload),
             upload=upload,
+            folder=upload.folder,
         )
 
 

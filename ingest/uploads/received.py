@@ -24,4 +24,8 @@ def saved_files(folder: Path) -> Iterator[list[Path]]:
     try:
         yield sorted(folder.iterdir())
     except BadInput as error:
-        raise BadInput(str(error).replace(f"{folder}/", "")) from error
+        raise BadInput(as_sent(str(error), folder)) from error
+
+
+def as_sent(text: str, folder: Path) -> str:
+    return text.replace(f"{folder}/", "")

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import time_machine
+from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -9,7 +10,7 @@ from ingest.uploads.processing import process_upload
 from ingest.uploads.views import SMALL_UPLOAD_BYTES
 from tests.browsing import set_up_first_admin
 from tests.ingest.uploads.samples import REPORT, cut_off_report, report
-from triage.models import Project, Role
+from triage.models import Project, Role, Token
 from triage.models.jobs import claim
 
 LARGE_REPORT = REPORT + b" " * SMALL_UPLOAD_BYTES
@@ -30,6 +31,20 @@ def test_an_unreadable_file_is_named_as_it_was_sent_and_creates_no_project(admin
     assert "Nothing was stored" in page.text
     assert Upload.objects.get().error.startswith("cut.xml")
     assert not Project.objects.exists()
+
+
+def test_a_warning_names_a_file_as_it_was_sent(admin_client, project):
+    files = [report(), report("idle.xml", b"<testsuite/>")]
+    admin_client.post("/p/provider/upload/", {"results": files})
+    for file in files:
+        file.seek(0)
+    token = Token.objects.issue(project=project, name="ci")
+    answer = Client().post(
+        "/api/v1/projects/provider/runs", {"file": files}, headers={"Authorization": f"Bearer {token}"}
+    )
+    expected = ["idle.xml: it is JUnit XML with no results"]
+    assert [upload.warnings for upload in Upload.objects.all()] == [expected, expected]
+    assert answer.json()["warnings"] == expected
 
 
 def test_no_file_is_a_form_error(admin_client):
