@@ -11,6 +11,7 @@ from ingest.formats import dialects, hooks
 from ingest.formats.case_values import Case, Detail, Suite
 from ingest.formats.go_junit import settle_unfinished
 from ingest.formats.places import Places
+from ingest.formats.statuses import any_failed
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suite_output import explain_from_suite
 from ingest.formats.suites import short_suite
@@ -41,7 +42,7 @@ def interpret(suites: Iterable[Suite]) -> ReportedRun:
             (run.failures if dialects.hides_own_failure(suite) else cut_off).extend(_why_cut_off(suite))
     run.attempts = inherit_subtest_failures(run.attempts)
     # A failure elsewhere explains why tests were cut off. With none, the run must still not look green.
-    if cut_off and not run.failures and all(each.status is not Status.FAILED for each in run.attempts):
+    if cut_off and not run.failures and not any_failed(run.attempts):
         run.failures = cut_off
     return run
 

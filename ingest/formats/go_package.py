@@ -15,6 +15,7 @@ from ingest.formats.go_crashes import (
 )
 from ingest.formats.limits import check_tests_in_run
 from ingest.formats.messages import MessageBuffer, join_messages
+from ingest.formats.statuses import any_failed
 from ingest.formats.subtests import inherit_subtest_failures
 from ingest.formats.suites import short_suite
 from triage.classify.secrets.cutting import CONTEXT_LINES, last_lines, start_of
@@ -138,7 +139,7 @@ class GoPackage:
             )
             for test in self.tests
         ]
-        if failed and not unexplained and all(attempt.status is not Status.FAILED for attempt in attempts):
+        if failed and not unexplained and not any_failed(attempts):
             unexplained = self._last_own_output() or f"FAIL {package}".strip()
         into.attempts.extend(inherit_subtest_failures(attempts))
         if failed is None:

@@ -32,9 +32,8 @@ _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d\d")
 # Exports put an apostrophe before text that a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
-_Blanks = tuple[
-    str, str, tuple[str, ...]
-]  # a row's run and variant, and the further columns that it leaves empty
+# A row's run and variant, and the further columns that it leaves empty.
+_Blanks = tuple[str, str, tuple[str, ...]]
 
 
 def recognises(head: bytes) -> bool:

@@ -8,6 +8,7 @@ from ingest.formats.case_values import Case, Suite
 from triage.reported import Status
 
 SCRIPT = re.compile(r".*\.[cm]?[jt]sx?")
+XUNIT_CLEAN_UP = re.compile(r"\[Test [\w ]*Cleanup Failure")
 
 _MOCHA_HOOK = re.compile(
     r'"(before|after) (?:each|all)" hook(?:(?:: .*?)?? for "(.*)"$|$|: | in "| for )', re.DOTALL
@@ -37,7 +38,7 @@ _FAILED_NAME = re.compile(
     r"|.*Test execution failure: could be caused by test hooks.*"  # Jest
     r"|(?:.* )?(?:Uncaught error outside test suite|An uncaught error was detected outside of a test)"
     r"|(?:test suite for <.*>|.*context=.*>:(?:setup|teardown))"  # nose
-    r"|\[Test [\w ]*Cleanup Failure.*"  # xUnit.net
+    rf"|{XUNIT_CLEAN_UP.pattern}.*"
 )
 _FAILED_MESSAGES = ("Build error", "Runtime error", "collection failure", "internal error")
 _FAILED_CLASSES = ("nose.failure.Failure", "vitest unhandled errors")

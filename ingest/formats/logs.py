@@ -16,8 +16,9 @@ from ingest.formats.messages import join_messages
 from ingest.formats.other_runners import OtherRunners
 from ingest.formats.overlap import drop_overlap
 from ingest.formats.service_messages import MARK, ServiceMessages
+from ingest.formats.statuses import any_failed
 from triage.classify.secrets.cutting import start_of
-from triage.reported import ReportedRun, ReportedRunFailure, Status
+from triage.reported import ReportedRun, ReportedRunFailure
 
 GO_JSON, SERVICE_MESSAGES, GO_TEXT, GOTESTSUM = "go test -json", "service messages", "go test", "gotestsum"
 
@@ -63,9 +64,7 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
     # Go tests often run other tools, whose output then belongs to the test that printed it.
     other_parts, unread = others.finish(), []
     if any(part.attempts for _, part in found):
-        unread = [
-            name for name, part in other_parts if Status.FAILED in (each.status for each in part.attempts)
-        ]
+        unread = [name for name, part in other_parts if any_failed(part.attempts)]
     else:
         found += other_parts
     drop_overlap([[part] for _, part in found])
@@ -80,7 +79,7 @@ def read_log(stream: BufferedReader) -> tuple[str, ReportedRun]:
     run = _joined([part for _, part in found])
     run.started_at = earliest(run.started_at, lines.started_at)
     _add_job_errors(run, "".join(job_errors))
-    if Status.FAILED not in (attempt.status for attempt in run.attempts):
+    if not any_failed(run.attempts):
         run.warnings += [
             f"its failed {name} results are taken for a test's output; if they are not, save them apart"
             for name in unread
@@ -112,5 +111,5 @@ def _add_job_errors(run: ReportedRun, errors: str) -> None:
         failure._replace(message=join_messages(errors, CUT_OFF)) if failure.message == CUT_OFF else failure
         for failure in run.failures
     ]
-    if errors and not run.failures and all(attempt.status is not Status.FAILED for attempt in run.attempts):
+    if errors and not run.failures and not any_failed(run.attempts):
         run.failures.append(ReportedRunFailure("", join_messages(errors)))

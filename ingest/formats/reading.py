@@ -10,9 +10,10 @@ from ingest.formats import limits
 from ingest.formats.errors import EmptyReport, LimitExceeded, NoResults, UnreadableFile, UnsupportedReport
 from ingest.formats.overlap import drop_overlap
 from ingest.formats.registry import PREFERENCE, TABLES, read_file
+from ingest.formats.statuses import any_failed
 from ingest.formats.unpacking import PlainFile, Unpacker, is_clutter, naming
 from triage.lib.wording import counted, plural
-from triage.reported import ReportedRun, Status
+from triage.reported import ReportedRun
 from triage.reported.attributes import add_attributes
 
 _FILES_TO_NAME = 5
@@ -128,9 +129,7 @@ class _Delivery:
 
     def _check_unsupported(self, strict: bool) -> None:
         """Such a report usually repeats a readable one, but not if it alone has failures."""
-        is_red = any(
-            run.failures or Status.FAILED in (each.status for each in run.attempts) for run in self._runs
-        )
+        is_red = any(run.failures or any_failed(run.attempts) for run in self._runs)
         for file, why in self._unsupported:
             if why.shows_failures and (strict or not is_red):
                 raise UnreadableFile(f"{file}: {why}. It has failures, so the run would wrongly look green")

@@ -2,6 +2,7 @@
 
 from ingest.formats.limits import check_tests_in_run
 from ingest.formats.messages import MessageBuffer
+from ingest.formats.statuses import any_failed
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
 
 
@@ -36,7 +37,7 @@ class RunnerLog:
 
     @property
     def has_failed(self) -> bool:
-        return bool(self.problems) or any(attempt.status is Status.FAILED for attempt, _ in self.tests)
+        return bool(self.problems) or any_failed(attempt for attempt, _ in self.tests)
 
     def finish(self) -> ReportedRun:
         self.run.attempts = [attempt._replace(message=text.text()) for attempt, text in self.tests]

@@ -1,9 +1,10 @@
 """The words that tables, JSON and JUnit's dialects use for how a test ended."""
 
 import re
+from collections.abc import Iterable
 
 from triage.classify.secrets import mask_secrets
-from triage.reported import Status
+from triage.reported import ReportedAttempt, Status
 
 _WORDS = {
     Status.PASSED: ("passed", "pass", "ok", "success"),
@@ -20,6 +21,10 @@ _CASE_WORDS = {
     Status.INTERRUPTED: "interrupted cancelled canceled aborted",
 }
 _STATUS_OF_CASE = {word: status for status, words in _CASE_WORDS.items() for word in words.split()}
+
+
+def any_failed(attempts: Iterable[ReportedAttempt]) -> bool:
+    return any(attempt.status is Status.FAILED for attempt in attempts)
 
 
 def status_of_case(word: str) -> Status | None:

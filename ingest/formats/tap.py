@@ -11,6 +11,7 @@ from ingest.formats.durations import read_milliseconds
 from ingest.formats.go_package import CUT_OFF
 from ingest.formats.messages import join_messages, tidy_message
 from ingest.formats.runner_log import RunnerLog
+from ingest.formats.statuses import any_failed
 from triage.reported import ReportedAttempt, ReportedRun, Status
 
 _POINT = re.compile(
@@ -102,7 +103,7 @@ class Tap(RunnerLog):
             self._depths[index] = depth
         subtests, self.message = self.tests[first:], None
         settled = (_with_details(attempt._replace(message=text.text())) for attempt, text in subtests)
-        if subtests and failed and all(attempt.status is not Status.FAILED for attempt in settled):
+        if subtests and failed and not any_failed(settled):
             self.add_problem(name)
         return bool(subtests)
 

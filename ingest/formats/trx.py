@@ -1,6 +1,5 @@
 """Visual Studio's TRX, as `dotnet test --logger trx` writes it."""
 
-import re
 from collections import defaultdict
 from io import BufferedReader
 
@@ -8,7 +7,9 @@ from ingest.formats import limits, xml_events
 from ingest.formats.dates import date_or_none, doubt_about
 from ingest.formats.durations import read_seconds
 from ingest.formats.errors import UnreadableFile
+from ingest.formats.hooks import XUNIT_CLEAN_UP
 from ingest.formats.messages import explained, join_messages
+from ingest.formats.statuses import any_failed
 from ingest.formats.xml_elements import XmlElement, read_elements
 from triage.classify.secrets import mask_secrets
 from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
@@ -19,7 +20,6 @@ _OUTCOMES = {
     **dict.fromkeys(("notexecuted", "inconclusive", "notrunnable"), Status.SKIPPED),
     **dict.fromkeys(("aborted", "inprogress", "pending", "disconnected"), Status.INTERRUPTED),
 }
-_CLEAN_UP = re.compile(r"\[Test [\w ]*Cleanup Failure")  # a case that xUnit makes up
 
 
 def recognises(head: bytes) -> bool:
@@ -39,7 +39,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
         if result.find("innerresults"):  # a data-driven test only sums up its rows
             return
         attempt = _attempt(result)
-        if _CLEAN_UP.match(attempt.test):
+        if XUNIT_CLEAN_UP.match(attempt.test):
             run.failures.append(ReportedRunFailure("", attempt.message or attempt.test))
         else:
             results.append((result.get("testId"), attempt))
@@ -56,7 +56,7 @@ def read(stream: BufferedReader) -> list[ReportedRun]:
             for each in summary.find("runinfos", "runinfo")
             if each.get("outcome") == "Error"
         ]
-        if any(attempt.status is Status.FAILED for _, attempt in results):
+        if any_failed(attempt for _, attempt in results):
             # Runners repeat failed tests here. Only a test host that crashed is the run's own failure.
             errors = [error for error in errors if "run was aborted" in error]
             went_wrong = went_wrong and bool(errors)

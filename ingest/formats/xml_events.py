@@ -116,9 +116,8 @@ def _refuse_entity(name: str, *_: object) -> None:
 
 
 def _legal_chunks(stream: BufferedReader) -> Iterator[bytes]:
-    if (
-        b"<test" not in stream.peek().lower()
-    ):  # the repairs below are for files that spell their tags in ASCII
+    # The repairs below are for files that spell their tags in ASCII.
+    if b"<test" not in stream.peek().lower():
         yield from iter(lambda: stream.read(_CHUNK), b"")
         return
     while chunk := stream.read(_CHUNK):

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from ingest.formats.cases import Suite, interpret
 from ingest.formats.go_package import CUT_OFF
 from ingest.formats.messages import join_messages
+from ingest.formats.statuses import any_failed
 from ingest.formats.suites import short_suite
 from ingest.servers.contract import Build, ResultsGone
 from ingest.servers.selection import Selection
-from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure, Status
+from triage.reported import ReportedAttempt, ReportedRun, ReportedRunFailure
 from triage.reported.attributes import Attributes, add_attributes
 
 RESULTS_GONE = "No test results were found, and its artifacts or logs have expired or been deleted."
@@ -40,7 +41,7 @@ class Part:
 
     @property
     def has_failure(self) -> bool:
-        return bool(self.failures) or any(attempt.status is Status.FAILED for attempt in self.attempts)
+        return bool(self.failures) or any_failed(self.attempts)
 
     @property
     def is_cut_off(self) -> bool:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from ingest.models import Source, SourceBuild
 from ingest.servers import SERVERS, Build, Selection, Server
+from ingest.sources.validators import lines_of
 from triage.lib.token_variables import token_in
 
 WORKER_PATIENCE = 5  # seconds; for a longer wait, the worker is freed and the row is tried later
@@ -15,10 +16,10 @@ def server_of(source: Source, patience: float = WORKER_PATIENCE) -> Server:
     selection = Selection(
         branch=source.branch,
         tag=source.tag,
-        exclude=tuple(filter(None, map(str.strip, source.exclude.splitlines()))),
+        exclude=lines_of(source.exclude),
         count_all=source.count_all,
         matrix_variants=source.matrix_variants,
-        parameters=tuple(filter(None, map(str.strip, source.parameters.splitlines()))),
+        parameters=lines_of(source.parameters),
     )
     return SERVERS[source.kind](source.url, token_in(source.token_env), selection, patience)
 

@@ -11,6 +11,11 @@ from triage.reported.attributes import MAX_ATTRIBUTES, MAX_NAME_LENGTH
 LOG_URL_FIELDS = ("{date}", "{build_id}", "{build_number}", "{test}")
 
 
+def lines_of(text: str) -> tuple[str, ...]:
+    """The entries of a field that takes one a line."""
+    return tuple(filter(None, map(str.strip, text.splitlines())))
+
+
 def validate_since(day: date) -> None:
     if not date(1971, 1, 1) <= day <= date.today() + timedelta(days=1):
         raise ValidationError("The first day to load must be after 1970, and not in the future.")
@@ -26,7 +31,7 @@ def validate_matrix_pattern(pattern: str) -> None:
 
 
 def validate_parameters(text: str) -> None:
-    names = set(filter(None, map(str.strip, text.splitlines())))
+    names = set(lines_of(text))
     if any(re.search("[=,*]", name) for name in names):
         raise ValidationError("Give each parameter's whole name by itself, with no value or wildcard.")
     if len(names) > MAX_ATTRIBUTES or any(len(name) > MAX_NAME_LENGTH for name in names):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from ingest.servers.contract import Build, JsonObject, if_offered, page_numbers
-from ingest.servers.selection import Selection, same_branch
+from ingest.servers.selection import PULL_REQUEST, Selection, same_branch
 from triage.lib.remote import Remote
 
 PAGE_SIZE = 50
@@ -133,7 +133,7 @@ class Listing:
         if selection.count_all:
             return ""
         if any(_BY_PULL_REQUEST.search(cause) for cause in causes):
-            return "for a pull request"
+            return PULL_REQUEST
         side_branch = job.is_branch and not selection.branch and branch not in MAIN_BRANCHES
         if side_branch and causes and all(_BY_PUSH.search(cause) for cause in causes):
             return "a push to a side branch"
