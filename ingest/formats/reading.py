@@ -96,7 +96,7 @@ class _Delivery:
         self._unsupported += [(file, why) for file, why in passed_over if isinstance(why, UnsupportedReport)]
         if len(self._runs) == self._runs_before_path:
             if not any(isinstance(why, EmptyReport) for _, why in passed_over):
-                raise NoResults(_why_nothing(name, passed_over))
+                raise self._nothing(_why_nothing(name, passed_over))
             self._empty_reports.append(_why_nothing(name, passed_over))
             return
         self._runs_before_path = len(self._runs)
@@ -108,7 +108,7 @@ class _Delivery:
 
     def finish(self, name: str, strict: bool = False) -> list[ReportedRun]:
         if not self._runs:
-            raise NoResults(_some(self._empty_reports, "; ") or "no file was given")
+            raise self._nothing(_some(self._empty_reports, "; ") or "no file was given")
         if self._empty_reports:
             self._warnings.append(_some(self._empty_reports, "; "))
         self._check_unsupported(strict)
@@ -126,6 +126,10 @@ class _Delivery:
             add_attributes(kept.attributes, (pair for run in emptied for pair in run.attributes.items()))
         runs[0].warnings.extend(self._warnings)
         return runs
+
+    def _nothing(self, reason: str) -> NoResults:
+        is_red = any(why.shows_failures for _, why in self._unsupported)
+        return UnsupportedReport(reason, shows_failures=True) if is_red else NoResults(reason)
 
     def _check_unsupported(self, strict: bool) -> None:
         """Such a report usually repeats a readable one, but not if it alone has failures."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from ingest.formats import NoResults, UnreadableFile, read_stream
+from ingest.formats.errors import UnsupportedReport
 from ingest.formats.log_lines import LogLines
 from ingest.formats.messages import tidy_message
 from ingest.servers.parts import Part
@@ -32,9 +33,15 @@ class LogEnding(NamedTuple):
 
 
 def add_results(part: Part, file: BinaryIO, name: str) -> None:
-    """Adds a file's results to the part. A file with none is normal; a damaged one gets a warning."""
+    """Adds a file's results to the part. A file with none is normal.
+
+    One that is damaged, or that has failures in a format with no reader, gets a warning.
+    """
     try:
         runs = read_stream(file, name)
+    except UnsupportedReport as error:
+        part.doubts.append(str(error))
+        return
     except NoResults:
         return
     except UnreadableFile as error:

@@ -1,10 +1,13 @@
 import csv
+import io
 import json
 
 import pytest
 
 from ingest.formats import LimitExceeded, UnreadableFile
 from ingest.formats.reading import read_paths
+from ingest.servers.logs import add_results
+from ingest.servers.parts import Part
 from tests.ingest.formats.inputs import JUNIT, events, first, junit, read, read_all, statuses, zipped
 
 GREEN = events(("run", "TestA"), ("pass", "TestA"), ("pass", ""))
@@ -147,6 +150,13 @@ def test_an_unreadable_report_with_failures_is_refused_beside_an_empty_report_to
     (tmp_path / "js.zip").write_bytes(zipped({"idle.xml": junit(""), "jest.json": '{"numFailedTests": 2}'}))
     with pytest.raises(UnreadableFile, match=r"jest\.json: it is Jest JSON.* would wrongly look green"):
         read_paths([tmp_path / "go.json", tmp_path / "js.zip"])
+
+
+@pytest.mark.parametrize(("failed", "warnings"), [(2, 1), (0, 0)])
+def test_a_builds_file_with_only_an_unreadable_report_warns_if_that_has_failures(failed, warnings):
+    part = Part("web", "web")
+    add_results(part, io.BytesIO(zipped({"jest.json": f'{{"numFailedTests": {failed}}}'})), "reports.zip")
+    assert ["Jest JSON" in each for each in part.doubts] == [True] * warnings
 
 
 def test_one_result_in_two_formats_is_told_in_the_singular():
