@@ -8,7 +8,8 @@ from datetime import date
 from triage.checks.conclusions import Check, CheckedFailure, Judgement, Standing
 from triage.checks.judging import Judge, Suspect
 from triage.checks.nightlies import Nightlies
-from triage.classify import SIGNATURE_VERSION, Category
+from triage.classify import Category
+from triage.classify.signatures import KEY_PREFIX
 from triage.derive.labels.preview import LabelPreview
 from triage.lib.errors import BadInput
 from triage.lib.wording import counted, some_of
@@ -58,7 +59,7 @@ def check_results(project: Project, parts: Sequence[ReportedRun], variant: str =
 def _has_older_signatures(project: Project, night: date) -> bool:
     latest = project.failures.filter(night__lte=night).order_by("-night")
     key = latest.values_list("message__signature_key", flat=True).first()
-    return key is not None and not key.startswith(f"v{SIGNATURE_VERSION}-")
+    return key is not None and not key.startswith(KEY_PREFIX)
 
 
 def _variants(project: Project, name: str, given: bool = False) -> list[Variant]:

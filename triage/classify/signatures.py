@@ -16,6 +16,7 @@ from triage.classify.titles import Title, aside, blank, plain, shortened, unmark
 
 # Raise this with any change that gives a text another signature.
 SIGNATURE_VERSION = 2
+KEY_PREFIX = f"v{SIGNATURE_VERSION}-"
 # The titles of texts that say nothing.
 NO_MESSAGE, NO_ERROR, NO_READABLE_ERROR = "No message", "No error in the output", "No readable error"
 _MOST_LISTED = 60
@@ -49,7 +50,7 @@ def sign(marked: str, *distinctions: str) -> Signature:
     """Failures share a signature when they share a title's pattern and all their `distinctions`."""
     title = Title.from_marked(marked)
     digest = hashlib.sha256("\n".join([title.pattern, *distinctions]).encode(errors="replace")).hexdigest()
-    return Signature(f"v{SIGNATURE_VERSION}-{digest[:12]}", shortened(title.in_full()), title)
+    return Signature(KEY_PREFIX + digest[:12], shortened(title.in_full()), title)
 
 
 def sign_drift(cause: str, drifts: list[Drift]) -> Signature:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.classify import RULES_VERSION, SIGNATURE_VERSION
+from triage.classify.signatures import KEY_PREFIX
 from triage.data.carried_decisions import measure_snoozes_again
 from triage.data.remasking import mask_again
 from triage.data.retention import fields_without_logs
@@ -73,9 +74,7 @@ def reclassify_messages(project: Project, progress: Progress = no_progress) -> N
 
 
 def _outdated(project: Project) -> QuerySet[Message]:
-    return project.messages.exclude(
-        rules_version=RULES_VERSION, signature_key__startswith=f"v{SIGNATURE_VERSION}-"
-    )
+    return project.messages.exclude(rules_version=RULES_VERSION, signature_key__startswith=KEY_PREFIX)
 
 
 def _batches(groups: list[list[int]]) -> Iterator[list[int]]:

@@ -10,7 +10,8 @@ from django.db.models import Q
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from triage.classify import RULES_VERSION, SIGNATURE_VERSION, classify
+from triage.classify import RULES_VERSION, classify
+from triage.classify.signatures import KEY_PREFIX
 from triage.derive.labels.patterns import Matcher, searchable
 from triage.derive.labels.resources import resource_of
 from triage.models import Attempt, Message, Project, ProjectRule, Result, RunFailure
@@ -82,7 +83,7 @@ def fields_without_logs(
 
 def _keys_from_errors(dropped: list[tuple[int, str]]) -> dict[str, str]:
     """No new failure gets a key of an earlier version, so the error that was kept must give the new one."""
-    examples = {key: pk for pk, key in dropped if not key.startswith(f"v{SIGNATURE_VERSION}-")}
+    examples = {key: pk for pk, key in dropped if not key.startswith(KEY_PREFIX)}
     new_keys = {}
     for key, pk in examples.items():
         message = Message.objects.get(pk=pk)

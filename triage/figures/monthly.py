@@ -97,9 +97,9 @@ def project_figures(project: Project, variant: str, without_outages: bool) -> tu
 
 
 def figures_of_tests(
-    project: Project, tests: QuerySet[Test], variant: str, without_outages: bool
+    tests: QuerySet[Test], variant: str, without_outages: bool
 ) -> tuple[MonthlyFigures, ...]:
-    """As `project_figures`, for some of its tests. Only their runs are prepared, so failures are counted."""
+    """As `project_figures`, for some tests. Only their runs are prepared, so failures are counted."""
     counts = SeriesMonth.objects.filter(series__test__in=tests).annotate(suite=F("series__test__suite"))
     failures = Failure.objects.filter(test__in=tests).annotate(
         month=TruncMonth("night"), in_outage=Q(outage__isnull=False), failures=Value(1), seconds=F("duration")

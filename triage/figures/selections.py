@@ -42,9 +42,13 @@ class SignatureShare:
 
 
 def shares_by_signature(failures: FailureQuerySet) -> dict[int, SignatureShare]:
+    return shares_by("signature", failures)
+
+
+def shares_by(field: str, failures: FailureQuerySet) -> dict[int, SignatureShare]:
     rows = (
         failures.listed()
-        .values_list("signature", "test", "suite", "test__name")
+        .values_list(field, "test", "suite", "test__name")
         .annotate(Count("pk"), first=Min(DAY), last=Max(DAY))
     )
     found = defaultdict(list)

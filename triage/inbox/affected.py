@@ -1,15 +1,12 @@
 """The tests that each signature has failed lately, and the earlier nights on which it was seen."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import Count, Max
-
 from triage.figures.nights import latest_nights
+from triage.figures.selections import shares_by
 from triage.models import Failure, Outage, Project, SignatureNight
-from triage.models.bulk import DAY
 from triage.models.failures import FailureQuerySet
 
 EARLIER_NIGHTS = 200
@@ -36,16 +33,10 @@ def affected_by_outages(outages: Sequence[Outage]) -> dict[int, list[Affected]]:
 
 
 def _affected(failures: FailureQuerySet, by: str) -> dict[int, list[Affected]]:
-    rows = (
-        failures.listed()
-        .values_list(by, "test", "suite", "test__name")
-        .annotate(last=Max(DAY), count=Count("*"))
-        .order_by("-last", "-count", "suite", "test__name")
-    )
-    found = defaultdict(list)
-    for pk, test, suite, name, last, _ in rows:
-        found[pk].append(Affected(test, suite, name or "", date.fromisoformat(last)))
-    return found
+    return {
+        pk: [Affected(each.test_id, each.suite, each.name or "", each.last) for each in share.by_test]
+        for pk, share in shares_by(by, failures).items()
+    }
 
 
 def failed_before(project: Project, signature_ids: Sequence[int], end: date) -> dict[int, list[bool]]:

@@ -255,7 +255,7 @@ def test_with_no_history_failures_are_new_and_passes_pass(project):
 def test_it_warns_while_the_nightlies_await_an_upgrade(project, monkeypatch):
     store_history(project, {"TestNode": "CC."})
     assert check_results(project, [report(TestNode="C")]).warnings == []
-    monkeypatch.setattr("triage.checks.checking.SIGNATURE_VERSION", SIGNATURE_VERSION + 1)
+    monkeypatch.setattr("triage.checks.checking.KEY_PREFIX", f"v{SIGNATURE_VERSION + 1}-")
     assert "since the upgrade" in check_results(project, [report(TestNode="C")]).warnings[0]
 
 

@@ -30,9 +30,7 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
     filters = SpanFilters(request.GET, history, teams_of=project)
     share = Ownership(project, team=filters.chosen_team) if filters.chosen_team else None
     chosen = filters.value("variant"), filters.without_outages
-    whole, suites = (
-        figures_of_tests(project, share.tests, *chosen) if share else project_figures(project, *chosen)
-    )
+    whole, suites = figures_of_tests(share.tests, *chosen) if share else project_figures(project, *chosen)
     months = whole.months([project.pk], filters.span)[project.pk]
     with_data = [(start, month) for start, month in months.items() if month.runs]
     all_months = total(months.values())
