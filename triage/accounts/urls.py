@@ -1,4 +1,5 @@
 from django.contrib.auth import views
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 
 from triage.accounts import addresses, first_admin, joining, members, passwords, project_settings
@@ -7,7 +8,7 @@ from triage.accounts.new_users import secret_link
 of_the_site = [
     path("setup/<str:token>/", first_admin.set_up, name="first_admin"),
     path("login/", views.LoginView.as_view(), name="login"),
-    path("logout/", views.LogoutView.as_view(), name="logout"),
+    path("logout/", login_not_required(views.LogoutView.as_view()), name="logout"),
     path("password/", passwords.ChangePassword.as_view(), name="password_change"),
     path("email/", addresses.change_address, name="email_change"),
     path("reset/", passwords.AskForReset.as_view(), name="password_reset"),

@@ -29,11 +29,11 @@ _NAMES_BY_NEED = {
         Who.STRANGER,
         Who.STRANGER,
     ): """
-        home login password_reset password_reset_confirm first_admin join invitation health unsubscribe
+        home login logout password_reset password_reset_confirm first_admin join invitation health unsubscribe
         api:api-root search_everywhere
     """,
     (Who.OUTSIDER, Who.OUTSIDER): """
-        logout email_change password_change upload_status api:openapi-json api:openapi-view
+        email_change password_change upload_status api:openapi-json api:openapi-view
     """,
     (Who.VIEWER, Who.VIEWER): "check reports:index reports:stop reports:test search api:search",
     (Who.VIEWER, Who.MAINTAINER): """

@@ -168,3 +168,7 @@ def test_a_form_that_ends_its_own_session_gets_the_same_answer(db, route):
         client.cookies = deepcopy(cookies)
         places.append(client.post(reverse(route), data)["Location"])
     assert places == ["/", "/"]
+
+
+def test_signing_out_of_a_session_that_has_ended_leads_home(client, db):
+    assert client.post(reverse("logout")).url == reverse("home")
