@@ -43,7 +43,7 @@ def _shortage(failure: FailureFacts) -> tuple[object, ...]:
         return "quota", quota, place_of(failure)
     if _is_stock_out(failure):
         return "place", place_of(failure) or failure.facts["machine_type"]
-    return "signature", failure.signature_id, place_of(failure)
+    return "signature", failure.signature_id, place_of(failure) or failure.facts.get("machine_type")
 
 
 def _is_stock_out(failure: FailureFacts) -> bool:
@@ -57,10 +57,10 @@ def _finding(failures: list[FailureFacts]) -> Finding:
     if _is_stock_out(latest):
         return _stock_out(failures)
     label, advice = _advice(latest, "this limit")
-    place = place_of(latest)
-    statement = f"{quoted(latest.title)}{f' in {place}' if place else ''}: {extent(failures)}."
-    has_facts = bool(place or latest.facts.get("machine_type"))
-    return Finding(label, latest.title, statement, failures, advice, has_facts)
+    place, machine = place_of(latest), latest.facts.get("machine_type")
+    where = f" in {place}" if place else f" for {machine}" if machine else ""
+    statement = f"{quoted(latest.title)}{where}: {extent(failures)}."
+    return Finding(label, latest.title, statement, failures, advice, has_facts=bool(where))
 
 
 def _quota(failures: list[FailureFacts]) -> Finding:

@@ -14,7 +14,7 @@ from triage.web.facts import fact_text
 
 Part = tuple[str, list[FailureFacts]]
 
-DETAILS = WITH_DETAILS, WITHOUT_DETAILS = "With details", "Without details"
+DETAILS = WITH_DETAILS, WITHOUT_DETAILS = "With details", "No details"
 MOST_FACET_ROWS = 8
 LONGEST_WORDS = 100
 KEY_MARK = " ~"  # what follows it only tells parts of the same words apart

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from django.db import connection
@@ -184,3 +184,20 @@ def test_a_plan_with_one_change_twice_is_one_failure(project, visit):
     message.save()
 
     assert visit("drift/").xpath("//*[@class='drift']//td[@class='number']/a/text()") == ["1"]
+
+
+def test_a_nights_count_with_details_does_not_depend_on_later_nights(project, visit, admin_client):
+    for day, ending in enumerate((" (n2-standard-4)", "")):
+        log = f"Initial job has not accepted any resources\nmore of the log{ending}"
+        failed = ReportedAttempt("yarn", "TestB", Status.FAILED, 5, log)
+        store(project, ReportedRun([failed], id=str(day), started_at=at(FIRST_NIGHT + timedelta(day))))
+    first = project.failures.earliest("night").message
+    first.facts = {"machine_type": "n2-standard-4"}
+    first.save()
+    assert project.signatures.count() == 1
+
+    page = visit("capacity/")
+
+    assert "for n2-standard-4: 1 failure" in text(page, "ongoing")
+    links = page.xpath("//*[@id='by-night']//td/a/@href")
+    assert [admin_client.get(link).context["rows"].paginator.count for link in links] == [1, 1]
