@@ -31,6 +31,10 @@ LAYOUT = """() => {
     const sticksOut = text.left < box.left - 1 || text.right > box.right + 1;
     if (text.width && sticksOut) found.push(`clipped: ${name(each)}`);
   }
+  for (const each of shown(".scroll:has(td.number)")) {
+    const hidesFigures = each.scrollWidth > each.clientWidth + 1;
+    if (hidesFigures) found.push(`scrolls sideways: ${name(each)}`);
+  }
   for (const each of shown("main *")) {
     const hasText = [...each.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
     const size = parseFloat(getComputedStyle(each).fontSize);

@@ -75,7 +75,8 @@ class Follower:
 def walk(client, project, test, search, narrowings):
     follower, signature = Follower(client), test.failures.latest("night").signature
     last = project.latest_night
-    pages = [project.url(route) for route in ("inbox", "teams", "compare")] + [project.url("night", last)]
+    pages = [project.url(route) for route in ("inbox", "teams", "compare", "outages")]
+    pages.append(project.url("night", last))
     pages += [project.url("signature", signature.key, by=by) for by in ("months", "nights")]
     for narrowed in narrowings:
         pages += [
@@ -112,5 +113,7 @@ def test_on_azures_history(admin_client):
 
 @pytest.mark.parametrize("value", ["\0", "9" * 30, "0001-01-01", "9999-12-31", "-1", "with", "capacity"])
 def test_odd_values_never_break_the_list(admin_client, project, value):
-    names = "first last month suite variant category fault signature team test series outages part page"
+    names = (
+        "first last month suite variant category fault signature team test series outage outages part page"
+    )
     assert admin_client.get(project.url("failures", **dict.fromkeys(names.split(), value))).status_code == 200

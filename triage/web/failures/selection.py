@@ -13,7 +13,7 @@ from triage.classify.categories import Category
 from triage.decisions.owners import Ownership
 from triage.lib.dates import days_of
 from triage.lib.wording import counted, period
-from triage.models import Project, Signature, Team, Test
+from triage.models import Outage, Project, Signature, Team, Test
 from triage.models.bulk import id_list
 from triage.models.failures import FailureQuerySet
 from triage.models.faults import Fault
@@ -39,6 +39,7 @@ class FailureSelection:
     series: tuple[int, ...] = ()
     in_rates: bool = False  # leaves out failures of the run
     outages: str = ""  # "out" leaves them out
+    outage: Outage | None = None
     part: str = ""  # of a cause page, such as one finding
 
     def but(self, **changes: Any) -> "FailureSelection":
@@ -82,6 +83,8 @@ class FailureSelection:
         found = found if self.test or self.series else found.listed()
         if self.signature:
             found = found.of_signature(self.signature.key)
+        if self.outage:
+            found = found.filter(outage=self.outage)
         if self.team:
             found = found.filter(Ownership(project, team=self.team).failures_of_tests)
         if self.fault:
@@ -113,6 +116,7 @@ class FailureSelection:
             "category": self.category and Category(self.category).label,
             "fault": self.fault and f"{Fault(self.fault).label.capitalize()} fault",
             "part": words_of(self.part),
+            "outage": self.outage and f"Outage: {self.outage.title}",
             "outages": self.outages == "out" and "Outside outages",
             "in_rates": self.in_rates and "Of tests, not whole runs",
         }

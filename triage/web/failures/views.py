@@ -40,6 +40,7 @@ class FailureFilters(AddressFilters):
         super().__init__(query)
         self.project = project
         self.fields["test"] = forms.ModelChoiceField(project.tests.all(), required=False)
+        self.fields["outage"] = forms.ModelChoiceField(project.outages.all(), required=False)
         self.fields["signature"] = forms.ModelChoiceField(
             project.signatures.all(), to_field_name="key", required=False
         )
