@@ -40,7 +40,7 @@ def add_results(part: Part, file: BinaryIO, name: str) -> None:
     try:
         runs = read_stream(file, name)
     except UnsupportedReport as error:
-        part.doubts.append(str(error))
+        part.warnings.append(str(error))
         return
     except NoResults:
         return

@@ -156,7 +156,7 @@ def test_an_unreadable_report_with_failures_is_refused_beside_an_empty_report_to
 def test_a_builds_file_with_only_an_unreadable_report_warns_if_that_has_failures(failed, warnings):
     part = Part("web", "web")
     add_results(part, io.BytesIO(zipped({"jest.json": f'{{"numFailedTests": {failed}}}'})), "reports.zip")
-    assert ["Jest JSON" in each for each in part.doubts] == [True] * warnings
+    assert ["Jest JSON" in each for each in part.warnings] == [True] * warnings
 
 
 def test_one_result_in_two_formats_is_told_in_the_singular():
