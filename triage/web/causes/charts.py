@@ -67,8 +67,8 @@ def nights_chart(counts: Sequence[NightCount], category: str) -> Figure:
     clear = [each.night for each in counts if not each.with_facts + each.without_facts]
     mixed = any(each.without_facts for each in counts)
     stacks = [
-        ("With details" if mixed else "Failures", 1, [(each.with_facts, each.with_url) for each in counts]),
-        ("No details", 0.4, [(each.without_facts, each.without_url) for each in counts]),
+        (WITH_DETAILS if mixed else "Failures", 1, [(each.with_facts, each.with_url) for each in counts]),
+        (WITHOUT_DETAILS, 0.4, [(each.without_facts, each.without_url) for each in counts]),
     ]
     bars = [
         {

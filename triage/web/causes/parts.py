@@ -64,12 +64,13 @@ def name_of_finding(finding: Finding) -> str:
     first = min(
         (each.night, each.test_id or 0, each.suite, each.signature_key, str(each.facts))
         for each in finding.failures
+        if each.night == finding.failures[0].night
     )
     return _name(finding.subject, first)
 
 
-def name_of_value(finding: Finding, row: ValueRow) -> str:
-    return _name(f"A value of {row.change.attribute}", name_of_finding(finding), row.change)
+def name_of_value(finding_name: str, row: ValueRow) -> str:
+    return _name(f"A value of {row.change.attribute}", finding_name, row.change)
 
 
 def words_of(part: str) -> str:
@@ -89,9 +90,10 @@ def _parts(category: str, findings: Sequence[Finding]) -> Iterator[Part]:
         largest, rest = facet_rows(category, title, named + unnamed)
         yield from ((name_of_facet_row(title, row), group) for row, group in largest + rest)
     for finding in findings:
-        yield name_of_finding(finding), finding.failures
+        name = name_of_finding(finding)
+        yield name, finding.failures
         if isinstance(finding, DriftFinding):
-            yield from ((name_of_value(finding, row), row.failures) for row in value_rows(finding))
+            yield from ((name_of_value(name, row), row.failures) for row in value_rows(finding))
 
 
 def _name(words: str, *telling: object) -> str:

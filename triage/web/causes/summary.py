@@ -29,7 +29,12 @@ class HitTest(NamedTuple):
     pk: int
     name: str | None
     failures: int
-    url: str
+    among: FailureSelection
+
+    @property
+    def url(self) -> str:
+        """Made on demand: a finding may hit thousands of tests, and a page shows ten."""
+        return self.among.of_test(self.pk).url
 
 
 class FindingRow(NamedTuple):
@@ -124,7 +129,7 @@ class CauseSummary:
         return FindingRow(
             finding,
             self.trend(failures),
-            [HitTest(pk, name, count, counted.of_test(pk).url) for (pk, name), count in tests.most_common()],
+            [HitTest(pk, name, count, counted) for (pk, name), count in tests.most_common()],
             [suite for suite, _ in Counter(failure.suite for failure in failures).most_common() if suite],
             sorted(tickets, key=lambda ticket: ticket.pk),
             counted,

@@ -56,7 +56,7 @@ def drift(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
 
 
 def _value_url(entry: FindingRow, row: ValueRow) -> str:
-    return entry.counted.but(part=name_of_value(entry.finding, row)).url
+    return entry.counted.but(part=name_of_value(entry.counted.part, row)).url
 
 
 @_cause_page
