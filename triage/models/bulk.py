@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
+from math import isqrt
 from typing import Any, TypeVar
 
 from django.db import connection, models
@@ -45,13 +46,14 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
                 for row in rows:
                     copy.write_row(row)
             return
-        # With `executemany`, SQLite would update the table's id counter for each row. OR FAIL spares it
-        # a journal for each statement: after an error, the caller's transaction undoes the rows.
-        size, one_row = IN_LIST_SIZE // len(columns), f"({', '.join(['%s'] * len(columns))})"
-        for start in range(0, len(rows), size):
-            batch = rows[start : start + size]
-            values = ", ".join([one_row] * len(batch))
-            cursor.execute(f"INSERT OR FAIL INTO {target} VALUES {values}", list(chain.from_iterable(batch)))
+        # SQLite updates the table's id counter for each statement, and Django is slow to read a long one,
+        # so a statement has some rows and runs some times. OR FAIL spares SQLite a journal for each: after
+        # an error, the caller's transaction undoes the rows.
+        size = min(isqrt(len(rows)), IN_LIST_SIZE // len(columns))
+        batches = [[*chain(*rows[start : start + size])] for start in range(0, len(rows), size)]
+        for length, alike in groupby(batches, len):
+            values = ", ".join([f"({', '.join(['%s'] * len(columns))})"] * (length // len(columns)))
+            cursor.executemany(f"INSERT OR FAIL INTO {target} VALUES {values}", list(alike))
 
 
 def insert_with_defaults(

@@ -1,8 +1,9 @@
 """Adds deliveries' attempts and failures to a run."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping
 from math import isfinite
+from typing import Any
 
 from django.db.models import Q
 
@@ -19,6 +20,9 @@ from triage.reported.outcomes import Outcome
 
 OUTCOME_NUMBERS = {status: Outcome[status.name].value for status in Status}
 
+PLACE = ("test_id", "series_id", "run_id", "night")
+
+Row = tuple[Any, ...]  # one attempt as a Result: its PLACE, and then the columns of an AttemptRow
 AttemptsByTest = dict[int, list[AttemptRow]]
 
 
@@ -29,37 +33,22 @@ def store_results(arrived: StoredRun, catalogue: Catalogue, messages: MessageBat
     catalogue.tell_apart(namesakes.takeovers)
     parts = {delivery: namesakes.applied_to(part) for delivery, part in parts.items()}
     test_ids = catalogue.test_ids(run, [attempt[:2] for part in parts.values() for attempt in part.attempts])
-    attempts = _arriving_attempts(parts, test_ids, messages)
-    result_ids, stored = _stored_attempts(run) if arrived.earlier_deliveries else ({}, {})
-    deliveries = {delivery.pk: delivery for delivery in (*arrived.earlier_deliveries, *parts)}
-    repeating: set[int] = set()
-    for test_id in [test_id for test_id, rows in attempts.items() if len(rows) > 1 or test_id in stored]:
-        every = [*stored.get(test_id, []), *attempts[test_id]]
-        kept = attempts[test_id] = in_order(every, deliveries)
-        if list(map(contents, kept)) == list(map(contents, stored.get(test_id, []))):
-            kept = stored[test_id]
-            del attempts[test_id]
-        if len(kept) < len(every):
-            repeating.update(row.delivery_id for row in Counter(every) - Counter(kept))
-    _note_repeats(repeating)
-
-    results = {test_id: rows[0] if len(rows) == 1 else as_result(rows) for test_id, rows in attempts.items()}
-    series_ids = catalogue.series_ids(run.variant_id, results)
+    arriving = _arriving_rows(run, parts, test_ids, catalogue, messages)
     keep_places(namesakes, test_ids, run.variant_id)
-    run_id, night = run.pk, run.night.isoformat()
-    insert_rows(
-        Result,
-        ["run_id", "night", "test_id", "series_id", *AttemptRow._fields],
-        [
-            (run_id, night, test, series_ids[test], *row)
-            for test, row in results.items()
-            if test not in stored
-        ],
+
+    result_ids, stored = _stored_attempts(run) if arrived.earlier_deliveries else ({}, {})
+    new = {row[0]: row for row in arriving if row[0] not in stored}
+    # Nearly every test has one attempt, which is its result as it stands.
+    joined = {} if len(new) == len(arriving) else _joined(arriving, stored, arrived)
+    for test in joined.keys() & new.keys():
+        new[test] = (*new[test][: len(PLACE)], *as_result(joined[test]))
+    insert_rows(Result, [*PLACE, *AttemptRow._fields], new.values())
+    extended = joined.keys() & stored.keys()
+    update_rows(
+        Result, AttemptRow._fields, [(*as_result(joined[test]), result_ids[test]) for test in extended]
     )
-    extended = results.keys() & stored.keys()
-    update_rows(Result, AttemptRow._fields, [(*results[test], result_ids[test]) for test in extended])
-    _replace_attempts(run, extended, attempts)
-    return len(results), _store_run_failures(run, parts, messages)
+    _replace_attempts(run, extended, joined)
+    return len(new) + len(extended), _store_run_failures(run, parts, messages)
 
 
 def take_out(run: Run, delivery_ids: Collection[int]) -> int:
@@ -102,24 +91,58 @@ def _note_repeats(delivery_ids: Collection[int]) -> None:
         Delivery.objects.filter(pk__in=id_list(delivery_ids)).update(repeats=True)
 
 
-def _arriving_attempts(
-    parts: Mapping[Delivery, ReportedRun], test_ids: Mapping[TestName, int], messages: MessageBatch
-) -> AttemptsByTest:
-    attempts: AttemptsByTest = defaultdict(list)
+def _arriving_rows(
+    run: Run,
+    parts: Mapping[Delivery, ReportedRun],
+    test_ids: Mapping[TestName, int],
+    catalogue: Catalogue,
+    messages: MessageBatch,
+) -> list[Row]:
+    """Other writers are waiting, so it makes plain tuples, of the types that SQLite takes fastest."""
+    run_id, night = run.pk, run.night.isoformat()
+    rows = []
     for delivery, part in parts.items():
-        delivery_id = delivery.pk
-        for attempt in part.attempts:
-            suite, test, status, duration, message, inherited, log_url = attempt
-            row = AttemptRow(
+        delivery_id, tests = delivery.pk, [test_ids[attempt[:2]] for attempt in part.attempts]
+        series_ids = catalogue.series_ids(run.variant_id, tests)
+        for test, attempt in zip(tests, part.attempts, strict=True):
+            _, _, status, duration, message, inherited, log_url = attempt
+            row = (
+                test,
+                series_ids[test],
+                run_id,
+                night,
                 delivery_id,
                 OUTCOME_NUMBERS[status],
                 duration if duration is None or isfinite(duration) else None,
                 messages.ids[message] if has_message(attempt) else None,
-                inherited,
+                1 if inherited else 0,
                 log_url and web_link(log_url),
             )
-            attempts[test_ids[suite, test]].append(row)
-    return attempts
+            rows.append(row)
+    return rows
+
+
+def _joined(arriving: list[Row], stored: AttemptsByTest, arrived: StoredRun) -> AttemptsByTest:
+    """All the attempts of each test that has several, in order. A test that gains none is left out."""
+    counts = Counter(row[0] for row in arriving)
+    attempts = {
+        test: [*stored.get(test, ())] for test, count in counts.items() if count > 1 or test in stored
+    }
+    for row in arriving:
+        if row[0] in attempts:
+            attempts[row[0]].append(AttemptRow(*row[len(PLACE) :]))
+    deliveries = {each.pk: each for each in (*arrived.earlier_deliveries, *dict(arrived.new_parts))}
+    joined, repeating = {}, set[int]()
+    for test, every in attempts.items():
+        kept = in_order(every, deliveries)
+        if list(map(contents, kept)) == list(map(contents, stored.get(test, []))):
+            kept = stored[test]
+        else:
+            joined[test] = kept
+        if len(kept) < len(every):
+            repeating.update(row.delivery_id for row in Counter(every) - Counter(kept))
+    _note_repeats(repeating)
+    return joined
 
 
 def _stored_attempts(run: Run) -> tuple[dict[int, int], AttemptsByTest]:
