@@ -2,8 +2,6 @@
 
 import gzip
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from typing import IO
 
@@ -12,6 +10,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from triage.data.archive import FORMAT, as_text, models_after
 from triage.lib.errors import BadInput
+from triage.lib.snapshot import snapshot
 
 ROWS_IN_BATCH = 500
 # Whoever can read a session's row can sign in with it.
@@ -21,7 +20,7 @@ LEFT_OUT = ("django_session",)
 def write_backup(out: IO[bytes]) -> int:
     """Returns the number of rows."""
     count = 0
-    with _snapshot():
+    with snapshot():
         migrations = sorted(MigrationRecorder(connection).applied_migrations())
         if not migrations:
             raise BadInput("There is no data here to back up. Check TRIAGE_HOME and DATABASE_URL.")
@@ -40,16 +39,3 @@ def write_backup(out: IO[bytes]) -> int:
             # The gzip stream is closed properly even after an error, so this line marks a complete backup.
             print(json.dumps({"total": count}), file=lines)
     return count
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """A transaction that does not see later writes, and does not block writers."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "BEGIN ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else "BEGIN"
-        )
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")

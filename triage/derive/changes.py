@@ -5,6 +5,7 @@ from itertools import groupby
 
 from django.db.models import QuerySet
 
+from triage.derive.latest_night import nights_on_the_wrong_side
 from triage.lib.dates import month_of
 from triage.models import Project, Result, Staleness
 from triage.models.bulk import id_list
@@ -23,6 +24,7 @@ class PendingChanges:
     @classmethod
     def pending(cls, project: Project) -> "PendingChanges":
         stale = list(project.nights.stale().values_list("date", "staleness", "added_runs"))
+        stale += [(night.date, Staleness.LABELS, None) for night in nights_on_the_wrong_side(project)]
         added = [runs for *_, runs in stale]
         return cls(
             {night for night, *_ in stale},

@@ -1,4 +1,4 @@
-"""Writes each night's events as the nights are replayed."""
+"""Collects each night's events as the nights are replayed, and then writes them."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -9,7 +9,7 @@ from triage.models import Event, EventKind, Project
 from triage.models.bulk import insert_with_defaults
 from triage.stats.events import NO_VERDICT, VerdictWatch
 from triage.stats.history import History
-from triage.stats.outages import NightOutages
+from triage.stats.outages import NightOutages, OpenOutage
 from triage.stats.verdicts import BY_CODE, Verdict
 
 KIND_OF_VERDICT = {
@@ -27,31 +27,34 @@ TEST_COLUMNS = (
 )
 
 
-class EventWriter:
+class EventPlan:
     def __init__(self, project: Project, history: History, after: date) -> None:
-        """`history` is as it stood after that night. The events of later nights are dropped."""
-        self._project = project
+        """`history` is as it stood after that night. The events of later nights are replaced."""
+        self._project, self._after = project, after
         self._watch = VerdictWatch(history)
-        project.events.filter(known_on__gt=after).delete()
+        self._of_tests: list[tuple[Any, ...]] = []
+        self._of_outages: list[tuple[OpenOutage, dict[str, Any]]] = []
 
-    def write(self, night: date, outages: NightOutages) -> None:
+    def add(self, night: date, outages: NightOutages) -> None:
         """Call it after each night is added to the history."""
-        insert_with_defaults(Event, TEST_COLUMNS, self._test_rows(night, outages))
+        self._of_tests += self._test_rows(night, outages)
         for outage in outages.began:
-            self._project.events.create(
-                kind=EventKind.OUTAGE_BEGAN,
-                began_on=night,
-                known_on=night,
-                outage=stored_outage(self._project, outage),
+            self._add_for(outage, kind=EventKind.OUTAGE_BEGAN, began_on=night, known_on=night)
+        for outage, end in outages.ended:
+            since = date.fromordinal(outage.quiet_since) if outage.waited else night
+            self._add_for(
+                outage, kind=EventKind.OUTAGE_ENDED, began_on=since, known_on=night, ending=end.value
             )
-        for outage, ending in outages.ended:
-            self._project.events.create(
-                kind=EventKind.OUTAGE_ENDED,
-                began_on=date.fromordinal(outage.quiet_since) if outage.waited else night,
-                known_on=night,
-                outage=stored_outage(self._project, outage),
-                ending=ending.value,
-            )
+
+    def save(self) -> None:
+        """Call it once the outages are stored."""
+        self._project.events.filter(known_on__gt=self._after).delete()
+        insert_with_defaults(Event, TEST_COLUMNS, self._of_tests)
+        for outage, fields in self._of_outages:
+            self._project.events.create(outage=stored_outage(self._project, outage), **fields)
+
+    def _add_for(self, outage: OpenOutage, **fields: Any) -> None:
+        self._of_outages.append((outage, fields))
 
     def _test_rows(self, night: date, outages: NightOutages) -> Iterator[tuple[Any, ...]]:
         decisions, replaced = self._watch.changes(outages.lapsed_series)

@@ -1,41 +1,68 @@
 """Keeps one Failure for each failing result and each failure of a run."""
 
 from datetime import date
+from typing import Any
 
 from triage.derive.changes import PendingChanges, by_month
 from triage.derive.labels import Label, Occurrence, label_failures
+from triage.derive.labels.grouping import PlannedGrouping
 from triage.models import Failure, Project, Result, RunFailure, SignatureNight
 from triage.models.bulk import in_batches, insert_rows, update_rows
 from triage.reported.outcomes import FAILING
 
 COLUMNS = (*Occurrence._fields, *Label._fields)
-SIGNATURE_COLUMN = COLUMNS.index("signature_id")
+SIGNATURE_COLUMN, CATEGORY_COLUMN = COLUMNS.index("signature_id"), COLUMNS.index("category")
 
 
-def refresh_failures(project: Project, changes: PendingChanges) -> None:
-    for _, nights in by_month(changes.nights):
+class FailurePlan:
+    def __init__(self, project: Project, changes: PendingChanges) -> None:
+        self._project, self._changes = project, changes
+        self._grouping = PlannedGrouping(project)
+        self._gone: list[int] = []
+        self._altered: list[tuple[Any, ...]] = []  # each with its id last
+        self._new: list[tuple[Any, ...]] = []
+        for _, nights in by_month(changes.nights):
+            self._compare(nights)
+
+    @property
+    def categories(self) -> dict[int, str]:
+        """By result id, for the failures that it will write."""
+        return {row[0]: row[CATEGORY_COLUMN] for row in (*self._altered, *self._new) if row[0]}
+
+    def save(self) -> None:
+        real_ids = self._grouping.save()
+        self._changes.signature_ids = {real_ids.get(pk, pk) for pk in self._changes.signature_ids}
+
+        def with_real_id(row: tuple[Any, ...]) -> tuple[Any, ...]:
+            pk = row[SIGNATURE_COLUMN]
+            return (*row[:SIGNATURE_COLUMN], real_ids.get(pk, pk), *row[SIGNATURE_COLUMN + 1 :])
+
+        for ids in in_batches(self._gone):
+            Failure.objects.filter(pk__in=ids).delete()
+        update_rows(Failure, COLUMNS, map(with_real_id, self._altered))
+        new = ((self._project.pk, *with_real_id(row)) for row in self._new)
+        insert_rows(Failure, ["project_id", *COLUMNS], new)
+
+    def _compare(self, nights: list[date]) -> None:
+        project, signature_ids = self._project, self._changes.signature_ids
         occurrences = _occurrences(project, nights)
-        labels = label_failures(project, occurrences)
+        labels = label_failures(project, occurrences, self._grouping)
         # The first two columns say which failure a row is.
         wanted = {each[:2]: (*each, *label) for each, label in zip(occurrences, labels, strict=True)}
-        changes.signature_ids.update(label.signature_id for label in labels)
+        signature_ids.update(label.signature_id for label in labels)
 
         # A removed run took its failures with it, so only the figures know what signatures they had.
         counted = SignatureNight.objects.filter(project=project, night__in=nights)
-        changes.signature_ids.update(counted.values_list("signature", flat=True).distinct())
+        signature_ids.update(counted.values_list("signature", flat=True).distinct())
 
-        gone, altered = [], []
         for pk, *columns in project.failures.filter(night__in=nights).values_list("pk", *COLUMNS):
-            changes.signature_ids.add(columns[SIGNATURE_COLUMN])
+            signature_ids.add(columns[SIGNATURE_COLUMN])
             row = wanted.pop(tuple(columns[:2]), None)
             if row is None:
-                gone.append(pk)
+                self._gone.append(pk)
             elif row != tuple(columns):
-                altered.append((*row, pk))
-        for ids in in_batches(gone):
-            Failure.objects.filter(pk__in=ids).delete()
-        update_rows(Failure, COLUMNS, altered)
-        insert_rows(Failure, ["project_id", *COLUMNS], [(project.pk, *row) for row in wanted.values()])
+                self._altered.append((*row, pk))
+        self._new += wanted.values()
 
 
 def _occurrences(project: Project, nights: list[date]) -> list[Occurrence]:

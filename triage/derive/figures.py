@@ -1,5 +1,6 @@
 """Recounts the figures of changed nights and of their months. Recounting, unlike adding, cannot drift."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -19,7 +20,7 @@ from triage.models import (
     SuiteNight,
     VariantMonthCategory,
 )
-from triage.models.bulk import id_list, insert_selected
+from triage.models.bulk import id_list, insert_rows, insert_selected
 from triage.models.figures import IN_TOTALS
 from triage.reported.outcomes import COUNTED, FAILING, Outcome
 
@@ -32,31 +33,45 @@ RESULT_COUNTS = {
     "interrupted": Count("pk", filter=Q(outcome=Outcome.INTERRUPTED)),
 }
 IN_OUTAGE = Q(outage__isnull=False)
+SUITE_COLUMNS = ("series__variant", "series__test__suite", "night")
 
 
-def refresh_result_figures(project: Project, changes: PendingChanges) -> None:
-    for month, nights in by_month(changes.nights_with_new_results):
-        _replace(
-            SuiteNight,
-            {"project": project, "night__in": nights},
-            _results(project, nights).filter(IN_TOTALS),
-            by={"variant_id": F("series__variant"), "suite": F("series__test__suite"), "night": F("night")},
-            totals=RESULT_COUNTS,
-        )
-        _replace(
-            SuiteMonth,
-            {"project": project, "month": month},
-            SuiteNight.objects.filter(project=project, night__in=days_of(month)),
-            by=_columns("variant_id", "suite"),
-            totals=SUMS,
-        )
-        scope: dict[str, Any] = {"project": project, "month": month}
-        results = _results(project, days_of(month))
+class ResultCounts:
+    """The figures that read every result. They are counted at once, and written by `save`."""
+
+    def __init__(self, project: Project, changes: PendingChanges) -> None:
+        self._project = project
+        self._months = list(by_month(changes.nights_with_new_results))
+        self._scope: dict[str, Any] = {"project": project}  # of the series that are recounted
         if (added := changes.added_results) is not None:
-            scope["series__in"] = id_list(added.values_list("series", flat=True).distinct())
-            results = Result.objects.filter(series__in=scope["series__in"], night__in=days_of(month))
-        _replace(SeriesMonth, scope, results, by=_columns("series_id"), totals=RESULT_COUNTS)
-        _total_nights(project, nights)
+            self._scope["series__in"] = id_list(added.values_list("series", flat=True).distinct())
+        self._suites: list[tuple[Any, ...]] = []
+        self._series: list[tuple[Any, ...]] = []
+        for month, nights in self._months:
+            self._suites += _counted(_results(project, nights).filter(IN_TOTALS), SUITE_COLUMNS, project.pk)
+            results = _results(project, days_of(month))
+            if added is not None:
+                results = Result.objects.filter(
+                    series__in=self._scope["series__in"], night__in=days_of(month)
+                )
+            self._series += _counted(results, ["series"], project.pk, month.isoformat())
+
+    def save(self) -> None:
+        project = self._project
+        for month, nights in self._months:
+            SuiteNight.objects.filter(project=project, night__in=nights).delete()
+            SeriesMonth.objects.filter(**self._scope, month=month).delete()
+        insert_rows(SuiteNight, ["project_id", "variant_id", "suite", "night", *RESULT_COUNTS], self._suites)
+        insert_rows(SeriesMonth, ["project_id", "month", "series_id", *RESULT_COUNTS], self._series)
+        for month, nights in self._months:
+            _replace(
+                SuiteMonth,
+                {"project": project, "month": month},
+                SuiteNight.objects.filter(project=project, night__in=days_of(month)),
+                by=_columns("variant_id", "suite"),
+                totals=SUMS,
+            )
+            _total_nights(project, nights)
 
 
 def refresh_failure_figures(project: Project, changes: PendingChanges) -> None:
@@ -118,6 +133,10 @@ def _replace(
     if "month" in scope:
         constants["month"] = Value(scope["month"])
     insert_selected(model, source, by | constants, totals)
+
+
+def _counted(results: QuerySet[Result], by: Sequence[str], *constants: Any) -> list[tuple[Any, ...]]:
+    return [(*constants, *row) for row in results.values_list(*by).annotate(**RESULT_COUNTS)]
 
 
 def _results(project: Project, nights: list[date]) -> QuerySet[Result]:

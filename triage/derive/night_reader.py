@@ -1,39 +1,29 @@
 """Reads a night's stored results into arrays."""
 
+from collections.abc import Mapping
 from datetime import date
 from itertools import chain
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import BigIntegerField, BooleanField, ExpressionWrapper, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import QuerySet
 
 from triage.classify import Category, classify
 from triage.models import Project, Result
+from triage.reported.outcomes import FAILING
 from triage.stats.nights import Ints, NightFailure, NightResults
-
-
-class StoredFailure(NamedTuple):
-    pk: int
-    result_id: int  # 0 for a failure of the run
-    outage_id: int | None
-    signature: str  # the classifier's key, so that merges and splits change no outage or verdict
-    signature_id: int  # where it is filed
-    category: str
-    silent: bool
 
 
 class StoredNight(NamedTuple):
     results: NightResults
-    failures: list[StoredFailure]  # one for each of `results.failures`
-    run_failures: list[StoredFailure]
+    failed_ids: list[int]  # the Result of each of `results.failures`
 
 
 class NightReader:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._silent = ExpressionWrapper(Q(message__signature_key=classify("").signature), BooleanField())
+    def __init__(self, project: Project, categories: Mapping[int, str] | None = None) -> None:
+        """`categories` are those of the failures that are not saved yet, by result id."""
+        self._project, self._categories = project, categories or {}
+        self._silent = classify("").signature
         self._series, self._tests, self._variants = _columns(project.series.order_by("pk"), "test", "variant")
 
     def read(self, night: date) -> StoredNight:
@@ -43,23 +33,17 @@ class NightReader:
         described = runs.values_list("pk", "variant", "started_at", "origin", "ci_id", named=True)
         turn_of = {run.pk: turn for turn, run in enumerate(sorted(described, key=_run_order))}
 
-        stored = self._project.failures.filter(night=night).values_list(
-            "pk",
-            Coalesce("result", 0, output_field=BigIntegerField()),
-            "outage",
-            "message__signature_key",
-            "signature",
-            "category",
-            self._silent,
+        # It goes by the classifier's key, so that no merge or split changes an outage or verdict.
+        failing = rows.filter(outcome__in=FAILING).values_list(
+            "message__signature_key", "failure__category", "pk"
         )
-        every = list(map(StoredFailure._make, stored))
-        failures = sorted((each for each in every if each.result_id), key=attrgetter("signature", "category"))
+        failures = sorted((key, self._categories.get(pk, category), pk) for key, category, pk in failing)
         # Merged tests can fail twice in one run. Their signatures then give the order, so that ids never do.
-        rank_of = {each.result_id: rank for rank, each in enumerate(failures)}
+        rank_of = {pk: rank for rank, (*_, pk) in enumerate(failures)}
         ranks = [rank_of.get(pk, 0) for pk in ids.tolist()]
         order = np.lexsort((ranks, outcomes, [turn_of[run] for run in run_ids.tolist()]))
         place_of = dict(zip(ids[order].tolist(), range(len(order)), strict=True))
-        failures.sort(key=lambda each: place_of[each.result_id])
+        failures.sort(key=lambda each: place_of[each[-1]])
 
         known = np.searchsorted(self._series, series[order])
         results = NightResults(
@@ -70,12 +54,12 @@ class NightReader:
             runs=run_ids[order],
             outcomes=outcomes[order],
             failures=[
-                NightFailure(place_of[each.result_id], each.signature, Category(each.category), each.silent)
-                for each in failures
+                NightFailure(place_of[pk], key, Category(category), key == self._silent)
+                for key, category, pk in failures
             ],
             variants_with_runs=[run.variant for run in described],
         )
-        return StoredNight(results, failures, [failure for failure in every if not failure.result_id])
+        return StoredNight(results, [pk for *_, pk in failures])
 
 
 def _run_order(run: Any) -> tuple[Any, ...]:

@@ -1,36 +1,35 @@
 """Keeps the Outage rows, and which failures belong to each."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from datetime import date
 
 from django.db.models import Count, Exists, Max, OuterRef, Q
 
-from triage.derive.night_reader import StoredNight
 from triage.models import Failure, Outage, Project
 from triage.models.bulk import update_rows
 from triage.models.figures import IN_TOTALS
 from triage.stats.outages import ANY_SIGNATURE, OpenOutage
 
 
-def assign_failures(project: Project, night: StoredNight, owners: Iterable[OpenOutage | None]) -> bool:
-    """Returns whether any failure joined or left an outage."""
-    ids: dict[str, int] = {}  # of tonight's outages, by signature
-    wanted = []
-    for failure, owner in zip(night.failures, owners, strict=True):
-        if owner and owner.signature not in ids:
-            ids[owner.signature] = _found_again_or_new(project, owner, failure.signature_id).pk
-        wanted.append((failure, ids[owner.signature] if owner else None))
-    # A build that the same cause stopped before its first test is part of the same outage.
-    wanted += [
-        (failure, ids.get(failure.signature, ids.get(ANY_SIGNATURE))) for failure in night.run_failures
-    ]
-
-    moved = [(outage_id, failure.pk) for failure, outage_id in wanted if failure.outage_id != outage_id]
+def assign_failures(project: Project, night: date, owners: Mapping[int, OpenOutage]) -> bool:
+    """`owners` gives the outage of each result that is in one. Returns whether any failure joined or left."""
+    columns = ("pk", "result", "outage", "signature", "message__signature_key")
+    failures = project.failures.filter(night=night).values_list(*columns, named=True)
+    signature_of = {failure.result: failure.signature for failure in failures}
+    ids: dict[str, int] = {}  # of tonight's outages, by the classifier's key
+    for result_id, owner in owners.items():
+        if owner.signature not in ids:
+            ids[owner.signature] = _found_again_or_new(project, owner, signature_of[result_id]).pk
+    moved = []
+    for pk, result_id, outage_id, _, key in failures:
+        if result_id:
+            wanted = ids[owners[result_id].signature] if result_id in owners else None
+        else:  # a build that the same cause stopped before its first test is part of the same outage
+            wanted = ids.get(key, ids.get(ANY_SIGNATURE))
+        if wanted != outage_id:
+            moved.append((wanted, pk))
     update_rows(Failure, ["outage_id"], moved)
-    if ids:
-        project.outages.filter(pk__in=ids.values(), last_night__lt=night.results.night).update(
-            last_night=night.results.night
-        )
+    project.outages.filter(pk__in=ids.values(), last_night__lt=night).update(last_night=night)
     return bool(moved)
 
 

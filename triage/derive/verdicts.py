@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
-from triage.derive import checkpoints
 from triage.derive.changes import PendingChanges
-from triage.derive.events import EventWriter
+from triage.derive.checkpoints import CheckpointPlan
+from triage.derive.events import EventPlan
 from triage.derive.night_reader import NightReader
 from triage.derive.outages import assign_failures, recount_outages
 from triage.derive.series_results import results_by_series
-from triage.models import Project, Series
+from triage.models import Failure, Project, Series
 from triage.models.bulk import in_batches, update_rows
 from triage.reported.outcomes import FAILING
+from triage.stats.outages import OpenOutage
 from triage.stats.reasons import reason_for
 from triage.stats.stopping import Commits, Trial, commits_at_stop
 from triage.stats.verdicts import Assessment, Verdict, assessments
@@ -24,26 +25,44 @@ AROUND_RECOVERY = timedelta(weeks=8)  # enough for seven passes of a weekly suit
 StoredVerdict = tuple[str, date | None, str, int | None, int | None]
 
 
-def refresh_outages_and_verdicts(project: Project, changes: PendingChanges) -> None:
+class Replay:
     """One step, because finding an outage needs the tests' history, and that history leaves outages out."""
-    history, resumed_after = checkpoints.resume_before(project, min(changes.nights))
-    replayed = project.nights.filter(date__gt=resumed_after, date__lte=project.counted_until)
-    nights = sorted(set(replayed.values_list("date", flat=True)))
-    project.failures.filter(night__gt=project.counted_until).exclude(outage=None).update(outage=None)
-    to_keep = checkpoints.thin_out(project, nights)
-    reader = NightReader(project)
-    events = EventWriter(project, history, after=resumed_after)
-    for night in nights:
-        stored = reader.read(night)
-        outages = history.add_night(stored.results)
-        if assign_failures(project, stored, outages.owners):
-            changes.nights.add(night)
-            changes.added_runs = None  # an outage reaches other runs too
-        events.write(night, outages)
-        if night in to_keep:
-            checkpoints.save(project, night, history)
-    recount_outages(project, after=resumed_after)
-    _store_verdicts(project, assessments(history))
+
+    def __init__(self, project: Project, changes: PendingChanges, categories: Mapping[int, str]) -> None:
+        """`categories` are those of the failures that are not saved yet, by result id."""
+        self._project, self._changes = project, changes
+        self._checkpoints = CheckpointPlan(project, min(changes.nights))
+        self._after = self._checkpoints.resumed_after
+        runs = project.runs.filter(night__gt=self._after, night__lte=project.counted_until)
+        nights = list(runs.order_by("night").values_list("night", flat=True).distinct())
+        history, reader = self._checkpoints.resume(nights), NightReader(project, categories)
+        self._events = EventPlan(project, history, self._after)
+        self._owners: dict[date, dict[int, OpenOutage]] = {}  # of the results that are in outages
+        for night in nights:
+            stored = reader.read(night)
+            outages = history.add_night(stored.results)
+            if owners := {
+                pk: each for pk, each in zip(stored.failed_ids, outages.owners, strict=True) if each
+            }:
+                self._owners[night] = owners
+            self._events.add(night, outages)
+            self._checkpoints.offer(night, history)
+        self._found = assessments(history)
+
+    def save(self) -> None:
+        """Call it once the failures are saved."""
+        project = self._project
+        project.failures.filter(night__gt=project.counted_until).exclude(outage=None).update(outage=None)
+        in_outages = Failure.objects.filter(outage__in=project.outages.filter(last_night__gt=self._after))
+        former = in_outages.filter(night__gt=self._after).values_list("night", flat=True).distinct()
+        for night in sorted({*self._owners, *former}):
+            if assign_failures(project, night, self._owners.get(night, {})):
+                self._changes.nights.add(night)
+                self._changes.added_runs = None  # an outage reaches other runs too
+        self._events.save()
+        self._checkpoints.save()
+        recount_outages(project, self._after)
+        _store_verdicts(project, self._found)
 
 
 def _store_verdicts(project: Project, found: Mapping[int, Assessment]) -> None:

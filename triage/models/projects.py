@@ -170,21 +170,27 @@ class Project(models.Model):
         return ~theirs & ~limit if RUNNERS_LIMIT in self.environment_faults else ~theirs | limit
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """A transaction during which the project's other writers wait. It reloads this instance first."""
+    def locked(self) -> Iterator[bool]:
+        """A transaction during which the project's other writers wait. It reloads this instance first.
+
+        It gives whether the project is undisturbed: no other writer has locked it since it was last loaded.
+        """
         with transaction.atomic():
-            self.lock()
+            undisturbed = self.lock()
             began = time.monotonic()
-            yield
+            yield undisturbed
         give_way_after(time.monotonic() - began)
 
-    def lock(self) -> None:
+    def lock(self) -> bool:
         """Like `locked`, for code that is already in a transaction."""
+        loaded = self.edition
         self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+        undisturbed = self.edition == loaded
         if not holds_lock(self.pk):
             self.edition = uuid4()
             self.save(update_fields=["edition"])
         note_lock(self.pk)
+        return undisturbed
 
     def variant_or_new(self, name: str) -> "Variant":
         name = checked_name(name or DEFAULT_VARIANT, "variant")

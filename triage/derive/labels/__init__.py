@@ -7,10 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from triage.derive.labels.corrections import SignatureCorrections, latest, single_corrections
-from triage.derive.labels.grouping import BaseGrouping, Grouping
+from triage.derive.labels.grouping import BaseGrouping, Classified, PlannedGrouping
 from triage.derive.labels.patterns import Matcher, searchable
 from triage.derive.labels.resources import resource_of
-from triage.models import Correction, Dimension, Message, Move, Project, ProjectRule, Signature
+from triage.models import Correction, Dimension, Message, Move, Project, ProjectRule
 from triage.models.bulk import in_batches
 
 
@@ -38,23 +38,11 @@ class Label(NamedTuple):
     evidence: str
 
 
-class _Classified(NamedTuple):
-    """What the built-in rules made of a message."""
-
-    pk: int
-    signature_key: str
-    title: str
-    category: str
-    cause: str
-    rule: str
-    evidence: str
-
-
-def label_failures(project: Project, occurrences: list[Occurrence]) -> list[Label]:
+def label_failures(project: Project, occurrences: list[Occurrence], grouping: PlannedGrouping) -> list[Label]:
     """The latest correction wins, then the newest project rule that matches, then the built-in rules."""
     if not occurrences:
         return []
-    labeller = _stored_labeller(project, {occurrence.message_id for occurrence in occurrences})
+    labeller = _stored_labeller(project, grouping, {occurrence.message_id for occurrence in occurrences})
     singles = single_corrections(project, {occurrence.night for occurrence in occurrences})
     shared = cache(labeller.label)
     return [
@@ -107,18 +95,18 @@ class Labeller:
         return Label(place.signature_id, *ruled[1:])
 
 
-def _stored_labeller(project: Project, message_ids: set[int]) -> Labeller:
-    labeller = Labeller(project, Grouping(project), lambda pk: Message.objects.get(pk=pk))
+def _stored_labeller(project: Project, grouping: PlannedGrouping, message_ids: set[int]) -> Labeller:
+    labeller = Labeller(project, grouping, lambda pk: Message.objects.get(pk=pk))
     for ids in in_batches(sorted(message_ids)):
         batch = Message.objects.filter(pk__in=ids)
-        messages = [_Classified(*row) for row in batch.values_list(*_Classified._fields)]
-        signature_ids = _signature_ids(project, messages)
+        messages = [Classified(*row) for row in batch.values_list(*Classified._fields)]
+        signature_ids = grouping.signature_ids(messages)
         built_in = {each.pk: built_in_label(each, signature_ids[each.signature_key]) for each in messages}
         labeller.add(built_in, batch.values_list("pk", "text").iterator(chunk_size=50))
     return labeller
 
 
-def built_in_label(message: Message | _Classified, signature_id: int) -> Label:
+def built_in_label(message: Message | Classified, signature_id: int) -> Label:
     return Label(signature_id, message.category, message.cause, message.rule, message.evidence)
 
 
@@ -127,16 +115,3 @@ def _by_project_rule(built_in: Label, log: bytes, matchers: list[tuple[ProjectRu
         if (evidence := matcher.evidence(log)) is not None:
             return Label(built_in.signature_id, rule.category, rule.cause, rule.rule_id, evidence)
     return built_in
-
-
-def _signature_ids(project: Project, messages: list[_Classified]) -> dict[str, int]:
-    examples = {message.signature_key: message for message in messages}
-    found = dict(project.signatures.filter(key__in=examples).values_list("key", "pk"))
-    created = Signature.objects.bulk_create(
-        Signature(
-            project=project, key=key, title=message.title, category=message.category, cause=message.cause
-        )
-        for key, message in examples.items()
-        if key not in found
-    )
-    return found | {signature.key: signature.pk for signature in created}

@@ -1,17 +1,29 @@
 """Applies merges and splits to a message's signature, to find the one that a failure counts under."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from triage.models import Dimension, Merge, Project, Signature, Split
+from triage.models import Dimension, Merge, Message, Project, Signature, Split
 from triage.models.locks import require_lock
 from triage.record.text import digest_of
 
 # Gives a failure's suite or resource. It is a function because finding the resource reads the message.
 NameOf = Callable[[str], str]
 ALWAYS = datetime.min.replace(tzinfo=UTC)
+
+
+class Classified(NamedTuple):
+    """What the built-in rules made of a message."""
+
+    pk: int
+    signature_key: str
+    title: str
+    category: str
+    cause: str
+    rule: str
+    evidence: str
 
 
 class Place(NamedTuple):
@@ -92,6 +104,45 @@ class Grouping(BaseGrouping):
         part = new_part(Signature.objects.get(pk=whole_id), by, name)
         part.save()
         return part.pk
+
+
+class PlannedGrouping(BaseGrouping):
+    """Until `save`, a signature that the project lacks has a negative id, which matches no row."""
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._project = project
+        self._ids: dict[str, int] = {}  # by key
+        self._new: dict[int, Signature] = {}
+
+    def signature_ids(self, messages: Iterable[Message | Classified]) -> Mapping[str, int]:
+        """The ids of one batch's keys, and perhaps of others."""
+        examples = {each.signature_key: each for each in messages if each.signature_key not in self._ids}
+        self._ids.update(self._project.signatures.filter(key__in=examples).values_list("key", "pk"))
+        for key, message in examples.items():
+            if key not in self._ids:
+                label = {"title": message.title, "category": message.category, "cause": message.cause}
+                self._ids[key] = self._plan(Signature(project=self._project, key=key, **label))
+        return self._ids
+
+    def signature(self, pk: int) -> Signature:
+        return self._new.get(pk) or Signature.objects.get(pk=pk)
+
+    def save(self) -> dict[int, int]:
+        """Creates the new signatures, and gives the real id for each negative one."""
+        require_lock(self._project.pk)
+        for signature in self._new.values():
+            signature.pk = None
+        Signature.objects.bulk_create(self._new.values())
+        return {planned: signature.pk for planned, signature in self._new.items()}
+
+    def _add_part(self, whole_id: int, by: str, name: str) -> int:
+        return self._plan(new_part(self.signature(whole_id), by, name))
+
+    def _plan(self, signature: Signature) -> int:
+        signature.pk = -1 - len(self._new)
+        self._new[signature.pk] = signature
+        return signature.pk
 
 
 def new_part(whole: Signature, by: str, name: str) -> Signature:
