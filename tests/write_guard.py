@@ -1,6 +1,7 @@
 """Fails any test in which code outside `triage.record` writes to what CI reported.
 
-A test may write to these tables itself. So may migrations, a restore and the deletion of a whole project.
+A test may write to these tables itself. So may migrations, a restore, the deletion of a whole project,
+and the discarding of rows that were never published.
 """
 
 import re
@@ -19,7 +20,7 @@ WRITE = re.compile(
     re.IGNORECASE,
 )
 MESSAGE_TEXT = re.compile(r'\b(text|digest|log_dropped)"? =')  # a message's other columns are derived
-ALLOWED = ("triage.record.", "triage.data.restore.", "django.db.migrations.")
+ALLOWED = ("triage.record.", "triage.models.staged.", "triage.data.restore.", "django.db.migrations.")
 HELPERS = "triage.models.bulk."  # their caller is the one that writes
 
 

@@ -31,6 +31,8 @@ class ProjectAdmin(admin.ModelAdmin):
         return super().get_queryset(request).filter(pk__in=projects_of(request, Role.ADMIN))
 
     def save_model(self, request: HttpRequest, obj: Project, form: ModelForm, change: bool) -> None:
+        if change:
+            Project.objects.get(pk=obj.pk).lock()  # for its variants
         # Only what was edited: a derive may have changed the other fields since they were read.
         obj.save(update_fields=form.changed_data if change else None)
         if {"time_zone", "cutover_hour"} & set(form.changed_data):

@@ -15,6 +15,7 @@ from django.db.models import Field, Model
 
 from triage.data.archive import FORMAT, models_after
 from triage.lib.errors import BadInput
+from triage.models import StagedRows
 from triage.models.bulk import insert_rows
 from triage.models.text_index import INDEX
 
@@ -39,6 +40,7 @@ def restore_backup(source: IO[bytes]) -> int:
         raise BadInput(f"The database refuses the backup, so nothing was restored: {error}") from error
     finally:
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        StagedRows.objects.discard()  # of an import that was under way, which PostgreSQL would not hide
 
 
 def _entries(source: IO[bytes]) -> Iterator[dict[str, Any]]:

@@ -7,17 +7,14 @@ from contextlib import contextmanager, suppress
 from django.db import OperationalError, connection
 
 PATIENCE_MILLISECONDS = 200
-LONG_WRITE_SECONDS, GAP_SECONDS = 1, 0.25
+LONG_WRITE_SECONDS, GAP_SECONDS = 1, 0.15
+STEP_SECONDS = 0.3  # for each transaction of work that can be cut up
 
 
-def give_way_after(seconds_of_writing: float) -> None:
+def give_way(idle_seconds: float = 0) -> None:
     """Waiting writers form no queue. They look ten times a second, and would miss a shorter gap."""
-    if (
-        seconds_of_writing > LONG_WRITE_SECONDS
-        and connection.vendor == "sqlite"
-        and not connection.in_atomic_block
-    ):
-        time.sleep(GAP_SECONDS)
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(max(GAP_SECONDS - idle_seconds, 0))
 
 
 @contextmanager

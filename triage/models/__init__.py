@@ -17,6 +17,7 @@ from triage.models.invitations import Invitation
 from triage.models.password_resets import PasswordReset
 from triage.models.projects import Membership, Project, Role, Variant
 from triage.models.runs import Attempt, Delivery, Message, Result, Run, RunFailure
+from triage.models.staged import StagedRows
 from triage.models.teaching import Correction, Merge, Move, ProjectRule, Reclassification, Split
 from triage.models.teams import Team, TeamPattern
 from triage.models.tests import Series, Test
@@ -58,6 +59,7 @@ __all__ = [
     "SignatureNight",
     "Snooze",
     "Split",
+    "StagedRows",
     "Staleness",
     "SuiteMonth",
     "SuiteMonthCategory",

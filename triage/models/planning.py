@@ -1,16 +1,15 @@
 """Keeps a transaction short by working out beforehand what it will write."""
 
-import fcntl
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from django.conf import settings
 from django.db import connection
 
 from triage.lib.snapshot import snapshot
 from triage.lib.sqlite_writers import LONG_WRITE_SECONDS
+from triage.models.locks import turn_of
 from triage.models.projects import Project
 
 Plan = TypeVar("Plan")
@@ -30,8 +29,7 @@ def locked_with_plan(project: Project, make_plan: Callable[[], Plan]) -> Iterato
             yield make_plan()
         return
     # Callers take turns, or twelve at once would make twelve plans, of which only one could be used.
-    with (settings.TRIAGE_HOME / f"planning-{project.pk}").open("a") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
+    with turn_of(project.pk):
         for tries_left in reversed(range(TRIES)):
             began = time.monotonic()
             with snapshot():

@@ -14,16 +14,17 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import IntegrityError, models, transaction
+from django.db import IntegrityError, connection, models, transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import slugify
 
 from triage.lib.dates import night_of
 from triage.lib.errors import BadInput
-from triage.lib.sqlite_writers import give_way_after
+from triage.lib.sqlite_writers import LONG_WRITE_SECONDS, give_way
 from triage.models.faults import RUNNERS_LIMIT, Fault, usual_environment_faults
-from triage.models.locks import holds_lock, note_lock
+from triage.models.locks import holds_lock, note_lock, turn_of
+from triage.models.staged import Published
 
 DEFAULT_VARIANT = "default"
 MAX_NAME_LENGTH = 200
@@ -175,18 +176,25 @@ class Project(models.Model):
 
         It gives whether the project is undisturbed: no other writer has locked it since it was last loaded.
         """
-        with transaction.atomic():
-            undisturbed = self.lock()
-            began = time.monotonic()
-            yield undisturbed
-        give_way_after(time.monotonic() - began)
+        can_wait = not connection.in_atomic_block
+        while True:
+            with transaction.atomic():
+                if not (can_wait and self.staged_rows.exists()):
+                    undisturbed, began = self.lock(), time.monotonic()
+                    yield undisturbed
+                    break
+            with turn_of(self.pk):  # the import has now finished, or has died
+                self.staged_rows.discard()
+        if time.monotonic() - began > LONG_WRITE_SECONDS:
+            give_way()
 
     def lock(self) -> bool:
-        """Like `locked`, for code that is already in a transaction."""
+        """Like `locked`, for code in a transaction. That cannot wait, so a staged import must start again."""
         loaded = self.edition
         self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
         undisturbed = self.edition == loaded
         if not holds_lock(self.pk):
+            self.staged_rows.discard()
             self.edition = uuid4()
             self.save(update_fields=["edition"])
         note_lock(self.pk)
@@ -214,6 +222,8 @@ def latest_night_of(project_field: str) -> models.Subquery:
 class Variant(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="variants")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
+
+    objects = Published()
 
     class Meta:
         ordering = ["name"]

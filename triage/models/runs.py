@@ -7,6 +7,7 @@ from urllib.parse import quote
 from django.db import models
 
 from triage.models.projects import Project, Variant
+from triage.models.staged import Published
 from triage.models.tests import Series, Test
 from triage.reported.outcomes import Outcome
 
@@ -34,6 +35,8 @@ class Message(models.Model):
     title_parts = models.JSONField(default=list)  # the title's pattern, and the values behind its blanks
     rules_version = models.CharField(max_length=64)
 
+    objects = Published()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_message_a_digest")]
 
@@ -58,6 +61,8 @@ class Run(models.Model):
     start_assumed = models.BooleanField(default=False)  # nothing gave a date, so it is the time of import
     queued_at = models.DateTimeField(null=True)
     night = models.DateField()
+
+    objects = Published()
 
     class Meta:
         constraints = [
@@ -90,6 +95,8 @@ class Delivery(models.Model):
     # Some of it was not stored, because another delivery had said the same.
     repeats = models.BooleanField(default=False)
 
+    objects = Published()
+
     class Meta:
         verbose_name_plural = "deliveries"
         indexes = [models.Index(fields=["run", "digest"])]
@@ -107,6 +114,8 @@ class AttemptFields(models.Model):
     message = models.ForeignKey(Message, null=True, related_name="+", **UNCHECKED)
     inherited = models.BooleanField(default=False)  # a Go parent that failed only through a subtest
     log_url = models.TextField(default="")
+
+    objects = Published()
 
     class Meta:
         abstract = True
@@ -150,6 +159,8 @@ class RunFailure(models.Model):
     delivery = models.ForeignKey(Delivery, null=True, related_name="+", **UNCHECKED)
     suite = models.TextField()
     message = models.ForeignKey(Message, related_name="+", **UNCHECKED)
+
+    objects = Published()
 
     def __str__(self) -> str:
         return f"{self.suite} in {self.run}"

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from triage.models.projects import Project, Variant
+from triage.models.staged import Published
 from triage.stats.verdict_names import Verdict
 
 VERDICTS = tuple(verdict.value for verdict in Verdict)
@@ -32,6 +33,8 @@ class Test(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, db_index=False, related_name="+"
     )
     merged_at = models.DateTimeField(null=True, editable=False)
+
+    objects = Published()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_test_a_key")]
@@ -65,7 +68,7 @@ class Series(models.Model):
     last_good_run = models.ForeignKey("triage.Run", models.SET_NULL, null=True, related_name="+")
     first_bad_run = models.ForeignKey("triage.Run", models.SET_NULL, null=True, related_name="+")
 
-    objects = SeriesQuerySet.as_manager()
+    objects = Published.from_queryset(SeriesQuerySet)()
 
     class Meta:
         verbose_name_plural = "series"

@@ -36,7 +36,7 @@ def unnumbered(name: str) -> str:
 
 
 class Catalogue:
-    """It caches what it finds, so make a new one for each transaction."""
+    """It caches what it finds, so it holds only until another writer has had the project's lock."""
 
     def __init__(self, project: Project) -> None:
         require_lock(project.pk)

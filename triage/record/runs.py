@@ -1,7 +1,7 @@
 """Stores runs' own rows, and keeps each in the right night."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -28,6 +28,7 @@ class StoredRun:
     new_parts: list[tuple[Delivery, ReportedRun]]
     gained_attributes: bool = False  # only for a run with no new part
     former_night: date | None = None  # if its start was corrected
+    is_new: bool = False
 
 
 def store_runs(
@@ -37,7 +38,7 @@ def store_runs(
     catalogue: Catalogue,
     writer: AttributeWriter,
 ) -> list[StoredRun]:
-    """Works in bulk, as a history may have a hundred runs for every night."""
+    """Works in bulk, as a history may have a hundred runs for every night. Call `mark_new` afterwards."""
     known = {
         (run.variant_id, run.ci_id): run
         for ids in in_batches({arrival.ci_id for arrival in arrivals})
@@ -57,14 +58,17 @@ def store_runs(
         )
         stored.append(_add_parts(project, run, arrival, writer))
 
-    new_runs = Run.objects.bulk_create(each.run for each in stored if not each.run.pk)
+    Run.objects.bulk_create(each.run for each in stored if not each.run.pk)
     Delivery.objects.bulk_create(delivery for each in stored for delivery, _ in each.new_parts)
-    by_night = defaultdict(list)
-    for run in new_runs:
-        by_night[run.variant_id, run.night].append(run)
-    for runs in by_night.values():
-        _mark_added(runs)
     return stored
+
+
+def mark_new(runs: Iterable[Run]) -> None:
+    by_night = defaultdict(list)
+    for run in runs:
+        by_night[run.variant_id, run.night].append(run)
+    for of_a_night in by_night.values():
+        _mark_added(of_a_night)
 
 
 def _add_parts(project: Project, run: Run, arrival: IncomingRun, writer: AttributeWriter) -> StoredRun:
@@ -97,9 +101,8 @@ def _add_parts(project: Project, run: Run, arrival: IncomingRun, writer: Attribu
     else:
         run.night = _night_of(project, run)
 
-    return StoredRun(
-        run, earlier, [(_delivery(run, digest, arrival), part) for digest, part in parts.items()]
-    )
+    new_parts = [(_delivery(run, digest, arrival), part) for digest, part in parts.items()]
+    return StoredRun(run, earlier, new_parts, is_new=not run.pk)
 
 
 def _delivery(run: Run, digest: str, arrival: IncomingRun) -> Delivery:

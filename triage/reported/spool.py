@@ -46,3 +46,8 @@ def text_of(message: str) -> str:
         return message
     message.file.seek(message.start)
     return message.file.read(message.size).decode(errors="surrogatepass")
+
+
+def size_of(message: str) -> int:
+    """About its number of characters, without reading it back."""
+    return message.size if isinstance(message, Spooled) else len(message)

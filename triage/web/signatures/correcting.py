@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
@@ -42,7 +41,7 @@ def correct(request: HttpRequest, project: Project) -> HttpResponse:
         messages.error(request, f"Nothing was corrected. Choose {missing}.")
         return back
     category, cause = parse_label(form.cleaned_data["label"])
-    with transaction.atomic():
+    with project.locked():
         for target in targets:
             corrections.correct(
                 project,
