@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from ingest.models import Source
@@ -18,7 +17,7 @@ from triage.lib.errors import BadInput
 from triage.lib.wakeups import wake
 from triage.models import Project, Variant
 from triage.models.bulk import id_list
-from triage.models.projects import DEFAULT_VARIANT
+from triage.models.projects import DEFAULT_VARIANT, checked_name
 from triage.record.unused import drop_unused_variants
 
 BACKFILL = timedelta(days=90)
@@ -47,22 +46,22 @@ def default_matrix_variants(kind: str, variant_name: str) -> str:
     return ".+" if kind == Source.Kind.JENKINS and variant_name.lower() == DEFAULT_VARIANT else ""
 
 
-@transaction.atomic
 def add_source(source: Source, project_name: str, variant_name: str, update: bool = True) -> bool:
     """Saves a new source and returns True. If it is there already, `update` gives that one its options."""
+    checked_name(variant_name or DEFAULT_VARIANT, "variant")  # before a new project is made
     source.project = Project.objects.named_or_new(project_name)
-    source.project.lock()  # a form may be sent twice at once
-    source.variant = source.project.variant_or_new(variant_name)
-    existing = same_source(source, source.variant.name)
-    if existing is None:
-        source.matrix_variants = source.matrix_variants or default_matrix_variants(
-            source.kind, source.variant.name
-        )
-        source.save()
-        return True
-    source.pk, source.since = existing.pk, min(source.since, existing.since)
-    if update:
-        change_source(source, source.variant.name, OPTIONS)
+    with source.project.locked():  # a form may be sent twice at once
+        source.variant = source.project.variant_or_new(variant_name)
+        existing = same_source(source, source.variant.name)
+        if existing is None:
+            source.matrix_variants = source.matrix_variants or default_matrix_variants(
+                source.kind, source.variant.name
+            )
+            source.save()
+            return True
+        source.pk, source.since = existing.pk, min(source.since, existing.since)
+        if update:
+            change_source(source, source.variant.name, OPTIONS)
     source.refresh_from_db()
     return False
 

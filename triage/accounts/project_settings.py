@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 
@@ -50,7 +49,7 @@ def project_settings(request: HttpRequest, project: Project) -> HttpResponse:
     if not form.is_valid():
         context = {"form": form, "time_zones": time_zone_names()}
         return render(request, "triage/settings/general.html", context)
-    with transaction.atomic():
+    with project.locked():
         form.instance.save(update_fields=form.changed_data)
         if {"time_zone", "cutover_hour"} & set(form.changed_data):
             recut_nights(project)

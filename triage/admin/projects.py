@@ -31,12 +31,15 @@ class ProjectAdmin(admin.ModelAdmin):
         return super().get_queryset(request).filter(pk__in=projects_of(request, Role.ADMIN))
 
     def save_model(self, request: HttpRequest, obj: Project, form: ModelForm, change: bool) -> None:
-        if change:
-            Project.objects.get(pk=obj.pk).lock()  # for its variants
         # Only what was edited: a derive may have changed the other fields since they were read.
         obj.save(update_fields=form.changed_data if change else None)
         if {"time_zone", "cutover_hour"} & set(form.changed_data):
             recut_nights(obj)
+
+    def save_formset(self, request: HttpRequest, form: ModelForm, formset: Any, change: bool) -> None:
+        if formset.model is Variant and formset.has_changed():
+            form.instance.lock()  # an import may have staged a variant of the same name
+        super().save_formset(request, form, formset, change)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
         # The default lists every row that would go, and there may be millions.

@@ -16,7 +16,6 @@ from triage.derive.titles import refresh_titles
 from triage.derive.verdicts import Replay
 from triage.lib.progress import Progress, no_progress
 from triage.models import Project, Staleness
-from triage.models.planning import locked_with_plan
 from triage.record.unused import drop_unused_variants
 
 # Sent with `project` and `changes` once the figures are current, inside the same transaction.
@@ -29,7 +28,7 @@ def derive(project: Project, progress: Progress = no_progress) -> None:
     """Brings the project's stale nights up to date. Readers see all of the change or none of it."""
     if not (project.nights.stale().exists() or nights_on_the_wrong_side(project).exists()):
         return
-    with locked_with_plan(project, lambda: _plan(project, progress)) as plan:
+    with project.locked_with(lambda: _plan(project, progress)) as plan:
         if plan:  # or another worker got there first
             _save(project, plan)
     progress(STAGE, STEPS, STEPS)

@@ -38,5 +38,5 @@ class PendingChanges:
 
 
 def by_month(nights: Iterable[date]) -> Iterator[tuple[date, list[date]]]:
-    """Working a month at a time keeps the memory of a long backfill flat."""
+    """A month at a time bounds the rows that one query of a long backfill reads."""
     return ((month, list(group)) for month, group in groupby(sorted(nights), month_of))

@@ -1,8 +1,12 @@
 """Taking turns on SQLite, which has one writer, who may be a long import."""
 
+import fcntl
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
 
 from django.db import OperationalError, connection
 
@@ -10,10 +14,33 @@ PATIENCE_MILLISECONDS = 200
 LONG_WRITE_SECONDS, GAP_SECONDS = 1, 0.15
 STEP_SECONDS = 0.3  # for each transaction of work that can be cut up
 
+_locked_files: ContextVar[frozenset[Path]] = ContextVar("locked_files", default=frozenset())
+
+
+@contextmanager
+def file_lock(path: Path) -> Iterator[None]:
+    """Waits for it, unless this thread has it. The system unlocks it if the process dies."""
+    if path in _locked_files.get():
+        yield
+        return
+    file = os.open(path, os.O_RDONLY | os.O_CREAT, 0o644)  # it may be another user's
+    token = _locked_files.set(_locked_files.get() | {path})
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+    finally:
+        _locked_files.reset(token)
+        os.close(file)
+
+
+def can_give_way() -> bool:
+    """Whether other writers could go between this one's transactions, and would need to."""
+    return connection.vendor == "sqlite" and not connection.in_atomic_block
+
 
 def give_way(idle_seconds: float = 0) -> None:
     """Waiting writers form no queue. They look ten times a second, and would miss a shorter gap."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+    if can_give_way():
         time.sleep(max(GAP_SECONDS - idle_seconds, 0))
 
 

@@ -1,18 +1,8 @@
-"""Knows which projects' locks the present transaction holds. `Project.locked` takes one.
+"""Knows which projects' locks the present transaction holds. `Project.locked` takes one."""
 
-Work that spans several transactions takes the project's turn too.
-"""
-
-import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 
-from django.conf import settings
 from django.db import connection, transaction
-
-_turns: ContextVar[frozenset[int]] = ContextVar("turns", default=frozenset())
 
 
 class LockNotHeld(RuntimeError):
@@ -42,19 +32,3 @@ def holds_lock(project_id: int) -> bool:
 def require_lock(project_id: int) -> None:
     if not holds_lock(project_id):
         raise LockNotHeld(f"This must run inside `with project.locked():` for project {project_id}.")
-
-
-@contextmanager
-def turn_of(project_id: int) -> Iterator[None]:
-    """Locks a file, which the system unlocks if this process dies.
-
-    Never wait for it inside a transaction, because its holder may be waiting for the database.
-    """
-    with (settings.TRIAGE_HOME / f"project-{project_id}.turn").open("a") as file:
-        if project_id not in _turns.get():
-            fcntl.flock(file, fcntl.LOCK_EX)
-        token = _turns.set(_turns.get() | {project_id})
-        try:
-            yield
-        finally:
-            _turns.reset(token)

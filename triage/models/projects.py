@@ -1,12 +1,12 @@
 """Projects, their variants, and who may see them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
 from functools import cache
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -14,22 +14,24 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import IntegrityError, connection, models, transaction
+from django.db import IntegrityError, models, transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import slugify
 
 from triage.lib.dates import night_of
 from triage.lib.errors import BadInput
-from triage.lib.sqlite_writers import LONG_WRITE_SECONDS, give_way
+from triage.lib.snapshot import snapshot
+from triage.lib.sqlite_writers import LONG_WRITE_SECONDS, can_give_way, file_lock, give_way
 from triage.models.faults import RUNNERS_LIMIT, Fault, usual_environment_faults
-from triage.models.locks import holds_lock, note_lock, turn_of
+from triage.models.locks import holds_lock, note_lock
 from triage.models.staged import Published
 
 DEFAULT_VARIANT = "default"
 MAX_NAME_LENGTH = 200
 
 Visitor = AbstractBaseUser | AnonymousUser
+Plan = TypeVar("Plan")
 
 
 class Role(models.IntegerChoices):
@@ -171,34 +173,49 @@ class Project(models.Model):
         return ~theirs & ~limit if RUNNERS_LIMIT in self.environment_faults else ~theirs | limit
 
     @contextmanager
-    def locked(self) -> Iterator[bool]:
-        """A transaction during which the project's other writers wait. It reloads this instance first.
-
-        It gives whether the project is undisturbed: no other writer has locked it since it was last loaded.
-        """
-        can_wait = not connection.in_atomic_block
-        while True:
-            with transaction.atomic():
-                if not (can_wait and self.staged_rows.exists()):
-                    undisturbed, began = self.lock(), time.monotonic()
-                    yield undisturbed
-                    break
-            with turn_of(self.pk):  # the import has now finished, or has died
-                self.staged_rows.discard()
+    def locked(self) -> Iterator[None]:
+        """A transaction during which the project's other writers wait. It reloads this instance first."""
+        with self.reserved(), transaction.atomic():
+            self.lock()
+            began = time.monotonic()
+            yield
         if time.monotonic() - began > LONG_WRITE_SECONDS:
             give_way()
 
-    def lock(self) -> bool:
-        """Like `locked`, for code in a transaction. That cannot wait, so a staged import must start again."""
-        loaded = self.edition
+    def lock(self) -> None:
+        """Like `locked`, for code that is already in a transaction. It cannot wait for `reserved`."""
         self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
-        undisturbed = self.edition == loaded
         if not holds_lock(self.pk):
-            self.staged_rows.discard()
+            self.staged_rows.discard()  # their import starts again
             self.edition = uuid4()
             self.save(update_fields=["edition"])
         note_lock(self.pk)
-        return undisturbed
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """On SQLite, has the project's other writers wait without holding up the rest of the site."""
+        if not can_give_way():
+            yield
+            return
+        with file_lock(settings.TRIAGE_HOME / f"project-{self.pk}.writer"):
+            self.staged_rows.discard()  # of an import that was killed
+            yield
+
+    @contextmanager
+    def locked_with(self, make_plan: Callable[[], Plan]) -> Iterator[Plan]:
+        """Like `locked`, and gives what `make_plan` read. On SQLite that is read before the transaction."""
+        if not can_give_way():
+            with self.locked():
+                yield make_plan()
+            return
+        with self.reserved():
+            with snapshot():
+                self.refresh_from_db()
+                edition, plan = self.edition, make_plan()
+            with transaction.atomic():
+                still_holds = Project.objects.filter(pk=self.pk, edition=edition).exists()
+                self.lock()
+                yield plan if still_holds else make_plan()
 
     def variant_or_new(self, name: str) -> "Variant":
         name = checked_name(name or DEFAULT_VARIANT, "variant")

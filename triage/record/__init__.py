@@ -16,7 +16,7 @@ from triage.record.identity import IncomingRun, identify_runs
 from triage.record.messages import MessageBatch
 from triage.record.results import store_results
 from triage.record.runs import StoredRun, mark_new, store_runs
-from triage.record.staging import Overtaken, Staging, discarded_on_error, split_into_steps
+from triage.record.staging import Overtaken, Staging, reserved_for_steps, split_into_steps
 from triage.reported import ReportedRun
 from triage.reported.attributes import Attributes
 
@@ -74,7 +74,7 @@ def record(
 
     steps, last = split_into_steps(project, incoming)
     if steps:
-        with suppress(Overtaken), discarded_on_error(project):
+        with suppress(Overtaken), reserved_for_steps(project):
             return store(steps, last)
     return store([], incoming)
 
@@ -102,7 +102,7 @@ class _Recorder:
     def finish(self, arrivals: list[IncomingRun], on_stored: Callable[[Receipt], None] | None) -> Receipt:
         project, receipt = self.project, self.receipt
         messages = self._classified(arrivals, self.progress)
-        with self._staging.publishing():
+        with self._staging.step(last=True):
             if not self.origin:
                 for arrival in arrivals:
                     if not arrival.names_itself:

@@ -26,6 +26,11 @@ def key_of(name: TestName) -> str:
     return digest_of(*_as_reported(name))
 
 
+def is_masked(name: TestName) -> bool:
+    reported = _as_reported(name)
+    return _masked(reported) != reported
+
+
 def numbered(name: str, number: int) -> str:
     """Tells apart tests whose names differ only by a secret."""
     return name if number == 1 else f"{name} #{number}"
@@ -59,7 +64,7 @@ class Catalogue:
         keys = {name: digest_of(*reported) for name, reported in missing.items()}
         found = self._tests_by_key(keys.values())
         new = {key: missing[name] for name, key in keys.items() if key not in found}
-        stored = {key: (suite_name(suite), mask_name(name)) for key, (suite, name) in new.items()}
+        stored = {key: _masked(name) for key, name in new.items()}
         if with_secrets := {key: name for key, name in stored.items() if name != new[key]}:
             in_run = {*run.results.values_list("test", flat=True), *found.values()}
             in_run.update(self._test_ids[name] for name in names if name not in missing)
@@ -144,7 +149,7 @@ def find_tests(project: Project, names: Collection[TestName]) -> dict[TestName, 
             found[name] = FoundTest(suite, stored_name, merged_into or pk)
             continue
         reported = _as_reported(name)
-        masked = suite_name(reported[0]), mask_name(reported[1])
+        masked = _masked(reported)
         alike = _masked_alike(project, masked) if masked != reported else []
         pk, merged_into = next((each for each in alike if each[0] not in in_run), (None, None))
         in_run.add(pk)
@@ -154,6 +159,10 @@ def find_tests(project: Project, names: Collection[TestName]) -> dict[TestName, 
 
 def _as_reported(name: TestName) -> TestName:
     return storable(name[0]) or DEFAULT_SUITE, storable(name[1])
+
+
+def _masked(reported: TestName) -> TestName:
+    return suite_name(reported[0]), mask_name(reported[1])
 
 
 def _with_keys(project: Project, keys: Iterable[str], *columns: str) -> Iterator[tuple[Any, ...]]:

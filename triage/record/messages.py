@@ -87,9 +87,10 @@ class MessageBatch:
 
     def _look_up(self) -> list[str]:
         """Sets `ids` to the texts that are stored, and returns the digests of the others."""
+        stored = Message._base_manager.filter(project=self._project)  # with those of earlier steps
         self.ids = {
             self._texts[digest]: pk
             for digests in in_batches(self._texts)
-            for digest, pk in self._project.messages.filter(digest__in=digests).values_list("digest", "pk")
+            for digest, pk in stored.filter(digest__in=digests).values_list("digest", "pk")
         }
         return [digest for digest, text in self._texts.items() if text not in self.ids]

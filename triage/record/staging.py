@@ -4,17 +4,17 @@ Its rows stay hidden until the last one, and are discarded if that never comes.
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 
 from django.db import DatabaseError, connection, transaction
 
-from triage.lib.sqlite_writers import give_way
+from triage.lib.sqlite_writers import can_give_way, give_way
 from triage.models import Project, StagedRows
-from triage.models.bulk import id_list, in_batches
-from triage.models.locks import turn_of
+from triage.models.bulk import in_batches
 from triage.models.staged import TABLES
-from triage.record.catalogue import TestName
+from triage.record.catalogue import TestName, is_masked
 from triage.record.identity import IncomingRun
 from triage.reported import NOWHERE
 from triage.reported.spool import size_of
@@ -32,7 +32,8 @@ def split_into_steps(
     project: Project, arrivals: list[IncomingRun]
 ) -> tuple[list[list[IncomingRun]], list[IncomingRun]]:
     """The runs to store ahead, step by step, and those for the last transaction. A run is never split."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block or len(arrivals) == 1:
+    # Files that name no run may turn out to be copies of any other.
+    if not can_give_way() or len(arrivals) == 1 or not all(each.names_itself for each in arrivals):
         return [], arrivals
     stored = {
         ci_id
@@ -41,16 +42,22 @@ def split_into_steps(
     }
     ahead: list[IncomingRun] = []
     last: list[IncomingRun] = []
+    has_secret = cache(is_masked)
     for arrival in arrivals:
-        (ahead if arrival.ci_id not in stored and _only_adds_rows(arrival) else last).append(arrival)
+        (ahead if arrival.ci_id not in stored and _only_adds_rows(arrival, has_secret) else last).append(
+            arrival
+        )
     steps = list(_steps(ahead))
     return (steps, last) if len(steps) > 1 else ([], arrivals)
 
 
-def _only_adds_rows(arrival: IncomingRun) -> bool:
-    """Other runs may change a copy, a scraped build or a namesake, and no change can be hidden."""
-    placed = any(each.place != NOWHERE for part in arrival.parts.values() for each in part.attempts)
-    return arrival.names_itself and not arrival.first("build_key") and not placed
+def _only_adds_rows(arrival: IncomingRun, has_secret: Callable[[TestName], bool]) -> bool:
+    """Other runs may change a scraped build, a namesake or a masked test, and no change can be hidden."""
+    return not arrival.first("build_key") and not any(
+        attempt.place != NOWHERE or has_secret(attempt[:2])
+        for part in arrival.parts.values()
+        for attempt in part.attempts
+    )
 
 
 def _steps(arrivals: Sequence[IncomingRun]) -> Iterator[list[IncomingRun]]:
@@ -79,28 +86,28 @@ class Staging:
         self._committed_at = 0.0
 
     @contextmanager
-    def step(self) -> Iterator[None]:
-        """Like `project.locked()`. It sees the rows of earlier steps, and hides its own with them."""
-        with self.publishing():
-            before = _last_ids()
+    def step(self, last: bool = False) -> Iterator[None]:
+        """Like `project.locked()`. It sees the rows of earlier steps, and so does everyone after the last."""
+        with self._resumed() if self._hidden else self._project.locked():
+            before = {} if last else _last_ids()
             yield
-            for table, last_id in _last_ids().items():
-                if last_id > before[table]:
-                    self._hide(table, before[table] + 1, last_id)
-            StagedRows.objects.bulk_create(self._hidden)
+            if not last:
+                for table, last_id in _last_ids().items():
+                    if last_id > before[table]:
+                        self._hide(table, before[table] + 1, last_id)
+                StagedRows.objects.bulk_create(self._hidden)
         self._committed_at = time.monotonic()
 
     @contextmanager
-    def publishing(self) -> Iterator[None]:
-        """Like `project.locked()`. When it commits, readers see every step at once."""
-        if not self._hidden:
-            with self._project.locked():
-                yield
-            return
+    def _resumed(self) -> Iterator[None]:
         give_way(idle_seconds=time.monotonic() - self._committed_at)
         with transaction.atomic():
-            if not StagedRows.objects.filter(pk__in=id_list(each.pk for each in self._hidden)).delete()[0]:
+            stored = self._project.staged_rows.all()
+            if {(rows.pk, rows.first_id) for rows in stored} != {
+                (rows.pk, rows.first_id) for rows in self._hidden
+            }:
                 raise Overtaken
+            stored.delete()
             self._project.lock()
             yield
 
@@ -115,9 +122,9 @@ class Staging:
 
 
 @contextmanager
-def discarded_on_error(project: Project) -> Iterator[None]:
-    """Goes around all the steps. Meanwhile the project's other writers wait."""
-    with turn_of(project.pk):
+def reserved_for_steps(project: Project) -> Iterator[None]:
+    """Goes around all the steps, and discards them if the last does not come."""
+    with project.reserved():
         try:
             yield
         finally:

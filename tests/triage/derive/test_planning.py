@@ -1,16 +1,14 @@
-"""`derive` reads the results before it takes the lock, so other writers may come between."""
+"""On SQLite, `derive` reads the results before its transaction, so other writers may come between."""
 
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from tests.histories import FIRST_NIGHT, at, attempts, store_history
-from tests.triage.record.snapshots import everything
-from triage.data.rebuild import rebuild
 from triage.derive import derive
 from triage.derive.night_reader import NightReader
-from triage.models import Project, planning
+from triage.models import Project, Signature
 from triage.record import record
 from triage.reported import ReportedRun
 from triage.teaching.corrections import correct
@@ -22,12 +20,12 @@ def add_run(project, name, mark="C"):
     record(project, [ReportedRun(attempts("TestA", mark), id=name, started_at=at(FIRST_NIGHT))])
 
 
-def elsewhere(work, *arguments):
-    """Does it on another connection, which would wait if this one held the lock."""
+def elsewhere(work):
+    """Does it on another connection, which would wait if this one were in a transaction."""
 
     def run():
         try:
-            work(Project.objects.get(), *arguments)
+            work()
         finally:
             connection.close()
 
@@ -35,48 +33,39 @@ def elsewhere(work, *arguments):
         pool.submit(run).result(60)
 
 
-@pytest.fixture
-def plans(monkeypatch):
-    """Notes, for each reading of a night, whether it was under the lock. Those before it run `meanwhile`."""
-
-    class Plans(list):
-        meanwhile = staticmethod(lambda: None)
+def derive_while(project, monkeypatch, work):
+    """Does `work` during a reading that is not under the lock. Returns whether each reading was."""
 
     def read_and_note(reader, night):
-        found.append(connection.in_atomic_block)
+        locked.append(connection.in_atomic_block)
         if not connection.in_atomic_block:
-            found.meanwhile()
+            elsewhere(work)
         return read(reader, night)
 
-    found, read = Plans(), NightReader.read
-    monkeypatch.setattr(NightReader, "read", read_and_note)
-    return found
+    locked, read = [], NightReader.read
+    with monkeypatch.context() as patch:
+        patch.setattr(NightReader, "read", read_and_note)
+        derive(project)
+    return locked
 
 
-def test_results_are_read_once_and_not_under_the_lock(project, plans):
-    store_history(project, {"TestA": ".CC"})
-    assert plans == [False] * 3
-
-
-@pytest.mark.parametrize(("long_write", "expected"), [(60, [False, True]), (0, [False, False, False, True])])
-def test_results_that_keep_arriving_are_all_counted(project, plans, monkeypatch, long_write, expected):
-    monkeypatch.setattr(planning, "LONG_WRITE_SECONDS", long_write)
+def test_another_project_is_written_while_results_are_read(project, monkeypatch):
+    other = Project.objects.create(name="other")
     add_run(project, "first")
-    plans.meanwhile = lambda: elsewhere(add_run, f"run {len(plans)}", "T")
-    derive(project)
-    assert plans == expected
-    assert project.nights.get().failures == project.failures.count() == len(expected)
+    locked = derive_while(project, monkeypatch, lambda: add_run(other, "first"))
+    assert (locked, other.runs.count()) == (([False], 1) if connection.vendor == "sqlite" else ([True], 0))
+    assert project.failures.count() == 1
 
 
-def test_a_correction_made_meanwhile_reaches_the_new_failures(project, plans):
-    def correct_all(project):
-        correct(project, category="service_error", cause="network", signature=project.signatures.get())
+def test_a_writer_that_cannot_wait_has_the_plan_made_again(project, monkeypatch):
+    @transaction.atomic
+    def correct_all():
+        signature = Signature.objects.get()
+        correct(signature.project, category="service_error", cause="network", signature=signature)
 
     store_history(project, {"TestA": "C"})
     add_run(project, "second")
-    plans.meanwhile = lambda: elsewhere(correct_all)
-    derive(project)
-    assert list(project.failures.values_list("category", flat=True)) == ["service_error"] * 2
-    plans.meanwhile, before = lambda: None, everything(project)
-    rebuild(project)
-    assert everything(project) == before
+    on_sqlite = connection.vendor == "sqlite"
+    assert derive_while(project, monkeypatch, correct_all) == [False] * on_sqlite + [True]
+    category = "service_error" if on_sqlite else "capacity"
+    assert list(project.failures.values_list("category", flat=True)) == [category] * 2

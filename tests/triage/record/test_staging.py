@@ -4,7 +4,9 @@ import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from itertools import count
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 import time_machine
@@ -17,6 +19,7 @@ from tests.installation import Installation
 from tests.programs import wait_for
 from tests.triage.accounts.routes import addresses_of
 from tests.triage.record.snapshots import everything
+from triage.classify import classify
 from triage.derive import derive
 from triage.lib.errors import BadInput
 from triage.models import Project, StagedRows, staged
@@ -32,7 +35,7 @@ def history(seed=0):
     """It has old and new nights, tests, variants and messages, with retries and failed builds."""
     dice = Random(seed)
     for number in range(RUNS):
-        tests = ("TestAccNode", "TestAccDisk", f"TestNew{number % 5}", f"TestLogIn[password=s3cr3t{number}]")
+        tests = ("TestAccNode", "TestAccDisk", f"TestNew{number % 5}")
         results = [each for test in tests for each in attempts(test, dice.choice("..CDTrsi"))]
         yield ReportedRun(
             [*results, ReportedAttempt("emr", "TestGroup", Status.FAILED, 1, f"no node {number % 7}")],
@@ -41,6 +44,12 @@ def history(seed=0):
             variant=dice.choice(["", "beta"]),
             started_at=at(FIRST_NIGHT + timedelta(number // 2 - 1), hour=3 + number % 2),
         )
+
+
+def with_secret(secret):
+    return ReportedRun(
+        attempts(f"TestLogIn[password=s3cr3t{secret}]", "T"), id=secret, started_at=at(FIRST_NIGHT)
+    )
 
 
 @pytest.fixture
@@ -87,11 +96,11 @@ def on_another_connection(work):
 def test_steps_store_what_one_transaction_does(project, between_steps, seed):
     known, *new = history(seed)
     shard = ReportedRun(attempts("TestLate", "C"), id=known.id, variant=known.variant)
-    unnamed = ReportedRun(attempts("TestAccNode", "T"), started_at=at(FIRST_NIGHT))
+    masked = with_secret("first")
     store(project, known)
-    receipt = store(project, shard, unnamed, *new)
+    receipt = store(project, shard, masked, *new)
     assert (len(receipt.runs), receipt.changed_runs) == (RUNS + 1, RUNS + 1)
-    assert everything(project) == in_one_transaction("whole", [known], [shard, unnamed, *new])
+    assert everything(project) == in_one_transaction("whole", [known], [shard, masked, *new])
 
 
 def test_no_page_shows_any_of_it_before_the_end(project, admin_user, admin_client, between_steps):
@@ -124,9 +133,10 @@ def test_a_step_commits_only_rows_that_are_hidden(project, between_steps):
         assert set(project.staged_rows.values_list("table", flat=True)) == set(staged.TABLES)
 
     store_history(project, {"TestAccNode": ".CC"})
+    store(project, with_secret("first"))
     before = published()
     between_steps(RUNS, compare)
-    record(project, list(history()))
+    record(project, [with_secret("second"), *history()])
     assert published() != before
 
 
@@ -163,6 +173,25 @@ def test_it_starts_again_after_a_writer_that_could_not_wait(project, between_ste
     between_steps(steps, transaction.atomic(lambda: record(Project.objects.get(), [first])))
     store(project, *history())
     assert everything(project) == in_one_transaction("whole", history())
+
+
+def test_it_starts_again_if_some_of_its_rows_were_discarded(project, between_steps, monkeypatch):
+    def discard_one_result():
+        with monkeypatch.context() as patch:
+            patch.setattr(staged, "ROWS_DELETED_AT_ONCE", 1)
+            patch.setattr(staged, "time", SimpleNamespace(monotonic=count().__next__))
+            assert not project.staged_rows.get(table="triage_result").delete_until(0)
+
+    between_steps(3, discard_one_result)
+    store(project, *history())
+    assert everything(project) == in_one_transaction("whole", history())
+
+
+def test_each_message_is_classified_once(project, between_steps, monkeypatch):
+    texts = []
+    monkeypatch.setattr("triage.record.messages.classify", lambda text: texts.append(text) or classify(text))
+    record(project, list(history()))
+    assert len(texts) == project.messages.count()
 
 
 def test_it_starts_again_if_one_of_its_runs_has_just_arrived(project, between_steps, monkeypatch):
