@@ -60,6 +60,7 @@ INSTALLED_APPS = [
 NINJA_FOLDER = _folder_of("ninja")
 
 MIDDLEWARE = [
+    "triage.site.stack.reserve_stack",
     "triage.site.proxies.trust_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
