@@ -4,7 +4,6 @@ from datetime import date
 from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from triage.classify.categories import Category
@@ -48,10 +47,8 @@ class MarkLinks:
             words.append("in an outage")
         if worst_of > 1:
             words.append(f"the worst of {worst_of} results")
-        return format_html(
-            '<a class="mark {}" href="{}" style="{}" aria-label="{}"></a>',
-            mark.outcome.name.lower() + (" in-outage" if mark.outage_id else ""),
-            address,
-            style,
-            ", ".join(words),
+        look, label = mark.outcome.name.lower() + (" in-outage" if mark.outage_id else ""), ", ".join(words)
+        # No part is a user's text, so none needs escaping.
+        return SafeString(
+            f'<a class="mark {look}" href="{address}" style="{style}" aria-label="{label}"></a>'
         )

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
 from django.db.models import Q
-from django.urls import reverse
 
 from triage.classify.categories import Category
 from triage.decisions.owners import Ownership
@@ -17,6 +15,7 @@ from triage.models import Outage, Project, Signature, Team, Test
 from triage.models.bulk import id_list
 from triage.models.failures import FailureQuerySet
 from triage.models.faults import Fault
+from triage.web.addresses import path_of
 from triage.web.causes.parts import failures_in, words_of
 
 
@@ -57,9 +56,8 @@ class FailureSelection:
 
     @property
     def url(self) -> str:
-        """A page has hundreds of these, so the path is looked up once."""
         query = {name: _text(each) for name, each in vars(self).items() if each and name != "project"}
-        return _path(self.project.slug) + f"?{urlencode(query)}" * bool(query)
+        return path_of("failures", self.project.slug) + f"?{urlencode(query)}" * bool(query)
 
     @property
     def place(self) -> dict[str, str]:
@@ -128,11 +126,6 @@ class FailureSelection:
             for name, text in words.items()
             if text
         ]
-
-
-@lru_cache
-def _path(slug: str) -> str:
-    return reverse("failures", args=[slug])
 
 
 def _text(value: Any) -> object:

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django import template
 from django.core.serializers.json import DjangoJSONEncoder
-from django.template.defaultfilters import stringfilter
+from django.template.defaultfilters import stringfilter, truncatechars
 from django.templatetags.static import static
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
@@ -17,6 +17,7 @@ from triage.classify.categories import Category
 from triage.classify.palette import CATEGORY_COLOURS
 from triage.lib.wording import counted, duration, period, plural, short_commit, short_day, some_of
 from triage.stats.rates import Rate, percent
+from triage.web.addresses import path_of
 
 register = template.Library()
 for wording in (counted, duration, percent, period, plural, short_commit, short_day, some_of):
@@ -28,7 +29,7 @@ WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 @register.simple_tag(takes_context=True)
 def page(context: template.Context, route: str, *args: Any) -> str:
     """The address of one of the present project's pages."""
-    return context["project"].url(route, *args)
+    return path_of(route, context["project"].slug, *args)
 
 
 @register.filter
@@ -40,6 +41,7 @@ def markdown(text: str) -> SafeString:
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("triage/icons.svg"), name
@@ -86,27 +88,25 @@ def rate(value: Rate) -> SafeString:
 @register.filter
 @stringfilter
 @lru_cache(maxsize=4096)
-def breakable(name: str) -> SafeString:
-    """Lets a long test name wrap between its words."""
-    return format_html_join(SafeString("<wbr>"), "{}", ((word,) for word in WORD_STARTS.split(name)))
+def breakable(name: str, longest: int = 0) -> SafeString:
+    """Lets a long test name wrap between its words. It is cut to `longest`, if that is given."""
+    words = WORD_STARTS.split(truncatechars(name, longest) if longest else name)
+    return format_html_join(SafeString("<wbr>"), "{}", ((word,) for word in words))
 
 
 @register.simple_tag
 def sparkline(counts: Sequence[float | None], category: str, label: str) -> SafeString:
     """Small bars, oldest first. None is a night with no data, and is drawn as a gap."""
     tallest = max(filter(None, counts), default=1)
-    bars = format_html_join(
-        "",
-        '<i class="{}" style="height:{}%"></i>',
-        (
-            ("none" if count is None else "some" if count else "zero", round(100 * (count or 0) / tallest))
-            for count in counts
-        ),
+    bars = "".join(
+        f'<i class="{"none" if count is None else "some" if count else "zero"}" '
+        f'style="height:{round(100 * (count or 0) / tallest)}%"></i>'
+        for count in counts
     )
     return format_html(
         '<span class="sparkline" role="img" aria-label="{}" title="{}" style="--colour:{}">{}</span>',
         label,
         label,
         colour(category),
-        bars,
+        SafeString(bars),
     )
