@@ -39,7 +39,7 @@ def decisions_of(project: Project, signature_ids: Sequence[int]) -> dict[int, De
 def decisions_of_clusters(project: Project, clusters: Sequence[Cluster]) -> list[Decisions]:
     """In the order given."""
     stored = _stored(project, clusters)
-    found = _of_stored(project, [each.pk for each in stored if each])
+    found = _of_stored(project, [each.pk for each in stored if each]) if any(stored) else {}
     return [found[each.pk] if each else Decisions() for each in stored]
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, partial
 from statistics import median
 from typing import Any
 
@@ -28,11 +28,11 @@ def no_counts() -> Counts:
 class Window:
     nights: list[date]  # those with data, oldest first
     reported: Counts = field(default_factory=no_counts)  # results of any kind; 0 if only the run failed
-    rates: dict[VariantSuite, dict[int, Rate]] = field(default_factory=lambda: defaultdict(dict))
+    rates: dict[VariantSuite, dict[int, Rate]] = field(default_factory=partial(defaultdict, dict))
     in_outage: Counts = field(default_factory=no_counts)  # how many of the failures in `rates`
     run_failures: Counts = field(default_factory=no_counts)  # outside outages
     # Failures of tests and of runs, by signature, outside outages.
-    by_signature: dict[int, Counts] = field(default_factory=lambda: defaultdict(no_counts))
+    by_signature: dict[int, Counts] = field(default_factory=partial(defaultdict, no_counts))
 
     @property
     def latest(self) -> int:
@@ -81,8 +81,9 @@ def load_window(
     suites = SuiteNight.objects.filter(**scope).values_list(
         "variant", "suite", DAY, "failures", "runs", results
     )
+    rate = cache(Rate)  # few differ, and a window is kept and restored faster if they are shared
     for variant, name, day, failures, runs, reported in suites:
-        window.rates[variant, name][index[day]] = Rate(failures, runs)
+        window.rates[variant, name][index[day]] = rate(failures, runs)
         window.reported[variant, name][index[day]] = reported
     signatures = SignatureNight.objects.filter(**scope).values_list(
         "signature", "variant", "suite", DAY, "in_outage", "failures", "run_failures"

@@ -1,8 +1,8 @@
 """The tests that each signature has failed lately, and the earlier nights on which it was seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from triage.figures.nights import latest_nights
 from triage.figures.selections import shares_by
@@ -12,8 +12,7 @@ from triage.models.failures import FailureQuerySet
 EARLIER_NIGHTS = 200
 
 
-@dataclass(slots=True)
-class Affected:
+class Affected(NamedTuple):
     test_id: int | None  # None for a failure of the run
     suite: str
     name: str = ""

@@ -1,9 +1,9 @@
 """Tests whose latest runs failed, whatever the signature, and what they had been doing before."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from itertools import dropwhile, pairwise
+from typing import NamedTuple
 
 from django.db.models import Max
 
@@ -25,8 +25,7 @@ CHANCE_OF_A_STREAK = 0.01
 NEWS_DAYS = 20
 
 
-@dataclass(frozen=True, slots=True)
-class FailingTest:
+class FailingTest(NamedTuple):
     """In one variant."""
 
     series_id: int

@@ -12,6 +12,7 @@ from django.utils import timezone
 from triage.decisions.owners import Ownership
 from triage.figures.completeness import Completeness, completeness
 from triage.figures.freshness import Silence, silences
+from triage.figures.remembered import remembered
 from triage.figures.rhythm import Rhythm, rhythm_of
 from triage.figures.window import Window, load_window
 from triage.inbox.colour import NightColour, night_colour
@@ -111,7 +112,7 @@ class Inbox:
 
 
 def read_inbox(project: Project, now: datetime | None = None) -> Inbox:
-    window, coverage = load_window(project), Coverage(project)
+    window, coverage = remembered(project, "window", lambda: load_window(project)), Coverage(project)
     rows = inbox_rows(project, window, coverage) if window.nights else []
     silent = silences(project, now or timezone.now())
     return Inbox(rows, window, coverage, missing_results(project), silent, project)

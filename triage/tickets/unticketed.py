@@ -52,7 +52,8 @@ def unticketed(coverage: Coverage, failures: QuerySet[Failure]) -> Unticketed:
     for signature, test, suite, outage, count in rows:
         found.total += count
         tickets = coverage.tickets_for(signature, test, suite, outage)
-        found.by_ticket.update({ticket.pk: count for ticket in tickets})
+        for ticket in tickets:
+            found.by_ticket[ticket.pk] += count
         if not tickets:
             kind = (scattered[outage], outage) if outage in scattered else (signature, None)
             found.by_kind[kind] += count

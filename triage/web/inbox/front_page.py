@@ -15,6 +15,7 @@ from triage.decisions.signatures import SNOOZE_CHOICES
 from triage.figures.events import verdict_news
 from triage.figures.nights import nightly_rates
 from triage.figures.outages import outage_states
+from triage.figures.remembered import remembered
 from triage.figures.usual import compare_with_usual
 from triage.figures.weeks import Week
 from triage.inbox.filtering import Filters
@@ -117,8 +118,6 @@ def _summary(project: Project, found: Inbox) -> dict[str, Any]:
     missing = defaultdict(list)
     for variant, suite in arrived.missing:
         missing[variant].append(suite)
-    troubled = project.series.filter(verdict__in=(Verdict.BROKEN, Verdict.FLAKY)).values_list("verdict")
-    just_failing = verdict_news(project.series.all(), Week(window.nights[-1]), Verdict.NEW)
     rates = nightly_rates(project, window.nights)
     return {
         "arrived": arrived,
@@ -129,10 +128,16 @@ def _summary(project: Project, found: Inbox) -> dict[str, Any]:
         ],
         "comparison": compare_with_usual(window, arrived),
         "nightly_rates": [rates[night].value for night in window.nights],
-        "verdicts": dict(troubled.annotate(Count("pk"))) | {Verdict.NEW.value: just_failing.count()},
+        "verdicts": remembered(project, "verdicts", lambda: _verdict_counts(project, window.nights[-1])),
         "groups": {group.value: count for group, count in found.counts.items()},
         "all_to_decide": len(found.to_decide),
     }
+
+
+def _verdict_counts(project: Project, night: date) -> dict[str, int]:
+    troubled = project.series.filter(verdict__in=(Verdict.BROKEN, Verdict.FLAKY)).values_list("verdict")
+    just_failing = verdict_news(project.series.all(), Week(night), Verdict.NEW)
+    return dict(troubled.annotate(Count("pk"))) | {Verdict.NEW.value: just_failing.count()}
 
 
 def _past_outages(project: Project, night: date, rows: list[InboxRow], filters: Filters) -> Any:
