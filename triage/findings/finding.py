@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import TypeVar
 
 from triage.findings.failures import FailureFacts
@@ -73,7 +74,7 @@ class Finding:
     def last_night(self) -> date:
         return self.latest.night
 
-    @property
+    @cached_property
     def signature_key(self) -> str:
         """That of most of its failures."""
         return Counter(failure.signature_key for failure in self.failures).most_common(1)[0][0]

@@ -1,12 +1,13 @@
 """What the address asks for. A value that cannot be read is reported, and otherwise ignored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django import forms
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 
+from triage.figures.remembered import Value, remembered
 from triage.models import Project, Team
 
 
@@ -35,6 +36,13 @@ class AddressFilters(forms.Form):
     @property
     def chosen_team(self) -> Team | None:
         return next((team for team in self.teams if team.pk == self.value("team")), None)
+
+
+def remembered_unless_filtered(
+    request: HttpRequest, project: Project, name: object, read: Callable[[], Value]
+) -> Value:
+    """A filter may go by owners or teams, which change without the project's lock."""
+    return read() if request.GET.keys() - {"page"} else remembered(project, name, read)
 
 
 def paged(request: HttpRequest, rows: Any, size: int) -> Page:

@@ -16,7 +16,7 @@ from triage.web.causes.charts import durations_chart, night_counts, nights_chart
 from triage.web.causes.parts import FACETS, FINDINGS, name_of_value
 from triage.web.causes.summary import CauseSummary, FindingRow
 from triage.web.causes.values import ValueRow, value_rows
-from triage.web.filters import paged
+from triage.web.filters import paged, remembered_unless_filtered
 from triage.web.nights.filters import GridFilters, NightSpanFilters
 
 FINDINGS_A_PAGE = 10
@@ -84,7 +84,9 @@ def leaks(request: HttpRequest, summary: CauseSummary) -> dict[str, Any]:
 
 
 def _overview(request: HttpRequest, summary: CauseSummary, category: Category) -> dict[str, Any]:
-    findings = FINDINGS[category](*summary.scope)
+    findings, unread = remembered_unless_filtered(
+        request, summary.project, category, lambda: (FINDINGS[category](*summary.scope), summary.unread)
+    )
     named, unnamed = by_facts(findings)
     counted = summary.counted.but(category=category)
     counts = night_counts(sorted(summary.ran), named, unnamed, counted)
@@ -92,7 +94,7 @@ def _overview(request: HttpRequest, summary: CauseSummary, category: Category) -
     entries = [summary.entry(finding, category) for finding in rows]
     return {
         "category": category,
-        "unread": summary.unread,
+        "unread": unread,
         "rows": rows,
         "entries": entries,
         "ongoing": [entry for entry in entries if not entry.finding.stop],

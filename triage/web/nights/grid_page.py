@@ -17,7 +17,7 @@ from triage.models.tests import VERDICTS
 from triage.stats.rates import Rate
 from triage.web.access import project_view
 from triage.web.failures.selection import FailureSelection
-from triage.web.filters import paged
+from triage.web.filters import paged, remembered_unless_filtered
 from triage.web.nights.cells import grid_rows
 from triage.web.nights.filters import GridFilters
 from triage.web.rates.filters import TestsFilters
@@ -46,7 +46,10 @@ def grid(request: HttpRequest, project: Project) -> HttpResponse:
     of_tests = TestsFilters(asked, MonthRange.of_nights(nights[0], nights[-1]))
     matching = TestSelection(project, of_tests, request.user).series
 
-    page = paged(request, _in_order(project, matching, filters), ROWS_A_PAGE)
+    ranked = remembered_unless_filtered(
+        request, project, "grid", lambda: _in_order(project, matching, filters)
+    )
+    page = paged(request, ranked, ROWS_A_PAGE)
     ids = list(page)
     by_id = Series.objects.select_related("test", "variant").in_bulk(ids)
     rows = grid_rows(project, [by_id[pk] for pk in ids], nights)

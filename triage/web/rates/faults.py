@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from django.db.models import Exists, OuterRef
+from django.http import HttpRequest
 
 from triage.decisions.owners import Ownership
 from triage.figures.faults import monthly_calm, monthly_split
@@ -12,12 +13,17 @@ from triage.models import SuiteNight
 from triage.models.faults import Fault
 from triage.stats.rates import Rate
 from triage.web.failures.selection import FailureSelection
+from triage.web.filters import remembered_unless_filtered
 from triage.web.rates.charts import split_chart
 from triage.web.rates.filters import SpanFilters
 
 
 def by_fault(
-    counted: FailureSelection, months: Months, filters: SpanFilters, share: Ownership | None
+    request: HttpRequest,
+    counted: FailureSelection,
+    months: Months,
+    filters: SpanFilters,
+    share: Ownership | None,
 ) -> dict[str, Any]:
     project, failures = counted.project, counted.but(in_rates=False).failures
     ran = project.nights.filter(date__range=filters.span.nights, runs__gt=0)
@@ -26,8 +32,15 @@ def by_fault(
         ran = ran.filter(Exists(suites.filter(variant=OuterRef("variant"), night=OuterRef("date"))))
     if counted.variant:
         ran = ran.filter(variant__name__iexact=counted.variant)
-    split = monthly_split(project, months, failures)
-    calm = monthly_calm(project, filters.span, failures, ran.values_list("date", flat=True))
+    split, calm = remembered_unless_filtered(
+        request,
+        project,
+        ("faults", project.environment_faults),
+        lambda: (
+            monthly_split(project, months, failures),
+            monthly_calm(project, filters.span, failures, ran.values_list("date", flat=True)),
+        ),
+    )
 
     def cells(start: date) -> list[tuple[Rate, str]]:
         return [

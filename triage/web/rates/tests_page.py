@@ -9,10 +9,11 @@ from django.shortcuts import render
 
 from triage.figures import tallies
 from triage.figures.monthly import added_up
+from triage.figures.remembered import remembered
 from triage.models import Project, Series
 from triage.models.tests import VERDICTS
 from triage.web.access import project_view
-from triage.web.filters import paged
+from triage.web.filters import paged, remembered_unless_filtered
 from triage.web.rates.charts import margin_chart
 from triage.web.rates.downloads import rates_download
 from triage.web.rates.filters import ORDERS, TestsFilters, history_of
@@ -38,9 +39,10 @@ def tests(request: HttpRequest, project: Project) -> HttpResponseBase:
     total = sum(counts.values())
     verdict = filters.value("verdict")
     rows = paged(request, range(counts.get(verdict, 0) if verdict else total), ROWS_A_PAGE)
-    ids = list(islice(selection.in_order(), rows[0], rows[-1] + 1)) if rows else []
+    wanted = islice(selection.in_order(), rows[0], rows[-1] + 1) if rows else ()
+    ids = remembered_unless_filtered(request, project, ("tests", rows.number), lambda: list(wanted))
     suites = project.tests.order_by("suite").values_list("suite", flat=True).distinct()
-    suite_names = list(suites[: MOST_SUITES_TO_PICK + 1])
+    suite_names = remembered(project, "suites", lambda: list(suites[: MOST_SUITES_TO_PICK + 1]))
     context = {
         "filters": filters,
         "rows": rows,

@@ -12,7 +12,7 @@ from triage.figures.time_lost import seconds_lost
 from triage.models import Project
 from triage.web.access import project_view
 from triage.web.failures.selection import FailureSelection
-from triage.web.filters import paged
+from triage.web.filters import paged, remembered_unless_filtered
 from triage.web.rates.charts import highest_rate, hours_chart, rate_chart
 from triage.web.rates.faults import by_fault
 from triage.web.rates.filters import SpanFilters, history_of
@@ -44,7 +44,7 @@ def trends(request: HttpRequest, project: Project) -> HttpResponse:
         "rate": all_months.rate,
         "categories": all_months.categories,
         "figure": rate_chart(months, counted, highest_rate(months), height=320),
-        **by_fault(counted, months, filters, share),
+        **by_fault(request, counted, months, filters, share),
         **_time_lost(whole, months, filters, counted),
         **_by_suite(request, counted, suites, filters),
     }
@@ -71,9 +71,7 @@ def _time_lost(
 def _by_suite(
     request: HttpRequest, counted: FailureSelection, suites: MonthlyFigures, filters: SpanFilters
 ) -> dict[str, Any]:
-    shown = suites.counts.filter(month__range=filters.span.bounds)
-    by_name = shown.order_by("suite").values_list("suite", flat=True).distinct()
-    names = list(dict.fromkeys([*suites.worst_first(filters.ranking_span), *by_name]))
+    names = remembered_unless_filtered(request, counted.project, "trends", lambda: _in_order(suites, filters))
     rows = paged(request, names, SUITES_A_PAGE)
     heat_map = HeatMap(filters.span, filters.ranking_span, SUITE_SCALE)
     for suite, months in suites.months(list(rows), filters.span).items():
@@ -81,3 +79,9 @@ def _by_suite(
         month_url = counted.but(suite=suite, no_suite=not suite, first=None, last=None).url + "&month={month}"
         heat_map.add(suite, counted.project.url("tests", **filters.kept() | narrowed), months, month_url)
     return {"rows": rows, "heat_map": heat_map}
+
+
+def _in_order(suites: MonthlyFigures, filters: SpanFilters) -> list[str]:
+    shown = suites.counts.filter(month__range=filters.span.bounds)
+    by_name = shown.order_by("suite").values_list("suite", flat=True).distinct()
+    return list(dict.fromkeys([*suites.worst_first(filters.ranking_span), *by_name]))
