@@ -56,6 +56,8 @@ def regression_nights(project: Project, span: MonthRange, failures: QuerySet[Fai
 
     That is a test that went on to be broken or flaky or has failed ever since, an outage, or a new failure
     of the run. It goes by results alone, so a past night is judged as a recent one is.
+
+    `failures` should have no dates: given a range, SQLite reads all of it to find one night's.
     """
     first, last = span.nights
     ours = failures.filter(project.faults_of_the_code, inherited=False)

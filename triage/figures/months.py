@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from triage.lib.dates import add_months, days_of, month_of, months_between
+from triage.lib.dates import add_months, last_day_of, month_of, months_between
 
 MOST_MONTHS = 120
 
@@ -35,7 +35,7 @@ class MonthRange:
 
     @property
     def nights(self) -> tuple[date, date]:
-        return self.first, days_of(self.last)[-1]
+        return self.first, last_day_of(self.last)
 
     def latest(self, count: int) -> "MonthRange":
         return MonthRange(max(self.first, add_months(self.last, 1 - count)), self.last)

@@ -24,8 +24,12 @@ def months_between(first: date, last: date) -> list[date]:
     return [add_months(first, count) for count in range(span + 1)]
 
 
+def last_day_of(month: date) -> date:
+    return month.replace(day=monthrange(month.year, month.month)[1])
+
+
 def days_of(month: date) -> list[date]:
-    return [month + timedelta(days=count) for count in range(monthrange(month.year, month.month)[1])]
+    return days_between(month, last_day_of(month))
 
 
 def days_before(night: date, days: int) -> date:

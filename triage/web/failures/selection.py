@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from triage.classify.categories import Category
 from triage.decisions.owners import Ownership
-from triage.lib.dates import days_of
+from triage.lib.dates import last_day_of
 from triage.lib.wording import counted, period
 from triage.models import Outage, Project, Signature, Team, Test
 from triage.models.bulk import id_list
@@ -45,7 +45,7 @@ class FailureSelection:
         return replace(self, **changes)
 
     def in_month(self, start: date) -> "FailureSelection":
-        return replace(self, first=start, last=days_of(start)[-1])
+        return replace(self, first=start, last=last_day_of(start))
 
     def of_test(self, test_id: int) -> "FailureSelection":
         """Enough for its address, with no query."""
@@ -69,13 +69,13 @@ class FailureSelection:
 
     @property
     def failures(self) -> FailureQuerySet:
+        since = Q(night__gte=self.first) if self.first else Q()
+        return self.of_any_night.filter(since, night__lte=self.last or self.project.counted_until)
+
+    @property
+    def of_any_night(self) -> FailureQuerySet:
         project = self.project
-        lookups = {
-            "night__gte": self.first,
-            "night__lte": self.last or project.counted_until,
-            "category": self.category,
-            "series__in": self.series,
-        }
+        lookups = {"category": self.category, "series__in": self.series}
         narrow = Q(**self.place, **{lookup: value for lookup, value in lookups.items() if value})
         found = (self.test or project).failures.filter(narrow)
         found = found if self.test or self.series else found.listed()
@@ -96,7 +96,7 @@ class FailureSelection:
 
     @property
     def when(self) -> str:
-        if self.first and self.first.day == 1 and self.last == days_of(self.first)[-1]:
+        if self.first and self.first.day == 1 and self.last == last_day_of(self.first):
             return f"in {self.first:%B %Y}"
         return period(self.first, self.last or self.project.counted_until) if self.first else "in all history"
 

@@ -25,7 +25,7 @@ def by_fault(
     filters: SpanFilters,
     share: Ownership | None,
 ) -> dict[str, Any]:
-    project, failures = counted.project, counted.but(in_rates=False).failures
+    project, failures = counted.project, counted.but(in_rates=False).of_any_night
     ran = project.nights.filter(date__range=filters.span.nights, runs__gt=0)
     if share:
         suites = SuiteNight.objects.filter(project=project, suite__in=share.suites, runs__gt=0)
