@@ -98,9 +98,10 @@ def latest_outages(project: Project) -> QuerySet[Outage]:
 
 def outages_of(signature: Signature) -> QuerySet[Outage]:
     """Those that hold any of its failures, the latest first."""
-    nights = signature.nights.filter(in_outage=True).values("night")
-    held = signature.failures.filter(night__in=nights).values("outage")
-    return Outage.objects.filter(pk__in=held).select_related("signature").order_by("-last_night", "pk")
+    its_nights = OuterRef("first_night"), OuterRef("last_night")
+    held = signature.failures.listed().filter(outage=OuterRef("pk"), night__range=its_nights)
+    outages = Outage.objects.filter(Exists(held), project=signature.project_id)
+    return outages.select_related("signature").order_by("-last_night", "pk")
 
 
 def row_title(signature: Signature) -> str:

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import F, Sum
+from django.db.models import F, Q, Sum
 
 from triage.figures.signature_span import SignatureSpan
-from triage.lib.dates import days_of, month_of, months_between
+from triage.lib.dates import last_day_of, month_of, months_between
 from triage.models import SeriesMonth, Signature, SignatureNight, SuiteNight
 from triage.stats.rates import Rate
 
@@ -35,7 +35,7 @@ class SignatureHistory:
 
 def history_of(signature: Signature, span: SignatureSpan) -> SignatureHistory:
     periods = months_between(span.first, span.last) if span.by_month else span.nights
-    end = days_of(periods[-1])[-1] if span.by_month else span.last
+    end = last_day_of(periods[-1]) if span.by_month else span.last
     runs: Counter[tuple[date, str]] = Counter()
     if span.by_month:
         affected = signature.failures.listed().filter(night__range=span.bounds).values("series")
@@ -62,15 +62,12 @@ def _nights_tested(signature: Signature, span: SignatureSpan) -> set[date]:
     figures = signature.nights.filter(night__range=span.bounds)
     if figures.filter(run_failures__gt=0).exists():
         return set(span.nights)
-    suites = SuiteNight.objects.filter(project=signature.project_id, night__range=span.bounds, runs__gt=0)
-    runs = suites.filter(suite__in=figures.values("suite")).values_list("night").annotate(Sum("runs"))
-    # A night that was mostly lost to another outage does not show that it was absent.
-    in_outages = SignatureNight.objects.filter(
-        project=signature.project_id,
-        night__range=span.bounds,
-        suite__in=figures.values("suite"),
-        in_outage=True,
+    seen = set(figures.values_list("night", flat=True).distinct())
+    quiet = Q(
+        project=signature.project_id, night__in=set(span.nights) - seen, suite__in=figures.values("suite")
     )
+    runs = SuiteNight.objects.filter(quiet, runs__gt=0).values_list("night").annotate(Sum("runs"))
+    # A night that was mostly lost to another outage does not show that it was absent.
+    in_outages = SignatureNight.objects.filter(quiet, in_outage=True)
     lost = dict(in_outages.values_list("night").annotate(Sum("failures")))
-    seen = set(figures.values_list("night", flat=True))
-    return {night for night, count in runs if night in seen or 2 * lost.get(night, 0) <= count}
+    return seen | {night for night, count in runs if 2 * lost.get(night, 0) <= count}

@@ -1,14 +1,15 @@
 """The tests that have failed with a signature, each with its rate and its latest results."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Max, Min, Q
+from django.db.models import Count, Max, Min, Q, Sum
 
 from triage.figures.signature_span import SignatureSpan
-from triage.models import Failure, Result, Series, Signature
+from triage.lib.dates import month_of
+from triage.models import Failure, Result, Series, SeriesMonth, Signature
 from triage.reported.outcomes import COUNTED, FAILING, Outcome
 from triage.stats.rates import Rate
 
@@ -61,8 +62,7 @@ def with_results(
     ids = [each.series_id for each in by_series]
     series = Series.objects.select_related("test", "variant").in_bulk(ids)
     results = Result.objects.filter(series__in=ids)
-    counted = results.filter(night__range=span.bounds, outcome__in=COUNTED)
-    runs = dict(counted.values_list("series").annotate(Count("pk")))
+    runs = _runs(ids, span)
     nights = span.nights[-MARKED_NIGHTS:]
     outcomes: dict[tuple[int, date], list[Any]] = defaultdict(list)
     marked = results.filter(night__range=(nights[0], nights[-1]))
@@ -76,11 +76,20 @@ def with_results(
         AffectedSeries(
             series[each.series_id],
             each,
-            Rate(each.failures, runs.get(each.series_id, 0)),
+            Rate(each.failures, runs[each.series_id]),
             [_mark(night, outcomes.get((each.series_id, night))) for night in nights],
         )
         for each in by_series
     ]
+
+
+def _runs(series_ids: list[int], span: SignatureSpan) -> Counter[int]:
+    """Whole months are prepared, so a span of months has only its last one counted."""
+    start = month_of(span.last) if span.by_month else span.first
+    months = SeriesMonth.objects.filter(series__in=series_ids, month__gte=span.first, month__lt=start)
+    rest = Result.objects.filter(series__in=series_ids, night__range=(start, span.last), outcome__in=COUNTED)
+    runs = Counter(dict(rest.values_list("series").annotate(Count("pk"))))
+    return runs + Counter(dict(months.values_list("series").annotate(Sum("runs")))) if span.by_month else runs
 
 
 def other_signatures(
