@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from triage.classify.attributes import resources_named
 from triage.decisions.owners import Teams
 from triage.lib.dates import month_of
 from triage.lib.errors import BadInput
 from triage.models import Failure, Message, Project, Result, Series, Signature, Test
+from triage.models.bulk import DAY
 from triage.models.projects import latest_night_of
 from triage.reported.outcomes import COUNTED
 from triage.tickets.coverage import Coverage
@@ -40,7 +41,7 @@ def scope_of_tests(test_ids: Iterable[int]) -> LinkScope:
 
 
 def gather(project: Project, scope: LinkScope, since: date = date.min) -> Evidence:
-    recent = _recent(scope).filter(night__gte=since)
+    recent = _recent(scope, since)
     shown = recent.filter(inherited=False) if recent.filter(inherited=False).exists() else recent
     commonest = list(
         shown.values("signature").annotate(count=Count("pk")).order_by("-count", "signature")[:MESSAGES]
@@ -105,17 +106,19 @@ def likely_duplicates(project: Project, scope: LinkScope) -> list[tuple[Ticket, 
     return sorted(found.items(), key=lambda item: not item[0].is_open)[:DUPLICATES]
 
 
-def _recent(scope: LinkScope) -> QuerySet[Failure]:
+def _recent(scope: LinkScope, since: date = date.min) -> QuerySet[Failure]:
     failures = own_failures([scope])
     nights = failures.order_by("-night").values_list("night", flat=True).distinct()[:RECENT_NIGHTS]
-    return failures.filter(night__in=list(nights))
+    # As a filter on the rows, `since` would lead SQLite through every night from then on.
+    return failures.filter(night__in=[night for night in nights if night >= since])
 
 
 def _histories(scope: LinkScope, test_ids: list[int]) -> list[RunHistory]:
     # Filter by id, or SQLite would scan the signature's whole history.
     own = own_failures([scope]).filter(pk__in=Failure.objects.filter(test__in=test_ids).values("pk"))
-    failed = set(own.values_list("result", flat=True))
-    first_failures = dict(own.values_list("series").annotate(Min("night")))
+    failures = list(own.order_by("-night").values_list("result", "series", "night"))
+    failed = {result for result, _, _ in failures}
+    first_failures = {series_id: night for _, series_id, night in failures}
     counted = Result.objects.filter(outcome__in=COUNTED, night__lte=latest_night_of("series__project"))
     latest = counted.filter(series=OuterRef("pk")).order_by("-night").values("night")
     series = Series.objects.filter(test__in=test_ids).select_related("test", "variant")
@@ -126,7 +129,7 @@ def _histories(scope: LinkScope, test_ids: list[int]) -> list[RunHistory]:
         wanted |= Q(series=pk, night__gte=month_of(since))
     results = counted.filter(wanted).order_by("night", "run__started_at")
     runs: dict[int, list[tuple[date, bool]]] = defaultdict(list)
-    for pk, series_id, night in results.values_list("pk", "series", "night"):
-        runs[series_id].append((night, pk in failed))
+    for pk, series_id, night in results.values_list("pk", "series", DAY):
+        runs[series_id].append((date.fromisoformat(night), pk in failed))
     ordered = sorted(series, key=lambda each: (test_ids.index(each.test_id), each.variant.name))
     return [RunHistory(each.test.name, each.variant.name, runs[each.pk]) for each in ordered]

@@ -1,10 +1,9 @@
 """A test's rates in one variant, in the words that tickets use."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from triage.lib.dates import month_of
 from triage.stats.rates import Rate
@@ -29,9 +28,10 @@ def rate_phrases(history: RunHistory) -> list[str]:
     """Such as "100% since 2022-10-08, 24 of 24" and "32% in Mar 2023, 10 of 31", latest first."""
     streak = _streak(history)
     earlier = history.runs[: len(history.runs) - streak]
-    months: dict[date, Rate] = defaultdict(Rate)
-    for night, failed in history.runs:
-        months[month_of(night)] += Rate(int(failed), 1)
+    months = {}
+    for _, runs in groupby(history.runs, lambda run: (run[0].year, run[0].month)):
+        nights, failed = zip(*runs, strict=True)
+        months[month_of(nights[0])] = Rate(sum(failed), len(failed))
     phrases = []
     if streak:
         since = history.runs[len(earlier)][0]
