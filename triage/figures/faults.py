@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
 
 from triage.classify.categories import Category
 from triage.figures.monthly import Months
@@ -64,12 +64,15 @@ def regression_nights(project: Project, span: MonthRange, failures: QuerySet[Fai
     its_first_failure = ours.filter(
         test=OuterRef("series__test"), series=OuterRef("series"), night=OuterRef("began_on"), outage=None
     )
-    still_new = Q(verdict=Verdict.NEW, series__verdict=Verdict.NEW, series__since=F("began_on"))
-    got_worse = project.events.filter(
-        Q(verdict__in=(Verdict.BROKEN, Verdict.FLAKY)) | still_new,
-        Exists(its_first_failure),
-        first_bad_run__isnull=False,
-        began_on=OuterRef("date"),
+    got_worse = Event.objects.filter(Exists(its_first_failure), first_bad_run__isnull=False)
+    lasted = got_worse.filter(
+        project=project, verdict__in=(Verdict.BROKEN, Verdict.FLAKY), began_on=OuterRef("date")
+    )
+    # Most events are of new failures that soon passed, so these few are found through their series.
+    still_new = got_worse.filter(
+        series__in=project.series.filter(verdict=Verdict.NEW),
+        verdict=Verdict.NEW,
+        began_on=F("series__since"),
     )
     outages = Event.objects.filter(
         outage__in=project.outages.filter(first_night__range=(first, last)), kind=EventKind.OUTAGE_BEGAN
@@ -79,7 +82,8 @@ def regression_nights(project: Project, span: MonthRange, failures: QuerySet[Fai
         Exists(ours.filter(signature=OuterRef("pk"), night=OuterRef("first_seen"), test=None))
     )
     return {
-        *project.nights.filter(Exists(got_worse), date__range=(first, last)).values_list("date", flat=True),
+        *project.nights.filter(Exists(lasted), date__range=(first, last)).values_list("date", flat=True),
+        *still_new.filter(began_on__range=(first, last)).values_list("began_on", flat=True),
         *(
             each.began_on
             for each in outages.filter(Exists(its_start))
