@@ -53,9 +53,9 @@ class MonthlyFigures:
         rows = rows.filter(category=self.category) if self.category else rows
         return rows.filter(in_outage=False) if self.without_outages else rows
 
-    def tallies(self, *by: str) -> dict[tuple[Any, ...], Tally]:
+    def tallies(self, *by: str, split: bool = True) -> dict[tuple[Any, ...], Tally]:
         """By `key` and any further columns."""
-        found = load_tallies(self.counts, self.categories, self.key, *by)
+        found = load_tallies(self.counts, self.categories, self.key, *by, split=split or bool(self.category))
         if self.inherited is not None:
             for *columns, count in self.inherited.values_list(self.key, *by).annotate(Count("pk")):
                 found[tuple(columns)].runs -= count
@@ -67,7 +67,7 @@ class MonthlyFigures:
     def worst_first(self, span: MonthRange, among: Q | None = None) -> list[Any]:
         """The keys that failed, by the low end of their rate's interval, so 1 of 1 comes after 28 of 30."""
         failed = self.failing(span).filter(among or Q()).values(self.key)
-        tallies = self.where(month__range=span.bounds, **{f"{self.key}__in": failed}).tallies()
+        tallies = self.where(month__range=span.bounds, **{f"{self.key}__in": failed}).tallies(split=False)
         low = cache(lambda rate: rate.low or 0)
         return [key for (key,) in sorted(tallies, key=lambda key: (-low(tallies[key].rate), key))]
 

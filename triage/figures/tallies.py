@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, QuerySet, Sum, Value
 
 from triage.models import Failure, Result, Run, RunFailure, Series
 from triage.models.bulk import id_list
@@ -59,12 +59,18 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return whole
 
 
-def load_tallies(counts: QuerySet[Any], categories: QuerySet[Any], *by: str) -> dict[tuple[Any, ...], Tally]:
-    """Adds up rows of a `Counts` model and of a `CategoryCount` model, grouped by some of their columns."""
+def load_tallies(
+    counts: QuerySet[Any], categories: QuerySet[Any], *by: str, split: bool = True
+) -> dict[tuple[Any, ...], Tally]:
+    """Adds up rows of a `Counts` model and of a `CategoryCount` model, grouped by some of their columns.
+
+    Without `split`, all failures are under one category with no name, which takes far fewer rows.
+    """
     found: dict[tuple[Any, ...], Tally] = defaultdict(Tally)
     for row in counts.values_list(*by).annotate(Sum("runs"), Sum("skips")):
         found[row[:-2]] = Tally(*row[-2:])
-    for row in categories.values_list(*by, "category", "in_outage").annotate(Sum("failures")):
+    category = "category" if split else Value("")
+    for row in categories.values_list(*by, category, "in_outage").annotate(Sum("failures")):
         found[row[:-3]].add_failures(*row[-3:])
     return found
 
