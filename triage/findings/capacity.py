@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import date
+from functools import lru_cache
 
 from django.db.models import Q
 
@@ -32,7 +33,12 @@ def capacity_findings(
 
 
 def place_of(failure: FailureFacts) -> str:
-    zone, region = failure.facts.get("zone", ""), region_name(failure.facts.get("region", ""))
+    return _place(failure.facts.get("zone", ""), failure.facts.get("region", ""))
+
+
+@lru_cache(maxsize=1024)
+def _place(zone: str, region: str) -> str:
+    region = region_name(region)
     if zone.isdigit():  # Azure numbers the zones within each region
         return f"{region} zone {zone}".strip()
     return str(zone or region)

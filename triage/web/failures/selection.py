@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -56,8 +57,9 @@ class FailureSelection:
 
     @property
     def url(self) -> str:
-        query = {name: _text(each) for name, each in vars(self).items() if each and name != "project"}
-        return path_of("failures", self.project.slug) + f"?{urlencode(query)}" * bool(query)
+        given = ((name, each) for name, each in vars(self).items() if each and name != "project")
+        query = "&".join(_parameter(name, _plain(each)) for name, each in given)
+        return path_of("failures", self.project.slug) + f"?{query}" * bool(query)
 
     @property
     def place(self) -> dict[str, str]:
@@ -128,12 +130,16 @@ class FailureSelection:
         ]
 
 
-def _text(value: Any) -> object:
+@lru_cache(maxsize=1024)
+def _parameter(name: str, value: object) -> str:
+    """A page's hundreds of addresses are made of a few dozen of these."""
+    return urlencode({name: ",".join(map(str, value)) if isinstance(value, tuple) else value})
+
+
+def _plain(value: Any) -> object:
     match value:
         case Signature():
             return value.key
-        case tuple():
-            return ",".join(map(str, value))
         case True:
             return 1
     return getattr(value, "pk", value)
