@@ -1,6 +1,7 @@
 """A signature's failures night by night, or its rate month by month, in each variant."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,6 +10,7 @@ from django.db.models import F, Q, Sum
 from triage.figures.signature_span import SignatureSpan
 from triage.lib.dates import last_day_of, month_of, months_between
 from triage.models import SeriesMonth, Signature, SignatureNight, SuiteNight
+from triage.models.bulk import id_list
 from triage.stats.rates import Rate
 
 
@@ -33,13 +35,13 @@ class SignatureHistory:
         return [row for row in rows if self.by_month or any(rate.failures for rate in row[1])]
 
 
-def history_of(signature: Signature, span: SignatureSpan) -> SignatureHistory:
+def history_of(signature: Signature, span: SignatureSpan, affected: Iterable[int]) -> SignatureHistory:
+    """`affected` has the ids of the series that it failed in the span."""
     periods = months_between(span.first, span.last) if span.by_month else span.nights
     end = last_day_of(periods[-1]) if span.by_month else span.last
     runs: Counter[tuple[date, str]] = Counter()
     if span.by_month:
-        affected = signature.failures.listed().filter(night__range=span.bounds).values("series")
-        months = SeriesMonth.objects.filter(series__in=affected, month__range=span.bounds)
+        months = SeriesMonth.objects.filter(series__in=id_list(affected), month__range=span.bounds)
         for month, variant, count in months.values_list("month", "series__variant__name").annotate(
             Sum("runs")
         ):

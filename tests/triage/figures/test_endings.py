@@ -108,7 +108,7 @@ def test_tests_that_ran_and_failed_in_an_outage_were_tested(project, read):
     assert "Hidden by an outage after 6 Mar 2023" in text
     assert "Not tested" not in text
     span = span_of(project, signature(project, "C"), "nights")
-    assert history_of(signature(project, "C"), span).tested == set(span.nights[:6])
+    assert history_of(signature(project, "C"), span, []).tested == set(span.nights[:6])
 
 
 def test_a_weekly_suite_is_told_of_weeks(project, read):

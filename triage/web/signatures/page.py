@@ -81,7 +81,7 @@ def _failures(request: HttpRequest, signature: Signature, span: SignatureSpan) -
     in_outage = signature.nights.filter(night=F("signature__last_seen"), in_outage=True).exists()
     outage = outages[0] if outages and in_outage else None
     ending = signature_endings(signature.project, [signature]).get(signature.pk)
-    sample, trend = sample_of(signature), history_of(signature, span)
+    sample, trend = sample_of(signature), history_of(signature, span, (each.series_id for each in by_series))
     urls = cell_urls(trend, signature)
     totals = signature.nights.filter(night__range=span.bounds)
     suites = list(totals.values("suite").annotate(of_runs=Sum("run_failures"), time=Sum("seconds")))
