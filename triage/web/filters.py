@@ -42,7 +42,7 @@ def remembered_unless_filtered(
     request: HttpRequest, project: Project, name: object, read: Callable[[], Value]
 ) -> Value:
     """A filter may go by owners or teams, which change without the project's lock."""
-    return read() if request.GET.keys() - {"page"} else remembered(project, name, read)
+    return read() if request.GET.keys() - {"page"} else remembered(project, (name, project.tonight), read)
 
 
 def paged(request: HttpRequest, rows: Any, size: int) -> Page:
