@@ -8,6 +8,7 @@ from django.utils.html import strip_tags
 
 from tests.histories import FIRST_NIGHT, MESSAGES, at, attempts, store, store_history
 from tests.triage.teaching.overrides import CAPACITY, TIMEOUT, failed, signature_of, store_night
+from triage.figures.signature_span import NIGHTS_AFTER
 from triage.models import Project, Role
 from triage.reported import ReportedRun, ReportedRunFailure
 from triage.stats.rates import Rate
@@ -167,3 +168,9 @@ def test_its_queries_do_not_grow_with_its_tests_or_nights(project, show):
         return len(captured)
 
     assert queries(2, 0, 3) == queries(30, 3, 8)
+
+
+def test_a_rate_over_months_counts_no_run_after_the_span(project, show):
+    store_history(project, {"TestA": "C" + "." * 44 + "C" + "." * 40})
+    (affected,) = show(by="months").context["affected"]
+    assert affected.rate == Rate(2, 46 + NIGHTS_AFTER)
