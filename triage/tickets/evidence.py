@@ -94,9 +94,8 @@ def likely_duplicates(project: Project, scope: LinkScope) -> list[tuple[Ticket, 
     failing = set(_recent(scope).values_list("signature", "test", "suite").distinct())
     signature_ids, test_ids = {each[0] for each in failing}, {each[1] for each in failing} - {None}
     coverage = Coverage(project)
-    found: dict[Ticket, str] = {}
-    for failure in failing:
-        found |= dict.fromkeys(coverage.linked_tickets(*failure), "is linked to these failures")
+    linked = {ticket for failure in failing for ticket in coverage.linked_tickets(*failure)}
+    found = dict.fromkeys(sorted(linked, key=lambda each: each.pk), "is linked to these failures")
     suggested = pending(project).select_related("ticket")
     for suggestion in suggested.filter(Q(signature__in=signature_ids) | Q(test__in=test_ids)):
         found.setdefault(suggestion.ticket, suggestion.reason)
