@@ -306,7 +306,8 @@ def _situation(row: InboxRow, window: Window, earlier: list[bool]) -> Situation:
         closed=[
             ClosedTicket(str(ticket), State(ticket.state).label.lower(), ticket.closed_at)
             for ticket in status.closed_unfixed
-            if not row.trend.quiet_nights or (ticket.closed_at and last_failure >= ticket.closed_at.date())
+            if not row.trend.quiet_nights
+            or (ticket.closed_at and last_failure >= row.signature.project.night_of(ticket.closed_at))
         ],
         snoozed=_snoozed(snooze) if snooze else None,
         divided_on=row.signature.divided_on or date.min,

@@ -250,3 +250,13 @@ def test_the_mail_and_the_inbox_agree_on_what_has_newly_failed_twice(project, ma
     tests = news_of(project).tests
     is_told = tests.broken or tests.repeating or tests.new_is_repeating or (tests.flaky and marks[-1] != ".")
     assert bool(is_told) == any(row.unticketed for row in read_inbox(project).rows)
+
+
+def test_a_closing_is_placed_in_the_projects_own_night(project):
+    project.time_zone = "America/Los_Angeles"  # where 02:00 UTC is the evening before
+    project.save()
+    store_history(project, steady(2) | {"TestNode": "C" * NIGHTS})
+    ticket = link_ticket(project, "b/1", test=project.tests.get(name="TestNode")).ticket
+    set_state(ticket, State.NOT_PLANNED, before_night(NIGHTS - 3))
+    [item] = section(news_of(project), "Closed, but still failing").items
+    assert item.detail == "Closed as not planned · 3 later failures this week"

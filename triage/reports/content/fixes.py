@@ -41,12 +41,15 @@ def fixes(scope: Scope, week: Week, coverage: Coverage) -> tuple[Section, Sectio
 def closed_unfixed(scope: Scope, week: Week, coverage: Coverage) -> Section:
     """Told in every week in which their failures go on, until another ticket covers them."""
     left: Counter[Ticket] = Counter()
+    night_of = scope.project.night_of
     if any(link.ticket.state in CLOSED_UNFIXED for link in coverage.scopes):
         failures = scope.failures(week).values_list("night", "signature", "test", "suite", "outage")
         for night, signature, test, suite, outage in failures:
             if not coverage.tickets_for(signature, test, suite, outage):
                 closed = coverage.linked_tickets(signature, test, suite, outage)
-                left.update(each for each in closed if not each.closed_at or each.closed_at.date() <= night)
+                left.update(
+                    each for each in closed if not each.closed_at or night_of(each.closed_at) <= night
+                )
     items = [
         _item(scope, ticket, f"{State(ticket.state).label} · {counted(count, 'later failure')} this week")
         for ticket, count in left.most_common(MOST_ITEMS)
