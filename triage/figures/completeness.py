@@ -87,7 +87,7 @@ def completeness(window: Window, night: int | None = None) -> Completeness:
 
 def incomplete_nights(project: Project, week: Week, **only: Any) -> dict[date, Completeness | None]:
     """Oldest first. None stands for a night of the usual schedule on which nothing arrived at all."""
-    window = load_window(project, week.last, WINDOW_NIGHTS + DAYS, **only)
+    window = load_window(project, week.last, WINDOW_NIGHTS + DAYS, failures_too=False, **only)
     ran = sorted({window.nights[night] for nights in window.reported.values() for night in nights})
     if not ran:
         return {}

@@ -71,9 +71,17 @@ class Window:
 
 
 def load_window(
-    project: Project, until: date | None = None, length: int = WINDOW_NIGHTS, **only: Any
+    project: Project,
+    until: date | None = None,
+    length: int = WINDOW_NIGHTS,
+    *,
+    failures_too: bool = True,
+    **only: Any,
 ) -> Window:
-    """Ends at the night `until`, or else at the latest. `only` narrows it, as in `suite__in=…`."""
+    """Ends at the night `until`, or else at the latest. `only` narrows it, as in `suite__in=…`.
+
+    Without `failures_too`, only `reported` and `rates` are whole.
+    """
     window = Window(latest_nights(project, length, until))
     index = {night.isoformat(): place for place, night in enumerate(window.nights)}
     scope = {"project": project, "night__in": window.nights, **only}
@@ -85,6 +93,7 @@ def load_window(
     for variant, name, day, failures, runs, reported in suites:
         window.rates[variant, name][index[day]] = rate(failures, runs)
         window.reported[variant, name][index[day]] = reported
+    scope |= {} if failures_too else {"run_failures__gt": 0}
     signatures = SignatureNight.objects.filter(**scope).values_list(
         "signature", "variant", "suite", DAY, "in_outage", "failures", "run_failures"
     )

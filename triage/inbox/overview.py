@@ -111,8 +111,11 @@ class Inbox:
         return rhythm_of(self.window.nights)
 
 
-def read_inbox(project: Project, now: datetime | None = None) -> Inbox:
-    window, coverage = remembered(project, "window", lambda: load_window(project)), Coverage(project)
+def read_inbox(project: Project, now: datetime | None = None, coverage: Coverage | None = None) -> Inbox:
+    window, coverage = (
+        remembered(project, "window", lambda: load_window(project)),
+        coverage or Coverage(project),
+    )
     rows = inbox_rows(project, window, coverage) if window.nights else []
     silent = silences(project, now or timezone.now())
     return Inbox(rows, window, coverage, missing_results(project), silent, project)

@@ -43,7 +43,7 @@ def build_report(scope: Scope, week: Week) -> Report:
 
 def _context(news: News, week: Week) -> dict[str, Any]:
     scope, project = news.scope, news.scope.project
-    night = latest_colour(scope, week) if news.has_results else None
+    night = latest_colour(scope, week, news.coverage) if news.has_results else None
     return {
         "news": news,
         "night": night,

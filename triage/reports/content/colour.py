@@ -6,14 +6,15 @@ from triage.figures.weeks import Week
 from triage.inbox.colour import NightColour
 from triage.inbox.overview import read_inbox
 from triage.reports.scope import Scope
+from triage.tickets.coverage import Coverage
 
 
-def latest_colour(scope: Scope, week: Week) -> NightColour | None:
+def latest_colour(scope: Scope, week: Week, coverage: Coverage) -> NightColour | None:
     """Only the latest night has a colour, so a report of a week that is long past has none."""
     project = scope.project
     if not (project.latest_night and week.first <= project.latest_night < week.after.last):
         return None
-    inbox = read_inbox(project)
+    inbox = read_inbox(project, coverage=coverage)
     if scope.is_whole:
         return inbox.colour
     return (

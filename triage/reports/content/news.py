@@ -44,6 +44,7 @@ class News:
     before: WeekFigures  # the week before or, if a weekly suite did not run then, the last in which it did
     rhythm: Rhythm
     last_weeks: list[WeekFigures]  # oldest first
+    coverage: Coverage
     missing: list[date] = field(default_factory=list)
     before_outage: Rate | None = None  # only if an outage leaves too few of the week's results for a rate
     tests: ChangedTests | None = None  # None if the week has no results
@@ -122,8 +123,8 @@ def gather(scope: Scope, week: Week) -> News:
     rhythm = scope.rhythm(week)
     *earlier, figures = weeks = last_weeks(scope, week, 2 if rhythm.is_nightly else WEEKS_SHOWN)
     before = next((each for each in reversed(earlier) if each.rate.runs), earlier[-1])
-    news = News(scope, figures, before, rhythm, weeks)
     coverage = Coverage(scope.project)
+    news = News(scope, figures, before, rhythm, weeks, coverage)
     without_ticket, news.unticketed = causes.without_ticket(scope, week, coverage)
     failed_runs = _some(news.figures.run_failures, "run failure")
     if not news.has_results:
