@@ -23,6 +23,8 @@ def main() -> None:
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os._exit(128 + signal.SIGPIPE)  # a usual exit would flush again, and close a half-read query
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except ImproperlyConfigured as error:
         sys.exit(f"Bad setting: {error}")
     gc.freeze()  # spares a last collection on the way out

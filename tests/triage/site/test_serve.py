@@ -52,6 +52,11 @@ def test_a_listing_ends_quietly_when_its_reader_has_seen_enough(site):
     assert (done.stdout[:11], done.stderr) == ("suite,test,", "")
 
 
+def test_a_command_ends_quietly_on_ctrl_c(site):
+    done = site.run("shell", "-v0", "-c", "raise KeyboardInterrupt", check=False)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
 def test_a_port_that_is_in_use_is_named(site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert site.start("serve", "--port", taken.getsockname()[1]).wait(120) != 0
