@@ -130,7 +130,9 @@ def _joined(arriving: list[Row], stored: AttemptsByTest, arrived: StoredRun) -> 
     }
     for row in arriving:
         if row[0] in attempts:
-            attempts[row[0]].append(AttemptRow(*row[len(PLACE) :]))
+            attempt = AttemptRow(*row[len(PLACE) :])
+            # It may update a stored result, and there PostgreSQL takes no number for a boolean.
+            attempts[row[0]].append(attempt._replace(inherited=bool(attempt.inherited)))
     deliveries = {each.pk: each for each in (*arrived.earlier_deliveries, *dict(arrived.new_parts))}
     joined, repeating = {}, set[int]()
     for test, every in attempts.items():
