@@ -1,9 +1,12 @@
 """Places on CI servers, and their builds. Workers find their work in these rows, not in messages."""
 
+import json
 from datetime import datetime, time
+from itertools import chain
 from typing import Self
 
 from django.db import models
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from ingest.sources.validators import (
@@ -103,6 +106,9 @@ class SourceBuildQuerySet(models.QuerySet["SourceBuild"]):
     def selected(self) -> Self:
         return self.filter(left_out="")
 
+    def left_out(self) -> Self:
+        return self.exclude(left_out="")
+
     def failed(self) -> Self:
         """Their last try failed, whether or not they are waiting for another."""
         return self.filter(state__in=[SourceBuild.State.WAITING, SourceBuild.State.FAILED]).exclude(error="")
@@ -111,11 +117,18 @@ class SourceBuildQuerySet(models.QuerySet["SourceBuild"]):
         """Nothing is left to load."""
         return self.filter(state__in=[SourceBuild.State.LOADED, SourceBuild.State.REMOVED])
 
+    def unsettled(self) -> Self:
+        """The states are named, so that an index finds these few among years of builds."""
+        state = SourceBuild.State
+        return self.filter(state__in=[state.RUNNING, state.WAITING, state.FAILED])
+
     def with_runs(self) -> Self:
         return self.exclude(run_pks=[])
 
     def run_pks(self) -> set[int]:
-        return {pk for pks in self.values_list("run_pks", flat=True) for pk in pks}
+        # One list of lists is parsed several times faster than a list for each build.
+        lists = self.values_list(Cast("run_pks", models.TextField()), flat=True)
+        return set(chain.from_iterable(json.loads(f"[{','.join(lists)}]")))
 
 
 class SourceBuild(models.Model):
@@ -153,6 +166,9 @@ class SourceBuild(models.Model):
         indexes = [
             models.Index(fields=["source", "state", "queued_at"]),
             models.Index(fields=["source", "queued_at"]),
+            models.Index(
+                fields=["source", "state"], condition=~models.Q(left_out=""), name="builds_left_out"
+            ),
         ]
 
     def __str__(self) -> str:

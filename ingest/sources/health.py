@@ -1,5 +1,6 @@
 """How a source is doing."""
 
+from collections import Counter
 from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -40,7 +41,9 @@ class Latest(NamedTuple):
 
     @classmethod
     def of(cls, builds: QuerySet[SourceBuild]) -> Self:
-        return cls(list(builds.defer("listing").order_by("-queued_at")[:SHOWN]), builds.count())
+        # Asked to find and sort them at once, SQLite walks all of the source's builds by date.
+        found = SourceBuild.objects.filter(pk__in=builds).defer("listing")
+        return cls(list(found.order_by("-queued_at")[:SHOWN]), builds.count())
 
     @property
     def more(self) -> int:
@@ -157,13 +160,22 @@ class Health:
     def shows_error(self) -> bool:
         return bool(self.source.error) and self.source.error in self.status.detail
 
-    @cached_property
+    @property
     def loaded(self) -> int:
-        return self._builds.filter(state=State.LOADED).count()
+        return self._by_state[State.LOADED]
+
+    @property
+    def finished(self) -> int:
+        return self._by_state.total() - self._by_state[State.RUNNING]
 
     @cached_property
-    def finished(self) -> int:
-        return self._builds.exclude(state=State.RUNNING).count()
+    def _by_state(self) -> Counter[str]:
+        """Of the selected builds. Indexes alone answer both counts, so no row is read."""
+        every, left_out = (
+            Counter(dict(builds.values_list("state").annotate(Count("pk"))))
+            for builds in (self.source.builds.all(), self.source.builds.left_out())
+        )
+        return every - left_out
 
     @cached_property
     def running(self) -> Latest:
@@ -180,7 +192,7 @@ class Health:
     @cached_property
     def left_out(self) -> list[tuple[str, int]]:
         """Why builds whose results are stored no longer count, and how many. Unknown until it is listed."""
-        builds = self.source.builds.exclude(left_out="").with_runs()
+        builds = self.source.builds.left_out().with_runs()
         counts = builds.values_list("left_out").annotate(Count("pk")).order_by("left_out")
         return list(counts) if self.source.listed_through else []
 

@@ -33,7 +33,7 @@ def unlisted_builds(source: Source, server: Server, listed: list[Build]) -> list
 
 def note_left_out(source: Source, builds: list[Build], wanted: Collection[str]) -> None:
     """Marks the loaded builds that no longer count, and unmarks those that count again."""
-    marked = source.builds.exclude(left_out="")
+    marked = source.builds.left_out()
     if source.listed_through is None:
         marked.exclude(left_out=NOT_AT_THIS_URL).update(left_out="")
     for ids in in_batches(wanted):

@@ -128,7 +128,7 @@ def _drop_unwanted(source: Source, listed: set[str], wanted: set[str], start: da
     A waiting build that is merely absent stays, since a page can shift while it is being listed.
     """
     whole = source.listed_through is None
-    rows = source.builds.exclude(state__in=[State.LOADED, State.REMOVED])
+    rows = source.builds.unsettled()
     unwanted = [
         pk
         for pk, ci_id, state, queued_at in rows.values_list("pk", "ci_id", "state", "queued_at")

@@ -40,7 +40,7 @@ def remove_source(source: Source, with_results: bool) -> int:
 
 
 def left_out_for(source: Source, reason: str) -> SourceBuildQuerySet:
-    return source.builds.exclude(left_out="").filter(left_out=reason)
+    return source.builds.left_out().filter(left_out=reason)
 
 
 def remove_left_out(source: Source, reason: str) -> int:

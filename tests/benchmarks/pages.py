@@ -11,12 +11,15 @@ from django.db.models import Count
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
+from ingest.models import SourceBuild
 from triage.models import Project
 from triage.tickets.linking import link_ticket
 
 REPEATS = 3
 TICKETS, TICKETED_SIGNATURES = 300, 10
+LISTING_BYTES = 500
 PLAIN_ROUTES = (
     *("inbox", "tests", "trends", "grid", "compare", "outages", "capacity", "drift", "timeouts", "unknown"),
     *(
@@ -70,6 +73,26 @@ def link_tickets(project, total=TICKETS):
         link_ticket(project, f"b/{number}", **target)
 
 
+def give_a_source(project):
+    """As if each run had been scraped as one build. It is never polled."""
+    now, host = timezone.now(), "http://127.0.0.1:9"
+    polled = dict.fromkeys(("polled_at", "swept_at", "listed_through"), now)
+    source = project.sources.create(
+        variant=project.variants.get(),
+        kind="teamcity",
+        url=f"{host}/project/Large",
+        since=project.nights.earliest("date").date,
+        next_attempt_at=now + timedelta(days=1),
+        **polled,
+    )
+    project.runs.update(origin=f"teamcity:{host}")
+    loaded = {"source": source, "state": "loaded", "listing": " " * LISTING_BYTES}
+    SourceBuild.objects.bulk_create(
+        SourceBuild(ci_id=ci_id, label=ci_id, queued_at=started_at, run_pks=[pk], **loaded)
+        for pk, ci_id, started_at in project.runs.values_list("pk", "ci_id", "started_at")
+    )
+
+
 def addresses(project):
     latest = project.failures.filter(night=project.latest_night)
     failure = latest.filter(series__verdict="flaky").order_by("test__name").first()
@@ -115,6 +138,7 @@ def print_times():
     client, project = signed_in_client(), Project.objects.named("large")
     if not project.tickets.exists():
         link_tickets(project)
+        give_a_source(project)
     measured = {}
     for name, address in addresses(project).items():
         with CaptureQueriesContext(connection) as queries:
