@@ -144,12 +144,12 @@ class Health:
         if self.failed.total:
             detail = f"{counted(self.failed.total, 'build')} failed to load."
             return SourceStatus("Incomplete", "warn", "has builds that failed to load", detail)
-        if source.listed_through and not builds.exists():
+        if source.listed_through and not _any(builds):
             detail = f"No build since {day(source.since)} counts. {source.why_no_builds}"
             concern = "" if source.why_no_builds == NONE_LISTED else "selects no builds"
             return SourceStatus("No builds", "warn", concern, detail.strip())
         finished = builds.exclude(state=State.RUNNING)
-        if finished.exists() and not finished.exclude(state=State.LOADED, run_pks=[]).exists():
+        if _any(finished) and not _any(finished.exclude(state=State.LOADED, run_pks=[])):
             detail = (
                 "No test results were found in any of its builds. Check that they run tests and report them."
             )
@@ -170,7 +170,7 @@ class Health:
 
     @cached_property
     def _by_state(self) -> Counter[str]:
-        """Of the selected builds. Indexes alone answer both counts, so no row is read."""
+        """Of the selected builds. Each count has an index, which spares reading their wide rows."""
         every, left_out = (
             Counter(dict(builds.values_list("state").annotate(Count("pk"))))
             for builds in (self.source.builds.all(), self.source.builds.left_out())
@@ -222,6 +222,11 @@ class Health:
     @cached_property
     def _nights(self) -> set[date]:
         return set(map(self.source.project.night_of, self._recent.values_list("queued_at", flat=True)))
+
+
+def _any(builds: QuerySet[SourceBuild]) -> bool:
+    """Looks at the latest first, as years of old builds may be left out or empty."""
+    return builds.order_by("-queued_at").values("pk").first() is not None
 
 
 def inbox_warnings(project: Project, **_: object) -> list[MissingResults]:

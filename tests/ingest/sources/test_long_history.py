@@ -10,6 +10,8 @@ from ingest.sources.health import Health, inbox_warnings
 from ingest.sources.polling import poll
 from tests.ingest.servers.stand_ins import Case
 
+# Where nearly all builds are like this, PostgreSQL chooses to scan for the rest.
+UNCOUNTED = [{"left_out": "before the first day to load"}, {"run_pks": []}]
 ROWS_READ = (
     "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'ingest_sourcebuild'"
 )
@@ -28,7 +30,7 @@ def add_old_builds(source, count, **fields):
     first, long_ago = source.builds.count(), source.start - timedelta(days=400)
     fields = {"state": "loaded", "queued_at": long_ago} | fields
     SourceBuild.objects.bulk_create(
-        SourceBuild(source=source, ci_id=f"old{number}", run_pks=[-number], **fields)
+        SourceBuild(source=source, ci_id=f"old{number}", **{"run_pks": [-number]} | fields)
         for number in range(first, first + count)
     )
 
@@ -50,15 +52,23 @@ def work_for(ask):
     return len(steps)
 
 
+def warnings_of(source):
+    return inbox_warnings(source.project)
+
+
 @pytest.mark.parametrize(
-    "ask",
-    [lambda source: inbox_warnings(source.project), lambda source: Health(source).left_out, poll],
-    ids=["inbox", "left out", "poll"],
+    ("ask", "old"),
+    [
+        (warnings_of, {}),
+        *((warnings_of, old) for old in UNCOUNTED if connection.vendor == "sqlite"),
+        (lambda source: Health(source).left_out, {}),
+        (poll, {}),
+    ],
 )
-def test_old_builds_are_not_read(source, ask):
+def test_old_builds_are_not_read(source, ask, old):
     ask(source)
     before = work_for(lambda: ask(source))
-    add_old_builds(source, 2000)
+    add_old_builds(source, 2000, **old)
     assert work_for(lambda: ask(source)) < before + 1000
 
 
