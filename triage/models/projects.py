@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 from uuid import uuid4
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -32,6 +33,12 @@ MAX_NAME_LENGTH = 200
 
 Visitor = AbstractBaseUser | AnonymousUser
 Plan = TypeVar("Plan")
+
+
+@lru_cache(maxsize=8192, typed=True)
+def _path_of(route: str, *args: Any) -> str:
+    """A page has hundreds of links, and the next reader's has the same, so each is looked up once."""
+    return reverse(route, args=args)
 
 
 class Role(models.IntegerChoices):
@@ -141,9 +148,9 @@ class Project(models.Model):
 
     def url(self, route: str, *args: Any, **query: Any) -> str:
         """The address of one of its pages. Parameters with no value are left out."""
-        return reverse(
-            route, args=[self.slug, *args], query={name: each for name, each in query.items() if each}
-        )
+        given = {name: each for name, each in query.items() if each}
+        path = _path_of(route, self.slug, *args)
+        return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
     @property
     def zone(self) -> ZoneInfo:

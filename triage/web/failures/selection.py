@@ -16,7 +16,6 @@ from triage.models import Outage, Project, Signature, Team, Test
 from triage.models.bulk import id_list
 from triage.models.failures import FailureQuerySet
 from triage.models.faults import Fault
-from triage.web.addresses import path_of
 from triage.web.causes.parts import failures_in, words_of
 
 
@@ -59,7 +58,7 @@ class FailureSelection:
     def url(self) -> str:
         given = ((name, each) for name, each in vars(self).items() if each and name != "project")
         query = "&".join(_parameter(name, _plain(each)) for name, each in given)
-        return path_of("failures", self.project.slug) + f"?{query}" * bool(query)
+        return self.project.url("failures") + f"?{query}" * bool(query)
 
     @property
     def place(self) -> dict[str, str]:

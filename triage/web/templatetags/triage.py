@@ -17,7 +17,6 @@ from triage.classify.categories import Category
 from triage.classify.palette import CATEGORY_COLOURS
 from triage.lib.wording import counted, duration, period, plural, short_commit, short_day, some_of
 from triage.stats.rates import Rate, percent
-from triage.web.addresses import path_of
 
 register = template.Library()
 for wording in (counted, duration, percent, period, plural, short_commit, short_day, some_of):
@@ -29,7 +28,7 @@ WORD_STARTS = re.compile(r"(?<=[_/.])(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 @register.simple_tag(takes_context=True)
 def page(context: template.Context, route: str, *args: Any) -> str:
     """The address of one of the present project's pages."""
-    return path_of(route, context["project"].slug, *args)
+    return context["project"].url(route, *args)
 
 
 @register.filter
