@@ -67,6 +67,7 @@ def test_the_inbox_is_cleared_by_keyboard_alone(page, visit):
         page.keyboard.press(key)
     expect(page.get_by_role("status").first).to_contain_text("Snoozed")
     expect(page.locator("li.line a.name").first).to_be_focused()
+    page.wait_for_load_state()  # the keys have a later script than the focus
     page.keyboard.press("t")
     page.keyboard.type("b/1\n")
     expect(page.get_by_role("heading", name="All clear")).to_be_visible()

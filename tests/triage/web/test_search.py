@@ -99,6 +99,7 @@ def test_slash_reaches_the_box_and_a_long_paste_is_posted(page, live_server, pro
     expect(page.locator(".log mark")).to_have_text("more capacity")
     assert page.url.endswith("/search/?q=more+capacity")
 
+    page.wait_for_load_state()  # the results show before the script that hears the key has run
     page.keyboard.press("/")
     page.keyboard.insert_text("=== RUN   TestOther\n" * 200 + TIMEOUT.replace("2XQ7", "9KD4"))
     page.keyboard.press("Enter")
